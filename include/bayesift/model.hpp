@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bayesift/execution.hpp"
+#include "bayesift/options.hpp"
+#include "bayesift/predictions.hpp"
+#include "bayesift/rows.hpp"
+
+namespace bayesift {
+
+struct ClassInfo {
+  /// The commonest of `spellings`.
+  std::string label;
+  std::uint64_t rows = 0;
+  /// Each way that the rows wrote the label, sorted. They differ only by letter case.
+  std::vector<std::string> spellings;
+};
+
+/// What leave-one-out on a sample of the training rows says of a model.
+struct Estimate {
+  /// For a multi-label model, how often the likeliest label was one of the row's.
+  double accuracy;
+  std::uint64_t rows;
+};
+
+/// A feature that speaks for a class. `score` orders the features of one class.
+struct TellingFeature {
+  std::string feature;
+  double score;
+};
+
+/// How often a feature occurs in a class.
+struct ClassCount {
+  std::uint32_t class_index;
+  double count;
+};
+
+class ModelParts;
+
+/// A trained classifier. Immutable and cheap to copy: any number of threads may share one.
+///
+/// Each part of a model file is checked when it is first needed, so any call may throw ModelError.
+class Model {
+ public:
+  /// Maps the file at `path`, which must not be overwritten in place while the model lives
+  /// (replacing it, as `save` does, is safe).
+  static Model load(const std::filesystem::path& path);
+  /// Reads and checks a private copy of the file at `path`, which nothing can change afterwards.
+  static Model load_copy(const std::filesystem::path& path);
+  static Model from_bytes(std::string_view bytes);
+
+  explicit Model(std::shared_ptr<const ModelParts> parts) : parts_(std::move(parts)) {}
+
+  /// Replaces the file at `path` in one step, or throws FileError and leaves it as it was.
+  void save(const std::filesystem::path& path) const;
+  std::string to_bytes() const;
+  /// Checks every byte now.
+  void verify(const Execution& execution = {}) const;
+
+  const Options& options() const;
+  const Schema& schema() const;
+  /// In the byte order of their labels, case folded unless Options::keep_label_case.
+  std::span<const ClassInfo> classes() const;
+  /// The index of the class that training would have given to `label`.
+  std::optional<std::uint32_t> find_class(std::string_view label) const;
+  std::uint64_t rows() const;
+  /// The words, phrases and column values that the model holds.
+  std::uint64_t features() const;
+  std::uint64_t size_in_bytes() const;
+  /// Only the kinds that tune themselves have one, and only from rows enough to tell.
+  std::optional<Estimate> estimate() const;
+  /// False for nbsvm and compacted models, which cannot update, forget or merge.
+  bool has_counts() const;
+
+  Predictions predict(const Rows& rows, const PredictOptions& options = {},
+                      const Execution& execution = {}) const;
+
+  /// Fills `out`, row after row, with the natural logarithm of each class's probability.
+  void log_probabilities(const Rows& rows, std::span<double> out,
+                         const Execution& execution = {}) const;
+
+  Explanation explain(const Rows& rows, std::size_t row = 0) const;
+
+  /// For each class, up to `count` features, the most telling first.
+  std::vector<std::vector<TellingFeature>> telling_features(std::size_t count) const;
+
+  /// Visits each feature with its non-zero counts, in an order that depends on the features alone.
+  void for_each_count(
+      const std::function<void(std::string_view, std::span<const ClassCount>)>& visit) const;
+
+  /// For the library's own use.
+  const ModelParts& parts() const { return *parts_; }
+
+ private:
+  std::shared_ptr<const ModelParts> parts_;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bayesift {
+
+/// The names of the columns that a model reads. It is saved in the model, so that the same columns
+/// are found again at prediction. `text` is empty when the texts came without a name.
+struct Schema {
+  std::vector<std::string> text = {};
+  std::vector<std::string> numeric = {};
+  std::vector<std::string> category = {};
+  std::string label = {};
+
+  bool operator==(const Schema&) const = default;
+};
+
+/// A view of some rows; it owns nothing. Strings are UTF-8. Every span but `texts` may be empty.
+struct Rows {
+  /// One a row, empty where there is none. Several text columns are joined by line feeds.
+  std::span<const std::string_view> texts = {};
+  /// One a row. Several labels are joined by Options::label_separator.
+  std::span<const std::string_view> labels = {};
+  /// One a row, finite and not negative. Without them every row weighs 1.
+  std::span<const double> weights = {};
+  /// Row after row, one for each of Schema::numeric. NaN is a missing cell.
+  std::span<const double> numbers = {};
+  /// Row after row, one for each of Schema::category. An empty string is a missing cell.
+  std::span<const std::string_view> categories = {};
+
+  std::size_t size() const { return texts.size(); }
+  double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
+  Rows slice(std::size_t first, std::size_t count) const;
+};
+
+/// Rows held in memory. Not safe to change from two threads at once.
+class Dataset {
+ public:
+  /// Copies `rows`, which must have the same columns as those appended before.
+  void append(const Rows& rows);
+
+  /// The rows at `indices`, in that order. They share this dataset's strings, and may outlive it.
+  Dataset select(std::span<const std::size_t> indices) const;
+
+  /// Valid until the next append.
+  Rows rows() const { return {texts_, labels_, weights_, numbers_, categories_}; }
+  std::size_t size() const { return texts_.size(); }
+
+ private:
+  std::vector<std::shared_ptr<const void>> storage_;
+  std::vector<std::string_view> texts_;
+  std::vector<std::string_view> labels_;
+  std::vector<double> weights_;
+  std::vector<double> numbers_;
+  std::vector<std::string_view> categories_;
+};
+
+}  // namespace bayesift

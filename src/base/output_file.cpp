@@ -1,0 +1,128 @@
+#include "bayesift/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+
+#include "base/files.hpp"
+
+namespace bayesift {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kWriteBackBytes = 2 << 20;
+
+/// A fresh name in `folder`. Whatever has that name at the end of the scope is removed.
+class TemporaryName {
+ public:
+  explicit TemporaryName(const fs::path& folder) {
+    std::random_device random;
+    path_ = folder / fmt::format(".bayesift-{:08x}{:08x}", random(), random());
+  }
+  TemporaryName(const TemporaryName&) = delete;
+  TemporaryName& operator=(const TemporaryName&) = delete;
+  ~TemporaryName() { unlink(c_str()); }
+
+  const char* c_str() const { return path_.c_str(); }
+  Descriptor create(mode_t mode) const {
+    return Descriptor(open(c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  }
+
+ private:
+  fs::path path_;
+};
+
+Descriptor open_nameless(const fs::path& folder) {
+  Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
+  if (file || errno != EOPNOTSUPP) return file;
+  return TemporaryName(folder).create(0666);
+}
+
+bool link_nameless(const Descriptor& file, const char* name) {
+  const std::string self = fmt::format("/proc/self/fd/{}", file.get());
+  return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/// For file systems, such as NFS, that cannot give a name to a file without one.
+bool copy_nameless(const Descriptor& file, const TemporaryName& name) {
+  struct stat status {};
+  const Descriptor copy = name.create(0600);
+  if (!copy || fstat(file.get(), &status) != 0) return false;
+  for (off_t done = 0; done < status.st_size;) {
+    if (sendfile(copy.get(), file.get(), &done, status.st_size - done) <= 0) return false;
+  }
+  fchmod(copy.get(), status.st_mode);
+  return fsync(copy.get()) == 0;
+}
+
+}  // namespace
+
+struct OutputFile::State {
+  fs::path given;
+  /// Empty when writing straight to a device or a pipe.
+  fs::path target;
+  Descriptor file;
+  std::size_t written = 0;
+  std::size_t written_back = 0;
+};
+
+OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.given = path;
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    state.file = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  } else if (!exists || access(path.c_str(), W_OK) == 0) {
+    std::error_code error;
+    state.target = fs::weakly_canonical(fs::absolute(path, error), error);
+    state.file = open_nameless(state.target.parent_path());
+    if (state.file && exists) fchmod(state.file.get(), old.st_mode);
+  }
+  if (!state.file) throw_file_error(path, "write it");
+}
+
+OutputFile::OutputFile(OutputFile&&) noexcept = default;
+OutputFile& OutputFile::operator=(OutputFile&&) noexcept = default;
+OutputFile::~OutputFile() = default;
+
+void OutputFile::write(std::string_view bytes) {
+  State& state = *state_;
+  while (!bytes.empty()) {
+    const std::string_view piece = bytes.substr(0, kWriteBackBytes);
+    write_all(state.file.get(), piece, state.given);
+    bytes.remove_prefix(piece.size());
+    state.written += piece.size();
+    // The disk works while we go on, which leaves little for the final fsync to wait for.
+    const std::size_t ready = state.written / kWriteBackBytes * kWriteBackBytes;
+    if (ready > state.written_back) {
+      sync_file_range(state.file.get(), state.written_back, ready - state.written_back,
+                      SYNC_FILE_RANGE_WRITE);
+      state.written_back = ready;
+    }
+  }
+}
+
+void OutputFile::commit() {
+  const State& state = *state_;
+  if (state.target.empty()) return;
+  if (fsync(state.file.get()) != 0) throw_file_error(state.given, "write it");
+  const fs::path folder = state.target.parent_path();
+  if (!link_nameless(state.file, state.target.c_str())) {
+    const TemporaryName name(folder);
+    const bool named = link_nameless(state.file, name.c_str()) || copy_nameless(state.file, name);
+    if (!named || rename(name.c_str(), state.target.c_str()) != 0) {
+      throw_file_error(state.given, "write it");
+    }
+  }
+  const Descriptor entry(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (entry) fsync(entry.get());
+}
+
+}  // namespace bayesift

@@ -1,0 +1,42 @@
+#include "base/strings.hpp"
+
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#include <cstdint>
+
+namespace bayesift {
+
+std::string_view trim(std::string_view text) {
+  const auto is_visible_ascii = [](char byte) { return byte > ' ' && byte <= '~'; };
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  std::int32_t begin = 0;
+  auto end = static_cast<std::int32_t>(text.size());
+  UChar32 character = 0;
+  while (begin < end && !is_visible_ascii(text[begin])) {
+    std::int32_t next = begin;
+    U8_NEXT_OR_FFFD(bytes, next, end, character);
+    if (!u_isUWhiteSpace(character)) break;
+    begin = next;
+  }
+  while (begin < end && !is_visible_ascii(text[end - 1])) {
+    std::int32_t previous = end;
+    U8_PREV_OR_FFFD(bytes, begin, previous, character);
+    if (!u_isUWhiteSpace(character)) break;
+    end = previous;
+  }
+  return text.substr(begin, end - begin);
+}
+
+std::string fold_case(std::string_view text) {
+  std::string folded;
+  icu::StringByteSink<std::string> sink(&folded);
+  UErrorCode status = U_ZERO_ERROR;
+  icu::CaseMap::utf8Fold(0, {text.data(), static_cast<std::int32_t>(text.size())}, sink, nullptr,
+                         status);
+  return folded;
+}
+
+}  // namespace bayesift

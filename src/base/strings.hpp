@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace bayesift {
+
+/// `text` without the white space, in any script, at its ends.
+std::string_view trim(std::string_view text);
+
+/// A form of UTF-8 `text` that is the same for all its spellings in other letter cases.
+std::string fold_case(std::string_view text);
+
+/// Visits what stands before, between and after the occurrences of a non-empty `separator`.
+template <class Visit>
+void for_each_piece(std::string_view text, std::string_view separator, Visit visit) {
+  for (auto end = text.find(separator); end != text.npos; end = text.find(separator)) {
+    visit(text.substr(0, end));
+    text.remove_prefix(end + separator.size());
+  }
+  visit(text);
+}
+
+}  // namespace bayesift
