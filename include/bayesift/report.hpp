@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "bayesift/execution.hpp"
+#include "bayesift/model.hpp"
+#include "bayesift/predictions.hpp"
+#include "bayesift/rows.hpp"
+#include "bayesift/summary.hpp"
+
+namespace bayesift {
+
+struct Evaluation;
+
+/// What surrounds a drawing. No form has a script or an outside resource.
+enum class HtmlForm {
+  page,      ///< A whole document.
+  fragment,  ///< One element with its own style, to go in another page such as a notebook.
+  bare,      ///< One element, for a page that has loaded report_style_sheet().
+};
+
+struct ReportOptions {
+  /// What the rows are, such as their file's name. It stands under the heading.
+  std::string subject = {};
+  /// The name of the column that the rows are split by.
+  std::string group_column = {};
+  HtmlForm form = HtmlForm::page;
+};
+
+/// A page on what a model made of some rows: the distribution, the phrases behind each label, and
+/// typical and unsure examples. It keeps a bounded sample of the rows, picked by their content.
+///
+/// `add` may be called from several threads at once; the page does not depend on the calls' order.
+class PredictionReport {
+ public:
+  explicit PredictionReport(const Model& model);
+  PredictionReport(PredictionReport&&) noexcept;
+  PredictionReport& operator=(PredictionReport&&) noexcept;
+  ~PredictionReport();
+
+  /// `predictions` are the model's for `rows`. `groups` is as for Summarizer::add.
+  void add(const Rows& rows, const Predictions& predictions,
+           std::span<const std::string_view> groups = {});
+
+  /// What a Summarizer would have given.
+  Summary summary() const;
+  std::string html(const ReportOptions& options = {}, const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A page on how well a model did on labelled rows: what a PredictionReport shows, and the scores
+/// of each class, the confusion matrix, a reliability diagram and the surest mistakes.
+///
+/// `add` may be called from several threads at once; the page does not depend on the calls' order.
+class EvaluationReport {
+ public:
+  EvaluationReport();
+  EvaluationReport(EvaluationReport&&) noexcept;
+  EvaluationReport& operator=(EvaluationReport&&) noexcept;
+  ~EvaluationReport();
+
+  /// `predictions` are those of `model` for the labelled `rows`. Each fold may bring its own model.
+  void add(const Model& model, const Rows& rows, const Predictions& predictions);
+
+  /// `evaluation` is that of all the rows added.
+  std::string html(const Evaluation& evaluation, const ReportOptions& options = {},
+                   const Execution& execution = {}) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// The label of one row, its text with the words for and against marked, and its strongest evidence.
+std::string explanation_html(const Model& model, const Rows& rows, std::size_t row = 0,
+                             HtmlForm form = HtmlForm::fragment);
+
+/// The CSS of every drawing. It touches only elements of the class "bayesift" and what is in them.
+std::string_view report_style_sheet();
+
+}  // namespace bayesift
