@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bayesift/execution.hpp"
+#include "bayesift/input.hpp"
+#include "bayesift/model.hpp"
+#include "bayesift/option_spec.hpp"
+#include "bayesift/predictions.hpp"
+
+namespace bayesift {
+
+/// `automatic` goes by the ending of Sink::name, and is CSV without one.
+enum class OutputFormat { automatic, csv, tsv, jsonl };
+
+/// How labelled rows are written. docs/output.md shows each format.
+struct OutputOptions {
+  OutputFormat format = OutputFormat::automatic;
+  /// The input's columns to write: all if empty, none for {"none"}.
+  std::vector<std::string> keep = {};
+  /// How many of the strongest reasons for each prediction to write.
+  std::uint64_t reasons = 0;
+  /// Leaves alone the cells that a spreadsheet would run as formulas.
+  bool raw_cells = false;
+};
+
+/// "format", "keep", "reasons" and "raw-cells".
+std::span<const OptionSpec<OutputOptions>> output_option_specs();
+
+/// Where labelled rows go.
+struct Sink {
+  /// Gets whole rows, in order, from one thread at a time. If it is empty nothing is formatted.
+  std::function<void(std::string_view bytes)> write = {};
+  /// The name of the file, if it is one.
+  std::string name = {};
+  /// Control characters are then written as escapes.
+  bool is_terminal = false;
+};
+
+/// Sees each batch with its answers, one at a time and in order, on any thread.
+using PredictionObserver = std::function<void(const Batch&, const Predictions&)>;
+
+/// Labels each row of `reader` and writes it to `sink`. Returns the number of rows.
+std::uint64_t write_predictions(Reader& reader, const Model& model, const Sink& sink,
+                                const PredictOptions& predict = {},
+                                const OutputOptions& output = {},
+                                const PredictionObserver& observe = {},
+                                const Execution& execution = {});
+
+/// `text` with each control character written as an escape, such as \n or \x1b, and each byte that
+/// is not UTF-8 likewise: safe to show on a terminal, on one line.
+std::string printable(std::string_view text);
+
+/// Appends `text` as one cell of delimited text: quoted if need be, and unless `raw` kept from
+/// being run as a formula.
+void append_cell(std::string& out, std::string_view text, char delimiter = ',', bool raw = false);
+
+}  // namespace bayesift
