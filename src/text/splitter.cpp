@@ -1,0 +1,90 @@
+#include "text/splitter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "text/urls.hpp"
+#include "text/vector_scan.hpp"
+
+namespace bayesift {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Halves = std::array<std::uint64_t, 2>;
+
+/// For each size of a short word, the bits of its bytes.
+constexpr auto kWordBits = [] {
+  std::array<Halves, kShortWordBytes + 1> bits{};
+  for (std::size_t size = 0; size < bits.size(); ++size) {
+    for (std::size_t byte = 0; byte < size; ++byte) bits[size][byte / 8] |= 0xFFULL << byte % 8 * 8;
+  }
+  return bits;
+}();
+
+[[gnu::noinline]] Key long_word_key(const char* word, std::size_t size) {
+  return word_key({word, size});
+}
+
+/// word_key, for a word that 16 readable bytes start with.
+Key padded_word_key(const char* word, std::size_t size) {
+  if (size > kShortWordBytes) [[unlikely]]
+    return long_word_key(word, size);
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+  std::memcpy(&low, word, sizeof low);
+  std::memcpy(&high, word + sizeof low, sizeof high);
+  return short_word_key(low & kWordBits[size][0], high & kWordBits[size][1], size);
+}
+
+}  // namespace
+
+Splitter::Splitter(const TextOptions& options)
+    : strip_urls_(options.strip_urls && options.tokens != Tokens::given),
+      drops_single_characters_(options.tokens == Tokens::sklearn),
+      folded_(options) {}
+
+std::span<const Key> Splitter::split(std::string_view text, bool with_origins) {
+  folded_.assign(text, with_origins ? &sources_ : nullptr);
+  const std::span<Role> roles = folded_.roles();
+  if (strip_urls_) blank_urls(folded_.bytes(), roles);
+  const std::size_t room = roles.size() + kScanBlock;
+  const std::size_t count =
+      find_tokens(roles.data(), roles.size(), at_least(begins_, room), at_least(ends_, room));
+  return make_keys(drops_single_characters_ ? drop_single_characters(count) : count);
+}
+
+TextRange Splitter::origin(std::size_t token) const {
+  // One character may fold to several tokens; each of them gets all of it.
+  const auto last = sources_.begin() + ends_[token] - 1;
+  const auto next = std::find_if(last, sources_.end(), [&](auto source) { return source > *last; });
+  return {sources_[begins_[token]], *next};
+}
+
+std::size_t Splitter::drop_single_characters(std::size_t count) {
+  const char* const bytes = folded_.bytes().data();
+  std::size_t kept = 0;
+  for (std::size_t token = 0; token < count; ++token) {
+    const std::uint32_t begin = begins_[token];
+    const std::uint32_t end = ends_[token];
+    begins_[kept] = begin;
+    ends_[kept] = end;
+    kept += end - begin > 1U + U8_COUNT_TRAIL_BYTES_UNSAFE(bytes[begin]) ? 1 : 0;
+  }
+  return kept;
+}
+
+std::span<const Key> Splitter::make_keys(std::size_t count) {
+  const char* const bytes = folded_.bytes().data();
+  const std::uint32_t* const begins = begins_.data();
+  const std::uint32_t* const ends = ends_.data();
+  Key* const keys = at_least(keys_, count);
+  for (std::size_t token = 0; token < count; ++token) {
+    keys[token] = padded_word_key(bytes + begins[token], ends[token] - begins[token]);
+  }
+  return {keys, count};
+}
+
+}  // namespace bayesift

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/memory.hpp"
+#include "bayesift/text.hpp"
+#include "text/folded_text.hpp"
+#include "text/tokenizer.hpp"
+#include "text/word_key.hpp"
+
+namespace bayesift {
+
+/// Cuts texts into tokens: every text step but those that work on a word at a time.
+class Splitter {
+ public:
+  explicit Splitter(const TextOptions& options);
+
+  /// The key of each token, valid until the next call. `with_origins` makes origin() work.
+  std::span<const Key> split(std::string_view text, bool with_origins = false);
+
+  std::string_view word(std::size_t token) const {
+    return {folded_.bytes().data() + begins_[token], ends_[token] - begins_[token]};
+  }
+
+  TextRange origin(std::size_t token) const;
+
+ private:
+  std::size_t drop_single_characters(std::size_t count);
+  std::span<const Key> make_keys(std::size_t count);
+
+  bool strip_urls_;
+  bool drops_single_characters_;
+  FoldedText folded_;
+  std::vector<std::uint32_t> sources_;
+  Buffer<std::uint32_t> begins_;
+  Buffer<std::uint32_t> ends_;
+  Buffer<Key> keys_;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,58 @@
+#include "text/tokenizer.hpp"
+
+#include <optional>
+
+#include "text/splitter.hpp"
+#include "text/text_options.hpp"
+#include "text/word_filter.hpp"
+
+namespace bayesift {
+
+class Tokenizer::State {
+ public:
+  explicit State(const TextOptions& options) : splitter_(options) {
+    check_locale(options.locale);
+    if (WordFilter::is_needed(options)) filter_.emplace(options, splitter_);
+  }
+
+  std::span<const Key> scan(std::string_view text, bool with_origins) {
+    const std::span<const Key> keys = splitter_.split(text, with_origins);
+    return filter_ ? filter_->apply(keys, splitter_) : keys;
+  }
+
+  std::string_view word(std::size_t token) const {
+    return filter_ ? filter_->word(token, splitter_) : splitter_.word(token);
+  }
+
+  TextRange origin(std::size_t token) const {
+    return splitter_.origin(filter_ ? filter_->source(token) : token);
+  }
+
+ private:
+  Splitter splitter_;
+  std::optional<WordFilter> filter_;
+};
+
+Tokenizer::Tokenizer(const TextOptions& options) : state_(std::make_unique<State>(options)) {}
+Tokenizer::Tokenizer(Tokenizer&&) noexcept = default;
+Tokenizer::~Tokenizer() = default;
+
+std::span<const Key> Tokenizer::scan(std::string_view text) { return state_->scan(text, false); }
+
+std::span<const Key> Tokenizer::scan(std::string_view text, std::vector<TextRange>& origins) {
+  const std::span<const Key> keys = state_->scan(text, true);
+  origins.resize(keys.size());
+  for (std::size_t token = 0; token < keys.size(); ++token) origins[token] = state_->origin(token);
+  return keys;
+}
+
+std::string_view Tokenizer::word(std::size_t token) const { return state_->word(token); }
+
+std::vector<std::string> tokenize(std::string_view text, const TextOptions& options) {
+  Tokenizer tokenizer(options);
+  std::vector<std::string> words(tokenizer.scan(text).size());
+  for (std::size_t token = 0; token < words.size(); ++token) words[token] = tokenizer.word(token);
+  return words;
+}
+
+}  // namespace bayesift
