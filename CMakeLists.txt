@@ -3,6 +3,7 @@ project(bayesift VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A fast Naive Bayes text classifier that needs no tuning")
 
 option(BAYESIFT_TESTS "Build the tests" OFF)
+option(BAYESIFT_PYTHON "Build the Python extension" OFF)
 option(BAYESIFT_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,4 +26,7 @@ add_subdirectory(src)
 if(BAYESIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+if(BAYESIFT_PYTHON)
+  add_subdirectory(python)
 endif()

@@ -1,0 +1,29 @@
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "Python's headers are missing. Install them: sudo apt-get install python3-dev")
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+find_package(nanobind CONFIG QUIET)
+if(NOT nanobind_FOUND)
+  message(FATAL_ERROR "nanobind is missing. Install it: ${Python_EXECUTABLE} -m pip install nanobind")
+endif()
+
+# Outside a wheel the extension goes beside the sources, so that python/ is importable as it is.
+if(SKBUILD)
+  set(package ${CMAKE_CURRENT_BINARY_DIR})
+else()
+  set(package ${CMAKE_CURRENT_SOURCE_DIR}/bayesift)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(nanobind-static PRIVATE -w)
+target_compile_definitions(_core PRIVATE BAYESIFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_core PRIVATE bayesift deps::fmt)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+nanobind_add_stub(python_package MODULE _core OUTPUT ${package}/_core.pyi
+                  PYTHON_PATH ${package} DEPENDS _core)
+
+install(TARGETS _core LIBRARY DESTINATION bayesift COMPONENT python)
+install(FILES ${package}/_core.pyi DESTINATION bayesift COMPONENT python)

@@ -1,0 +1,43 @@
+"""A fast Naive Bayes text classifier that needs no tuning, behind scikit-learn's interface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bayesift._core import DataError, Error, FileError, ModelError, UsageError
+from bayesift._core import version as __version__
+
+if TYPE_CHECKING:
+    from bayesift.naive_bayes import (
+        BernoulliNB,
+        CategoricalNB,
+        ComplementNB,
+        GaussianNB,
+        MultinomialNB,
+    )
+
+__all__ = [
+    "BernoulliNB",
+    "CategoricalNB",
+    "ComplementNB",
+    "DataError",
+    "Error",
+    "FileError",
+    "GaussianNB",
+    "ModelError",
+    "MultinomialNB",
+    "UsageError",
+    "__version__",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Importing scikit-learn takes a second, which each of Spark's workers is spared.
+    if name not in __all__:
+        raise AttributeError(f"module 'bayesift' has no attribute {name!r}")
+    home = "naive_bayes" if name.endswith("NB") else "text"
+    globals()[name] = getattr(import_module(f"bayesift.{home}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

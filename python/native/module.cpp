@@ -1,0 +1,11 @@
+#include "bindings.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace bayesift::python;
+  // Objects that a user's program still holds when it ends are no leak.
+  nb::set_leak_warnings(false);
+  module.attr("version") = BAYESIFT_VERSION;
+  bind_errors(module);
+  bind_run(module);
+  bind_matrix(module);
+}

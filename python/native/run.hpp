@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "bayesift/execution.hpp"
+#include "bindings.hpp"
+
+namespace bayesift::python {
+
+/// One call that a user made: its threads, its progress bar and its watch for Ctrl-C. It must
+/// outlive whatever keeps its `execution`.
+class Run {
+ public:
+  /// Without `threads`, as many as $OMP_NUM_THREADS says, by which joblib and Spark share out a
+  /// machine. Without `show_progress`, the bar is shown if someone seems to be watching.
+  Run(std::optional<unsigned> threads, std::optional<bool> show_progress);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  /// For use with the GIL released.
+  const Execution& execution() const { return execution_; }
+  /// Takes the bar off the screen.
+  void close();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void report(const Progress& progress);
+
+  Execution execution_;
+  std::optional<bool> show_progress_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point last_report_ = start_;
+  nb::object bar_;
+};
+
+}  // namespace bayesift::python
