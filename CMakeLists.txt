@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${BAYESIFT_WERROR}>:-Werror>
 add_link_options(LINKER:--as-needed)
 
 include(cmake/dependencies.cmake)
+include(cmake/embed_text.cmake)
 
 add_subdirectory(src)
 if(BAYESIFT_TESTS)

@@ -15,3 +15,4 @@ target_link_libraries(bayesift_internals INTERFACE
   Threads::Threads deps::archive deps::boost deps::expat deps::fmt deps::highway deps::icu
   deps::json deps::simdjson deps::stemmer deps::wordnet deps::xxhash)
 target_link_libraries(bayesift PRIVATE bayesift_internals)
+embed_text(bayesift report/report.css)

@@ -61,12 +61,15 @@ class PredictionReport {
 /// `add` may be called from several threads at once; the page does not depend on the calls' order.
 class EvaluationReport {
  public:
+  /// How many mistakes the page has room for: the value for EvaluateOptions::mistakes.
+  static constexpr std::size_t mistakes = 10;
+
   EvaluationReport();
   EvaluationReport(EvaluationReport&&) noexcept;
   EvaluationReport& operator=(EvaluationReport&&) noexcept;
   ~EvaluationReport();
 
-  /// `predictions` are those of `model` for the labelled `rows`. Each fold may bring its own model.
+  /// For EvaluateOptions::on_tested. Each fold may bring its own model, which is kept.
   void add(const Model& model, const Rows& rows, const Predictions& predictions);
 
   /// `evaluation` is that of all the rows added.
@@ -78,7 +81,8 @@ class EvaluationReport {
   std::unique_ptr<State> state_;
 };
 
-/// The label of one row, its text with the words for and against marked, and its strongest evidence.
+/// The label of one row, its text with the words for and against marked, and its strongest
+/// evidence.
 std::string explanation_html(const Model& model, const Rows& rows, std::size_t row = 0,
                              HtmlForm form = HtmlForm::fragment);
 

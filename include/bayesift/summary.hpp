@@ -55,8 +55,8 @@ class Summarizer {
   Summarizer& operator=(Summarizer&&) noexcept;
   ~Summarizer();
 
-  /// `groups` has each row's value to split by, or is empty. Values are trimmed. Throws DataError
-  /// past `max_groups` different ones.
+  /// `groups` has each row's value to split by, or is empty. Values are trimmed, and those that
+  /// differ only by letter case are one. Throws DataError past `max_groups` different ones.
   void add(const Predictions& predictions, std::span<const std::string_view> groups = {});
 
   Summary summary() const;

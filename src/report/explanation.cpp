@@ -1,0 +1,69 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include "bayesift/report.hpp"
+#include "report/example_sections.hpp"
+#include "report/html.hpp"
+#include "report/phrases.hpp"
+
+namespace bayesift {
+namespace report {
+namespace {
+
+/// The features with the most weight in all their places, for or against.
+std::vector<Phrase> strongest(std::span<const Evidence> evidence) {
+  constexpr std::size_t most = 8;
+  std::map<std::string_view, double> sums;
+  for (const Evidence& item : evidence) sums[item.feature] += item.weight;
+  std::vector<Phrase> phrases;
+  for (const auto& [feature, weight] : sums) {
+    if (std::abs(weight) > 0) phrases.push_back({std::string(feature), weight});
+  }
+  std::ranges::stable_sort(phrases, std::greater{},
+                           [](const Phrase& phrase) { return std::abs(phrase.weight); });
+  phrases.resize(std::min(phrases.size(), most));
+  return phrases;
+}
+
+Html evidence_table(std::span<const Phrase> phrases) {
+  if (phrases.empty()) return html("<p class=guide>The model knows nothing in this text.</p>");
+  Html rows;
+  for (const Phrase& phrase : phrases) {
+    const double length = std::isinf(phrase.weight) ? 1 : phrase.weight / phrases[0].weight;
+    rows.add("<tr><th>{}<td class=wide>{}<td>{:+.2f}", name(phrase.text),
+             bar(std::abs(length), phrase.weight < 0 ? "against" : ""), phrase.weight);
+  }
+  return html("<h4>The strongest evidence</h4><table>{}</table>", rows);
+}
+
+Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
+  constexpr std::size_t most_bytes = 20'000;
+  const Explanation explanation = model.explain(rows, row);
+  const auto classes = model.classes();
+  Html rival;
+  if (explanation.against) rival.add(" rather than {}", name(classes[*explanation.against].label));
+  if (model.options().multi_label) {
+    const Predictions answer = model.predict(rows.slice(row, 1));
+    for (const Guess& guess : answer[0].chosen) {
+      if (guess.class_index == explanation.prediction.class_index) continue;
+      rival.add(", {}", verdict(classes[guess.class_index].label, guess.probability));
+    }
+  }
+  return html(
+      "<section class=explanation><p class=verdict>{}{}</p>{}<p class=guide>{}</p>{}</section>",
+      verdict(classes[explanation.prediction.class_index].label,
+              explanation.prediction.probability),
+      rival, marked_row(rows.texts[row], explanation.evidence, most_bytes), legend(),
+      evidence_table(strongest(explanation.evidence)));
+}
+
+}  // namespace
+}  // namespace report
+
+std::string explanation_html(const Model& model, const Rows& rows, std::size_t row, HtmlForm form) {
+  return wrap(report::explanation_card(model, rows, row), form, "Why this label");
+}
+
+}  // namespace bayesift

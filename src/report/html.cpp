@@ -1,0 +1,106 @@
+#include "report/html.hpp"
+
+#include <algorithm>
+
+#include "embedded/report_css.hpp"
+
+namespace bayesift {
+
+std::string_view report_style_sheet() { return embedded::report_css; }
+
+namespace report {
+
+std::string Html::escaped(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (const char byte : text) {
+    const bool is_control = static_cast<unsigned char>(byte) < ' ' && byte != '\n';
+    if (byte == '&') {
+      result += "&amp;";
+    } else if (byte == '<') {
+      result += "&lt;";
+    } else if (byte == '"') {
+      result += "&#34;";
+    } else {
+      result += is_control ? ' ' : byte;
+    }
+  }
+  return result;
+}
+
+std::size_t character_start(std::string_view text, std::size_t offset) {
+  if (offset >= text.size()) return text.size();
+  while (offset > 0 && (text[offset] & 0xC0) == 0x80) --offset;
+  return offset;
+}
+
+Html name(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  const std::size_t end = character_start(text, longest);
+  return html("<bdi>{}{}</bdi>", text.substr(0, end), end < text.size() ? "…" : "");
+}
+
+std::string count(std::uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string count(std::uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", count(number), noun, number == 1 ? "" : "s");
+}
+
+std::string percent(double share) {
+  if (share <= 0) return "0%";
+  if (share >= 1) return "100%";
+  if (share < 0.0005) return "<0.1%";
+  if (share >= 0.9995) return ">99.9%";
+  return fmt::format("{:.1f}%", 100 * share);
+}
+
+double share_of(std::uint64_t part, std::uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Html bar(double fraction, std::string_view style) {
+  return html(R"(<svg class="bar {}" aria-hidden=true><rect width={:.1f}% height=100% /></svg>)",
+              style, fraction > 0 ? 100 * std::min(fraction, 1.0) : 0.0);
+}
+
+Html tile(const Html& term, const Html& figure, const Html& remark) {
+  return html("<div><dt>{}<dd class=figure>{}<dd>{}</div>", term, figure, remark);
+}
+
+Html section(std::string_view id, const Html& heading, const Html& guide, const Html& body) {
+  if (body.empty()) return {};
+  return html("<section class={}><h2>{}</h2><p class=guide>{}</p>{}</section>\n", id, heading,
+              guide, body);
+}
+
+Html scrolling(std::string_view description, const Html& content) {
+  return html(R"(<div class=scroll tabindex=0 role=group aria-label="{}">{}</div>)", description,
+              content);
+}
+
+std::string wrap(const Html& body, HtmlForm form, std::string_view title) {
+  // The other classes keep a notebook from typesetting what stands between two dollar signs.
+  const Html element =
+      html(R"(<div class="bayesift tex2jax_ignore mathjax_ignore">{}</div>)", body);
+  if (form == HtmlForm::bare) return element.str();
+  const std::string style = fmt::format("<style>{}</style>", report_style_sheet());
+  if (form == HtmlForm::fragment) return fmt::format("<div>{}{}</div>", style, element.str());
+  return fmt::format(R"(<!doctype html>
+<html lang=en class=bayesift-page>
+<meta charset=utf-8>
+<meta name=viewport content="width=device-width, initial-scale=1">
+<meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'">
+{}
+{}
+<main>{}</main>
+</html>
+)",
+                     html("<title>{}</title>", title).str(), style, element.str());
+}
+
+}  // namespace report
+}  // namespace bayesift

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "bayesift/report.hpp"
+
+namespace bayesift::report {
+
+/// Markup under construction. A user's text can enter it only escaped.
+class Html {
+ public:
+  /// Appends `markup` with each {} filled in: Html and numbers as they are, any string escaped.
+  template <class... Values>
+  Html& add(fmt::format_string<const Values&...> markup, const Values&... values) {
+    return fill(markup, prepared(values)...);
+  }
+
+  const std::string& str() const { return markup_; }
+  bool empty() const { return markup_.empty(); }
+
+ private:
+  static std::string escaped(std::string_view text);
+
+  template <class Value>
+  static decltype(auto) prepared(const Value& value) {
+    if constexpr (std::is_same_v<Value, Html>) {
+      return value.str();
+    } else if constexpr (std::is_arithmetic_v<Value>) {
+      return value;
+    } else {
+      return escaped(value);
+    }
+  }
+
+  template <class... Values>
+  Html& fill(fmt::string_view markup, const Values&... values) {
+    fmt::vformat_to(std::back_inserter(markup_), markup, fmt::make_format_args(values...));
+    return *this;
+  }
+
+  std::string markup_;
+};
+
+}  // namespace bayesift::report
+
+/// Lets the compiler check markup that takes Html.
+template <>
+struct fmt::formatter<bayesift::report::Html> : fmt::formatter<fmt::string_view> {
+  auto format(const bayesift::report::Html& html, format_context& context) const {
+    return formatter<string_view>::format(html.str(), context);
+  }
+};
+
+namespace bayesift::report {
+
+template <class... Values>
+Html html(fmt::format_string<const Values&...> markup, const Values&... values) {
+  Html result;
+  result.add(markup, values...);
+  return result;
+}
+
+/// The last place at or before `offset` where a character of UTF-8 `text` starts or the text ends.
+std::size_t character_start(std::string_view text, std::size_t offset);
+
+/// A label, phrase or value: cut short if it is very long, and set in its own direction.
+Html name(std::string_view text);
+
+/// "12,345".
+std::string count(std::uint64_t number);
+/// "1 row" or "12,345 rows".
+std::string count(std::uint64_t number, std::string_view noun);
+/// "12.3%". Only 0 and 1 themselves are shown as 0% and 100%.
+std::string percent(double share);
+/// 0 if `whole` is.
+double share_of(std::uint64_t part, std::uint64_t whole);
+
+/// A bar, as long as `fraction` of its place. Its length is not in a style attribute, which a
+/// strict content security policy would refuse.
+Html bar(double fraction, std::string_view style = {});
+
+/// One large figure, for a <dl class=tiles>.
+Html tile(const Html& term, const Html& figure, const Html& remark);
+
+/// A card with a heading and a sentence on how to read it; nothing if `body` is empty.
+Html section(std::string_view id, const Html& heading, const Html& guide, const Html& body);
+
+/// Content that scrolls by itself where it does not fit, by keyboard too.
+Html scrolling(std::string_view description, const Html& content);
+
+/// `body` in the given form. `title` is that of a page.
+std::string wrap(const Html& body, HtmlForm form, std::string_view title);
+
+}  // namespace bayesift::report
