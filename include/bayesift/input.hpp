@@ -62,14 +62,23 @@ struct ColumnPreview {
 std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input = {},
                                            const Schema& schema = {});
 
+/// What a cell of JSON input held.
+enum class CellType : std::uint8_t {
+  string,
+  json,    ///< Any other value, as JSON text. The cell of a null is empty.
+  absent,  ///< The record does not have the key.
+};
+
 /// Some consecutive rows of a Reader. Its views last until the callbacks for it return.
 struct Batch {
   Rows rows;
   /// Row after row, the cell of each of Reader::columns() as the file has it.
   std::span<const std::string_view> cells;
   std::size_t width = 0;
-  /// For each cell, whether it is JSON text (a number, say) and not a string. Empty if none is.
-  std::span<const std::uint8_t> cell_is_json = {};
+  /// For JSON input, one a cell.
+  std::span<const CellType> types = {};
+  /// For JSON input, one a row: the members that no column holds, as `"key":value,` each.
+  std::span<const std::string_view> other_members = {};
   /// The worker that has this batch. No two batches with the same one are handled at once.
   unsigned worker = 0;
   /// How many rows came before. Known only in the in-order step.
@@ -103,7 +112,7 @@ class Reader {
  public:
   using Visit = std::function<void(const Batch&)>;
 
-  /// Labelled rows for a new model, which is to be given `schema()`.
+  /// Labelled rows for a new model, which is to be given `options()` and `schema()`.
   static Reader for_training(std::vector<Source> sources, const InputOptions& input,
                              const Options& options);
   /// Labelled rows to evaluate, update or forget with, for a model's `options` and `schema`.
@@ -119,6 +128,9 @@ class Reader {
   Reader& operator=(Reader&&) noexcept;
   ~Reader();
 
+  /// Those given, but multi-label if training data lists several labels a row, as fastText's lines
+  /// and JSON arrays can.
+  const Options& options() const;
   const Schema& schema() const;
   /// The names of the columns of all the sources.
   std::span<const std::string> columns() const;

@@ -27,9 +27,11 @@ struct OutputOptions {
   std::uint64_t reasons = 0;
   /// Leaves alone the cells that a spreadsheet would run as formulas.
   bool raw_cells = false;
+  /// Starts CSV and TSV with a byte-order mark, by which Excel knows UTF-8.
+  bool bom = false;
 };
 
-/// "format", "keep", "reasons" and "raw-cells".
+/// "format", "keep", "reasons", "raw-cells" and "bom".
 std::span<const OptionSpec<OutputOptions>> output_option_specs();
 
 /// Where labelled rows go.
