@@ -19,7 +19,7 @@ function(write_wordnet_tables header)
     list(JOIN entries "\n" lemmas)
     string(REGEX REPLACE " [^\n]*" "" lemmas "${lemmas}")
     file(READ ${WORDNET_DIR}/${name}.exc exceptions)
-    string(APPEND code "constexpr auto k${part}s = R\"(${lemmas}\n)\"sv;\n"
+    string(APPEND code "constexpr auto k${part}s = R\"(${lemmas})\"sv;\n"
                        "constexpr auto k${part}Exceptions = R\"(${exceptions})\"sv;\n")
   endforeach()
   file(WRITE ${header} "${code}}\n")

@@ -1,9 +1,12 @@
 #include "text/lemmas.hpp"
 
-#include <optional>
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <span>
 
 #include "base/strings.hpp"
+#include "text/word_key.hpp"
 #include "wordnet_tables.hpp"
 
 namespace bayesift {
@@ -20,54 +23,54 @@ constexpr SuffixRule kNounRules[] = {{"s", ""},      {"ses", "s"},   {"ves", "f"
 constexpr SuffixRule kVerbRules[] = {{"s", ""},   {"ies", "y"}, {"es", "e"},  {"es", ""},
                                      {"ed", "e"}, {"ed", ""},   {"ing", "e"}, {"ing", ""}};
 
-/// A table is sorted lines, each ended by a line feed. It is searched where it lies, so it costs
-/// nothing until it is used.
-struct PartOfSpeech {
-  std::string_view lemmas;
-  std::string_view exceptions;  ///< An inflected form, then its lemmas, with spaces between.
-  std::span<const SuffixRule> rules;
-};
-
-/// The line of `table` whose first word is `word`.
-std::optional<std::string_view> find_line(std::string_view table, std::string_view word) {
-  while (!table.empty()) {
-    std::size_t begin = table.size() / 2;
-    while (begin > 0 && table[begin - 1] != '\n') --begin;
-    std::size_t end = begin;
-    while (table[end] > ' ') ++end;
-    const int order = word.compare(table.substr(begin, end - begin));
-    while (table[end] != '\n') ++end;
-    if (order == 0) return table.substr(begin, end - begin);
-    table = order < 0 ? table.substr(0, begin) : table.substr(end + 1);
+class PartOfSpeech {
+ public:
+  /// Each line of `exceptions` is an inflected form, then its lemmas, with spaces between.
+  PartOfSpeech(std::string_view lemmas, std::string_view exceptions,
+               std::span<const SuffixRule> rules)
+      : rules_(rules) {
+    lemmas_.reserve(std::ranges::count(lemmas, '\n'));
+    for_each_piece(lemmas, "\n", [&](std::string_view lemma) { lemmas_.insert(word_key(lemma)); });
+    for_each_piece(exceptions, "\n", [&](std::string_view line) {
+      const std::size_t space = line.find(' ');
+      exceptions_[word_key(line.substr(0, space))] = line.substr(space + 1);
+    });
   }
-  return std::nullopt;
-}
 
-std::string lemma(std::string_view word, const PartOfSpeech& part) {
-  std::string best;
-  const auto consider = [&](std::string_view form) {
-    if ((best.empty() || form.size() < best.size()) && find_line(part.lemmas, form)) best = form;
-  };
-  if (const auto forms = find_line(part.exceptions, word)) {
-    for_each_piece(*forms, " ", consider);
-  } else {
-    for (const auto& [inflected, base] : part.rules) {
-      if (!word.ends_with(inflected)) continue;
-      consider(std::string(word.substr(0, word.size() - inflected.size())).append(base));
+  std::optional<std::string> lemma(std::string_view word) const {
+    std::optional<std::string> best;
+    const auto consider = [&](std::string_view form) {
+      if ((!best || form.size() < best->size()) && has(form)) best = form;
+    };
+    if (const auto forms = exceptions_.find(word_key(word)); forms != exceptions_.end()) {
+      for_each_piece(forms->second, " ", consider);
+    } else {
+      for (const auto& [inflected, base] : rules_) {
+        if (word.back() != inflected.back() || !word.ends_with(inflected)) continue;
+        consider(std::string(word.substr(0, word.size() - inflected.size())).append(base));
+      }
     }
+    return best && (best->size() < word.size() || !has(word)) ? best : std::nullopt;
   }
-  const bool stays = best.empty() || (best.size() >= word.size() && find_line(part.lemmas, word));
-  return stays ? std::string(word) : best;
-}
+
+ private:
+  bool has(std::string_view form) const { return lemmas_.contains(word_key(form)); }
+
+  boost::unordered_flat_set<Key> lemmas_;
+  boost::unordered_flat_map<Key, std::string_view> exceptions_;
+  std::span<const SuffixRule> rules_;
+};
 
 }  // namespace
 
-std::string noun_lemma(std::string_view word) {
-  return lemma(word, {wordnet::kNouns, wordnet::kNounExceptions, kNounRules});
+std::optional<std::string> noun_lemma(std::string_view word) {
+  static const PartOfSpeech nouns(wordnet::kNouns, wordnet::kNounExceptions, kNounRules);
+  return nouns.lemma(word);
 }
 
-std::string verb_lemma(std::string_view word) {
-  return lemma(word, {wordnet::kVerbs, wordnet::kVerbExceptions, kVerbRules});
+std::optional<std::string> verb_lemma(std::string_view word) {
+  static const PartOfSpeech verbs(wordnet::kVerbs, wordnet::kVerbExceptions, kVerbRules);
+  return verbs.lemma(word);
 }
 
 }  // namespace bayesift

@@ -44,16 +44,24 @@ Key padded_word_key(const char* word, std::size_t size) {
 Splitter::Splitter(const TextOptions& options)
     : strip_urls_(options.strip_urls && options.tokens != Tokens::given),
       drops_single_characters_(options.tokens == Tokens::sklearn),
-      folded_(options) {}
+      folded_(options) {
+  std::vector<Key> keys;
+  for (const std::string& entry : options.stop_words) {
+    for (const Key key : split(entry)) keys.push_back(key);
+  }
+  stop_words_ = StopWords(keys);
+}
 
 std::span<const Key> Splitter::split(std::string_view text, bool with_origins) {
   folded_.assign(text, with_origins ? &sources_ : nullptr);
   const std::span<Role> roles = folded_.roles();
   if (strip_urls_) blank_urls(folded_.bytes(), roles);
   const std::size_t room = roles.size() + kScanBlock;
-  const std::size_t count =
+  std::size_t count =
       find_tokens(roles.data(), roles.size(), at_least(begins_, room), at_least(ends_, room));
-  return make_keys(drops_single_characters_ ? drop_single_characters(count) : count);
+  if (drops_single_characters_) count = drop_single_characters(count);
+  make_keys(count);
+  return {keys_.data(), stop_words_.empty() ? count : drop_stop_words(count)};
 }
 
 TextRange Splitter::origin(std::size_t token) const {
@@ -76,7 +84,7 @@ std::size_t Splitter::drop_single_characters(std::size_t count) {
   return kept;
 }
 
-std::span<const Key> Splitter::make_keys(std::size_t count) {
+void Splitter::make_keys(std::size_t count) {
   const char* const bytes = folded_.bytes().data();
   const std::uint32_t* const begins = begins_.data();
   const std::uint32_t* const ends = ends_.data();
@@ -84,7 +92,19 @@ std::span<const Key> Splitter::make_keys(std::size_t count) {
   for (std::size_t token = 0; token < count; ++token) {
     keys[token] = padded_word_key(bytes + begins[token], ends[token] - begins[token]);
   }
-  return {keys, count};
+}
+
+std::size_t Splitter::drop_stop_words(std::size_t count) {
+  std::size_t kept = 0;
+  for (std::size_t token = 0; token < count; ++token) {
+    const Key key = keys_[token];
+    const bool stays = !stop_words_.contains(key);
+    keys_[kept] = key;
+    begins_[kept] = begins_[token];
+    ends_[kept] = ends_[token];
+    kept += stays ? 1 : 0;
+  }
+  return kept;
 }
 
 }  // namespace bayesift

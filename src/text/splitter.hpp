@@ -9,12 +9,13 @@
 #include "base/memory.hpp"
 #include "bayesift/text.hpp"
 #include "text/folded_text.hpp"
+#include "text/stop_words.hpp"
 #include "text/tokenizer.hpp"
 #include "text/word_key.hpp"
 
 namespace bayesift {
 
-/// Cuts texts into tokens: every text step but those that work on a word at a time.
+/// Cuts texts into tokens: every text step but lemmas and stems.
 class Splitter {
  public:
   explicit Splitter(const TextOptions& options);
@@ -30,10 +31,12 @@ class Splitter {
 
  private:
   std::size_t drop_single_characters(std::size_t count);
-  std::span<const Key> make_keys(std::size_t count);
+  void make_keys(std::size_t count);
+  std::size_t drop_stop_words(std::size_t count);
 
   bool strip_urls_;
   bool drops_single_characters_;
+  StopWords stop_words_;
   FoldedText folded_;
   std::vector<std::uint32_t> sources_;
   Buffer<std::uint32_t> begins_;

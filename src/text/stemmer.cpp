@@ -8,12 +8,6 @@
 #include "bayesift/errors.hpp"
 
 namespace bayesift {
-namespace {
-
-/// No language has longer words, and some of Snowball's algorithms take quadratic time.
-constexpr std::size_t kLongestWord = 256;
-
-}  // namespace
 
 Stemmer::Stemmer(const std::string& language)
     : stemmer_(sb_stemmer_new(language.c_str(), "UTF_8"), sb_stemmer_delete) {
@@ -25,7 +19,6 @@ Stemmer::Stemmer(const std::string& language)
 }
 
 std::string_view Stemmer::stem(std::string_view word) {
-  if (word.size() > kLongestWord) return word;
   const sb_symbol* stem =
       sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(word.data()),
                       static_cast<int>(word.size()));

@@ -4,7 +4,7 @@
 
 #include "text/splitter.hpp"
 #include "text/text_options.hpp"
-#include "text/word_filter.hpp"
+#include "text/word_forms.hpp"
 
 namespace bayesift {
 
@@ -12,25 +12,23 @@ class Tokenizer::State {
  public:
   explicit State(const TextOptions& options) : splitter_(options) {
     check_locale(options.locale);
-    if (WordFilter::is_needed(options)) filter_.emplace(options, splitter_);
+    if (WordForms::are_asked_for(options)) forms_.emplace(options);
   }
 
   std::span<const Key> scan(std::string_view text, bool with_origins) {
     const std::span<const Key> keys = splitter_.split(text, with_origins);
-    return filter_ ? filter_->apply(keys, splitter_) : keys;
+    return forms_ ? forms_->reduce(keys, splitter_) : keys;
   }
 
   std::string_view word(std::size_t token) const {
-    return filter_ ? filter_->word(token, splitter_) : splitter_.word(token);
+    return forms_ ? forms_->spelling(token, splitter_) : splitter_.word(token);
   }
 
-  TextRange origin(std::size_t token) const {
-    return splitter_.origin(filter_ ? filter_->source(token) : token);
-  }
+  TextRange origin(std::size_t token) const { return splitter_.origin(token); }
 
  private:
   Splitter splitter_;
-  std::optional<WordFilter> filter_;
+  std::optional<WordForms> forms_;
 };
 
 Tokenizer::Tokenizer(const TextOptions& options) : state_(std::make_unique<State>(options)) {}
