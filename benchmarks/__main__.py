@@ -1,0 +1,66 @@
+"""Measures bayesift beside its peers and prints Markdown tables."""
+
+import argparse
+import importlib
+import os
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.harness import ROOT, Bench, duration
+
+# The modules of this package that are sections, in the order in which they run.
+SECTIONS = {
+    "speed": "Speed and memory",
+    "accuracy": "Accuracy",
+    "recipes": "Text steps, recipes and several labels",
+    "formats": "Input formats",
+    "upkeep": "Updating, compacting, auditing and reporting",
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument(
+        "sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)"
+    )
+    parser.add_argument(
+        "--no-slow-peers", action="store_true", help="leave out peers that take many seconds"
+    )
+    parser.add_argument("--sets", default="", help="only these data sets, such as mr,trec")
+    arguments = parser.parse_args()
+    for name in arguments.sections:
+        if name not in SECTIONS:
+            parser.error(f"there is no section '{name}'; choose from {', '.join(SECTIONS)}")
+    return arguments
+
+
+def machine() -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    command = Path(os.environ.get("BAYESIFT_COMMAND", ROOT / "build/release/bayesift"))
+    data = Path(os.environ.get("BAYESIFT_DATA", ROOT.parent / "shared/data"))
+    sets = tuple(filter(None, arguments.sets.split(",")))
+    for folder in [data / "sets", *(data / "sets" / name for name in sets)]:
+        if not folder.is_dir():
+            sys.exit(f"scripts/bench: there is no {folder}. Check BAYESIFT_DATA and --sets.")
+    print(f"Measured on {machine()}. Times are medians; ours are of the whole process.\n")
+    with tempfile.TemporaryDirectory(prefix="bayesift-bench-") as work:
+        bench = Bench(
+            command.resolve(), data.resolve(), Path(work), not arguments.no_slow_peers, sets
+        )
+        for name in arguments.sections or SECTIONS:
+            start = time.perf_counter()
+            print(f"## {SECTIONS[name]}\n")
+            for table in importlib.import_module(f"benchmarks.{name}").run(bench):
+                print(table, flush=True)
+            print(f"{name} took {duration(time.perf_counter() - start)}", file=sys.stderr)
+
+
+main()
