@@ -89,6 +89,7 @@ void Splitter::make_keys(std::size_t count) {
   const std::uint32_t* const begins = begins_.data();
   const std::uint32_t* const ends = ends_.data();
   Key* const keys = at_least(keys_, count);
+#pragma GCC unroll 4
   for (std::size_t token = 0; token < count; ++token) {
     keys[token] = padded_word_key(bytes + begins[token], ends[token] - begins[token]);
   }

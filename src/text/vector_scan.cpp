@@ -1,6 +1,6 @@
 #include "text/vector_scan.hpp"
 
-#include <bit>
+#include <array>
 #include <cstring>
 
 #include "base/simd.hpp"
@@ -94,24 +94,32 @@ HWY_INLINE std::uint64_t having(Role role, const Role* block) {
   return bits;
 }
 
-/// Appends the place of each set bit. Writing fixed batches, past the end, spares a mispredicted
-/// branch for each block.
-HWY_INLINE std::uint32_t* append_places(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
-  std::uint32_t* const end = to + hwy::PopCount(bits);
-#if HWY_TARGET <= HWY_AVX3
-  const hn::ScalableTag<std::uint32_t> places;
-  for (std::uint32_t at = 0; at < kScanBlock; at += hn::Lanes(places), bits >>= hn::Lanes(places)) {
-    const auto set = hn::LoadMaskBits(places, reinterpret_cast<const std::uint8_t*>(&bits));
-    hn::StoreU(hn::Compress(hn::Iota(places, at), set) + hn::Set(places, base), places, to);
-    to += hn::CountTrue(places, set);
+/// For each byte, the places of its set bits.
+alignas(32) constexpr auto kSetBits = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
+    std::size_t count = 0;
+    for (std::uint32_t place = 0; place < 8; ++place) {
+      if ((byte >> place & 1) != 0) table[byte][count++] = place;
+    }
   }
-#else
-  do {
-    HWY_UNROLL(18)
-    for (int step = 0; step < 18; ++step, bits &= bits - 1) *to++ = base + std::countr_zero(bits);
-  } while (to < end);
-#endif
-  return end;
+  return table;
+}();
+
+/// Appends the place of each set bit. Writing eight at a time, past the end, needs no branch.
+HWY_INLINE std::uint32_t* append_places(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
+  const hn::CappedTag<std::uint32_t, 8> places;
+  auto offset = hn::Set(places, base);
+  HWY_UNROLL(8)
+  for (std::size_t step = 0; step < kScanBlock / 8; ++step, bits >>= 8) {
+    const std::uint32_t* const set = kSetBits[bits & 0xFF].data();
+    for (std::size_t at = 0; at < 8; at += hn::Lanes(places)) {
+      hn::StoreU(hn::Add(offset, hn::Load(places, set + at)), places, to + at);
+    }
+    to += hwy::PopCount(bits & 0xFF);
+    offset = hn::Add(offset, hn::Set(places, 8));
+  }
+  return to;
 }
 
 std::size_t find_bounds(const Role* roles, std::size_t size, std::uint32_t* begins,
