@@ -137,7 +137,7 @@ bool reaches_cased(std::size_t at, std::size_t limit, Step step) {
 
 Characters::Characters(Tokens tokens) : tokens_(tokens) {
   // All zeros at first, so only the pages of the scripts in use take memory.
-  static constinit std::atomic<std::uint64_t> tables[kAsciiRules.size()][kRemembered];
+  static std::uint64_t tables[kAsciiRules.size()][kRemembered];
   table_ = tables[static_cast<std::size_t>(tokens)];
 }
 
@@ -182,7 +182,8 @@ Character Characters::describe(CodePoint character) const {
 
 Character Characters::remember(CodePoint character) const {
   const Character entry = describe(character);
-  table_[character].store(std::bit_cast<std::uint64_t>(entry), std::memory_order_relaxed);
+  std::atomic_ref(table_[character])
+      .store(std::bit_cast<std::uint64_t>(entry), std::memory_order_relaxed);
   return entry;
 }
 

@@ -51,7 +51,8 @@ class Characters {
 
   Character operator[](CodePoint character) const {
     if (character >= kRemembered) return describe(character);
-    const auto entry = std::bit_cast<Character>(table_[character].load(std::memory_order_relaxed));
+    const std::uint64_t bits = std::atomic_ref(table_[character]).load(std::memory_order_relaxed);
+    const auto entry = std::bit_cast<Character>(bits);
     return entry.known ? entry : remember(character);
   }
 
@@ -67,7 +68,7 @@ class Characters {
   Character remember(CodePoint character) const;
 
   Tokens tokens_;
-  std::atomic<std::uint64_t>* table_;
+  std::uint64_t* table_;
 };
 
 /// Normalisation form C of UTF-8 `text`.

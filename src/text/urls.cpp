@@ -10,26 +10,24 @@ namespace {
 
 bool is_among(char byte, std::string_view bytes) { return bytes.find(byte) != bytes.npos; }
 
-/// Where the address that goes on at `start` ends: at a space, a quote, an angle bracket or a
-/// script without spaces, and before the punctuation of the sentence around it.
+/// Spaces, double quotes, angle brackets, symbols beyond ASCII and scripts without spaces do not.
+bool can_be_in_address(CodePoint character) {
+  if (character < 0x80) return character > ' ' && !is_among(static_cast<char>(character), "<>\"");
+  const Character entry = Characters(Tokens::unicode)[character];
+  return entry.size == 0 || entry.type == CharacterClass::word ||
+         entry.type == CharacterClass::mark;
+}
+
+/// Where the address that goes on at `start` ends, before the punctuation of the sentence around
+/// it.
 std::size_t address_end(std::string_view text, std::size_t start) {
-  const Characters characters(Tokens::unicode);
   std::size_t end = start;
   std::size_t open_brackets = 0;
   for (std::size_t at = start; at < text.size(); end = at) {
     const CodePoint character = next_character(text, at);
-    if (character >= 0x80) {
-      const CharacterClass type = characters[character].type;
-      if (characters[character].size != 0 && type != CharacterClass::word &&
-          type != CharacterClass::mark)
-        break;
-    } else if (character <= ' ' || is_among(static_cast<char>(character), "<>\"")) {
-      break;
-    } else if (character == '(' || character == '[') {
-      ++open_brackets;
-    } else if ((character == ')' || character == ']') && open_brackets-- == 0) {
-      break;
-    }
+    if (!can_be_in_address(character)) break;
+    if (character == '(' || character == '[') ++open_brackets;
+    if ((character == ')' || character == ']') && open_brackets-- == 0) break;
   }
   while (end > start && is_among(text[end - 1], ".,;:!?'")) --end;
   return end;
