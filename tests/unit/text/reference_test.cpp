@@ -36,6 +36,12 @@ constexpr Piece kPieces[] = {
     {"한"}, {"\u1100"}, {"\u1161"}, {"\u11A8"}, {"क"}, {"\u093C"}, {"\u094D"}, {"\u093F"},
     {"\u0BC6"}, {"\u0BBE"}, {"ا"}, {"\u0653"}, {"\u064E"}, {"\u0651"}, {"٣"}, {"😍"}, {"𝐀"},
 };
+
+// What the reference leaves to the examples of tokenizer_test.cpp.
+constexpr std::string_view kOtherPieces[] = {
+    "\u200D", "\uFE0F", "\u20E3", "🏽", "🇩", "↔", "\U000E0067", "#", "I", "\u0307", "\x1F", "<", ">",
+    "&", ";", "http://", "www.", "(", ")", ".", "cats", "was",
+};
 // clang-format on
 
 bool stands_alone(UChar32 character) {
@@ -110,18 +116,44 @@ TEST(DefaultTokens, EqualThoseOfTheReference) {
   });
 }
 
-TEST(DefaultTokens, AreTheSameWithOriginsWhichLieInOrderInTheText) {
-  std::mt19937 random(4);
-  Tokenizer tokenizer({});
+std::string random_jumble(std::mt19937& random) {
+  std::vector<std::string> kinds = {random_sample(random).written};
+  for (int kind = 0; kind < 3; ++kind) {
+    kinds.emplace_back(kPieces[random() % std::size(kPieces)].written);
+    kinds.emplace_back(kOtherPieces[random() % std::size(kOtherPieces)]);
+  }
+  std::string text;
+  for (std::size_t left = random() % 12; left > 0; --left) text += kinds[random() % kinds.size()];
+  return text;
+}
+
+void expect_sound_tokens(Tokenizer& tokenizer, const std::string& text) {
+  SCOPED_TRACE(text);
+  const std::span<const Key> scanned = tokenizer.scan(text);
+  const std::vector<Key> keys(scanned.begin(), scanned.end());
   std::vector<TextRange> origins;
-  for (int round = 0; round < 5000 && !testing::Test::HasFailure(); ++round) {
-    const Sample sample = random_sample(random);
-    expect_tokens(tokenizer, tokenizer.scan(sample.written, origins), sample);
-    EXPECT_TRUE(std::ranges::is_sorted(origins, {}, &TextRange::begin));
-    for (const TextRange& origin : origins) {
-      EXPECT_LT(origin.begin, origin.end);
-      EXPECT_LE(origin.end, sample.written.size());
-    }
+  ASSERT_TRUE(std::ranges::equal(tokenizer.scan(text, origins), keys));
+  EXPECT_TRUE(std::ranges::is_sorted(origins, {}, &TextRange::begin));
+  for (std::size_t token = 0; token < keys.size(); ++token) {
+    EXPECT_FALSE(tokenizer.word(token).empty());
+    EXPECT_EQ(word_key(tokenizer.word(token)), keys[token]);
+    EXPECT_LT(origins[token].begin, origins[token].end);
+    EXPECT_LE(origins[token].end, text.size());
+  }
+}
+
+TEST(TokensOfAnyOptions, AreTheSameWithOriginsWhichLieInOrderInTheText) {
+  std::mt19937 random(4);
+  for (int round = 0; round < 120 && !testing::Test::HasFailure(); ++round) {
+    const auto coin = [&] { return random() % 2 == 0; };
+    Tokenizer tokenizer({.tokens = coin() ? Tokens::unicode : static_cast<Tokens>(round % 6),
+                         .keep_html = coin(),
+                         .strip_urls = coin(),
+                         .locale = coin() ? "tr" : "",
+                         .stop_words = {coin() ? "the" : ""},
+                         .lemmatize_verbs = coin(),
+                         .stem = coin() ? "english" : ""});
+    for (int text = 0; text < 100; ++text) expect_sound_tokens(tokenizer, random_jumble(random));
   }
 }
 
