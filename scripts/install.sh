@@ -1,11 +1,14 @@
 # Sourced by the other scripts: installs what is missing, on Debian 12, as root or through sudo.
 # shellcheck shell=bash
 
-BUILD_PACKAGES=(
-  cmake g++ ninja-build
+# These are built for one processor, and the portable ones are not.
+LIBRARY_PACKAGES=(
   libarchive-dev libboost1.81-dev libexpat1-dev libfmt-dev libhwy-dev libicu-dev libsimdjson-dev
-  libstemmer-dev libxxhash-dev nlohmann-json3-dev wordnet-base
+  libstemmer-dev libxxhash-dev
 )
+GTEST_PACKAGES=(libgmock-dev libgtest-dev librapidcheck-dev)
+PORTABLE_PACKAGES=(nlohmann-json3-dev wordnet-base)
+BUILD_PACKAGES=(cmake g++ ninja-build "${LIBRARY_PACKAGES[@]}" "${PORTABLE_PACKAGES[@]}")
 
 as_root() {
   if ((EUID == 0)); then "$@"; else sudo "$@"; fi
