@@ -114,7 +114,7 @@ HWY_INLINE void score_tile(const Block& block, const Terms& terms, std::size_t r
   const double* values = block.values + row * width;
   const double* weights = terms.weights + first_class * width;
   const double* centres = quadratic ? terms.centres + first_class * width : weights;
-  std::array<Vector, R * C> sums;
+  Vector sums[R * C];  // The constructor of a std::array is not compiled for NEON.
   for (Vector& sum : sums) sum = hn::Zero(d);
   const auto add_vector = [&](std::size_t i, std::size_t done_already) HWY_ATTR {
     for (std::size_t cell = 0; cell < R * C; ++cell) {
