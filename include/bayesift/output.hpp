@@ -54,6 +54,14 @@ std::uint64_t write_predictions(Reader& reader, const Model& model, const Sink& 
                                 const PredictionObserver& observe = {},
                                 const Execution& execution = {});
 
+/// Appends the JSON members "prediction", "confidence", "known" and, `with_top` or for a
+/// multi-label model, "top", with commas between them and no braces.
+void append_json_members(std::string& out, const Model& model, const Prediction& prediction,
+                         bool with_top);
+
+/// Appends UTF-8 `text` as a JSON string that has no control character in it.
+void append_json_string(std::string& out, std::string_view text);
+
 /// `text` with each control character written as an escape, such as \n or \x1b, and each byte that
 /// is not UTF-8 likewise: safe to show on a terminal, on one line.
 std::string printable(std::string_view text);

@@ -1,0 +1,236 @@
+#include "io/batch_builder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "bayesift/output.hpp"
+#include "io/formats/json_values.hpp"
+#include "io/messages.hpp"
+
+namespace bayesift::io {
+namespace {
+
+/// Short records in a wide table would otherwise make a batch far larger than its chunk.
+constexpr std::size_t kMostCells = 1 << 18;
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
+
+void BatchBuilder::start(const PlacedFeed& source, const Records& records, Findings& findings) {
+  source_ = &source;
+  feed_ = source.feed.get();
+  records_ = &records;
+  findings_ = &findings;
+  next_record_ = 0;
+}
+
+std::optional<Batch> BatchBuilder::next() {
+  const std::vector<Record>& list = records_->list;
+  const std::size_t room = std::min(list.size() - next_record_, kMostCells / width_ + 1);
+  arena_.clear();
+  resize(0);
+  resize(room);
+  for (rows_ = 0; rows_ < room && next_record_ < list.size();) {
+    const Record& record = list[next_record_++];
+    Problem problem = add(record);
+    if (!problem) continue;
+    if (findings_->bad_rows++ < Findings::kExamples) {
+      findings_->problems.push_back({record.line, std::move(*problem)});
+    }
+    if (!request_.input.skip_bad_rows) next_record_ = list.size();
+  }
+  if (rows_ == 0) return std::nullopt;
+  resize(rows_);
+  return Batch{
+      {texts_, labels_, weights_, numbers_, categories_}, cells_, width_, types_, other_members_};
+}
+
+void BatchBuilder::resize(std::size_t rows) {
+  const bool has_keys = feed_->table().shape().naming == Shape::Naming::keys;
+  cells_.resize(rows * width_);
+  types_.resize(has_keys ? rows * width_ : 0);
+  other_members_.resize(has_keys ? rows : 0);
+  texts_.resize(rows);
+  labels_.resize(request_.labelled ? rows : 0);
+  weights_.resize(feed_->roles().weight ? rows : 0);
+  numbers_.resize(rows * schema_.numeric.size(), kMissing);
+  categories_.resize(rows * schema_.category.size());
+}
+
+BatchBuilder::Problem BatchBuilder::add(const Record& record) {
+  const Layout& layout = feed_->layout();
+  const Shape& shape = feed_->table().shape();
+  // A blank line among texts to label is an empty text, and keeps the answers in step with them.
+  const bool keeps_blanks =
+      shape.naming == Shape::Naming::keys ||
+      (!request_.labelled && (layout.width() == 1 || shape.has_spaced_labels));
+  if (record.fault == nullptr && !keeps_blanks && are_blank(records_->of(record))) return {};
+  if (Problem problem = layout.problem_of(*records_, record)) return problem;
+  if (Problem problem = place_cells(record)) return problem;
+  if (request_.labelled) {
+    if (repeats_header()) {
+      remark(Remark::repeated_header, record);
+      return {};
+    }
+    if (Problem problem = read_label(labels_[rows_])) return problem;
+  }
+  if (Problem problem = read_numbers()) return problem;
+  std::size_t next = rows_ * schema_.category.size();
+  for (const std::size_t column : feed_->roles().category) categories_[next++] = value(column);
+  texts_[rows_] = text();
+  ++rows_;
+  return {};
+}
+
+BatchBuilder::Problem BatchBuilder::place_cells(const Record& record) {
+  if (!types_.empty()) {
+    place_members(record);
+    return {};
+  }
+  const Cells cells = records_->of(record);
+  const std::size_t width = feed_->layout().width();
+  for (std::size_t column = 0; column < width; ++column) {
+    cells_[index_of(column)] = column < cells.size() ? cells[column] : std::string_view{};
+  }
+  return cells.size() > width && filled_width(cells) > width ? join_spill(record) : Problem{};
+}
+
+void BatchBuilder::place_members(const Record& record) {
+  std::fill_n(&cells_[rows_ * width_], width_, std::string_view{});
+  std::fill_n(&types_[rows_ * width_], width_, CellType::absent);
+  joined_.clear();
+  for (std::size_t position = 0; position < record.size; ++position) {
+    const std::size_t at = record.first_cell + position;
+    const std::string_view member = records_->cells[at];
+    if (const auto column = feed_->layout().column_of(*records_, record, position)) {
+      cells_[index_of(*column)] = member;
+      types_[index_of(*column)] = records_->types[at];
+    } else if (!request_.labelled) {
+      append_json_string(joined_, records_->keys[at]);
+      joined_ += ':';
+      if (records_->types[at] == CellType::string) {
+        append_json_string(joined_, member);
+      } else {
+        joined_ += member.empty() ? "null" : member;
+      }
+      joined_ += ',';
+    }
+  }
+  other_members_[rows_] = arena_.keep(joined_);
+  if (!joined_.empty()) remark(Remark::late_key, record);
+}
+
+/// A text in the last column whose delimiters were not quoted runs on into nameless columns.
+BatchBuilder::Problem BatchBuilder::join_spill(const Record& record) {
+  const Cells cells = records_->of(record);
+  const std::size_t last = feed_->layout().width() - 1;
+  const Cells pieces = cells.first(filled_width(cells)).subspan(last);
+  if (std::ranges::count(feed_->roles().text, last) == 0) {
+    return fmt::format(
+        "{} stands in a column that has no name. Name the column, or put quotes around a cell that "
+        "holds the delimiter.",
+        in_quotes(pieces.back()));
+  }
+  joined_ = pieces[0];
+  for (const std::string_view piece : pieces.subspan(1)) {
+    joined_.append(feed_->table().shape().delimiter).append(piece);
+  }
+  cells_[index_of(last)] = arena_.keep(joined_);
+  remark(Remark::joined_spill, record);
+  return {};
+}
+
+/// As where files were joined end to end.
+bool BatchBuilder::repeats_header() const {
+  if (!feed_->has_header()) return false;
+  const std::vector<std::string>& names = feed_->layout().names();
+  const Roles& roles = feed_->roles();
+  const auto is_name = [&](std::size_t column) { return trim(cell(column)) == names[column]; };
+  return roles.label && is_name(*roles.label) && std::ranges::all_of(roles.text, is_name) &&
+         std::ranges::all_of(roles.numeric, is_name) &&
+         std::ranges::all_of(roles.category, is_name);
+}
+
+std::string_view BatchBuilder::text() {
+  const std::vector<std::size_t>& columns = feed_->roles().text;
+  if (columns.size() <= 1) return columns.empty() ? std::string_view{} : cell(columns[0]);
+  joined_.clear();
+  for (const std::size_t column : columns) joined_.append(cell(column)).push_back('\n');
+  joined_.pop_back();
+  return arena_.keep(joined_);
+}
+
+/// A cell as a label or a category. JSON's 1.0 is 1.
+std::string_view BatchBuilder::value(std::size_t column) const {
+  std::string_view text = trim(cell(column));
+  const bool is_json = !types_.empty() && types_[index_of(column)] == CellType::json;
+  if (is_json && text.ends_with(".0")) text.remove_suffix(2);
+  return text;
+}
+
+BatchBuilder::Problem BatchBuilder::read_label(std::string_view& label) {
+  const std::size_t column = feed_->roles().label.value_or(0);
+  label = value(column);
+  const bool is_json = !types_.empty() && types_[index_of(column)] == CellType::json;
+  if (is_json && (label.starts_with('[') || label.starts_with('{'))) {
+    if (const auto labels = json_items(label)) return read_label_list(*labels, label);
+    return fmt::format("the label {} is neither a value nor a list of values.", in_quotes(label));
+  }
+  if (feed_->table().shape().has_spaced_labels && label.find(' ') != label.npos) {
+    std::vector<std::string> labels;
+    for_each_piece(label, " ", [&](std::string_view one) { labels.emplace_back(one); });
+    return read_label_list(labels, label);
+  }
+  if (!label.empty()) return {};
+  return fmt::format("the row has no label in the column {}. Fill it in, or add --skip-bad-rows.",
+                     in_quotes(feed_->layout().names()[column]));
+}
+
+BatchBuilder::Problem BatchBuilder::read_label_list(const std::vector<std::string>& labels,
+                                                    std::string_view& label) {
+  if (labels.size() > 1 && !request_.options.multi_label) {
+    return fmt::format("the row has several labels, {}. Train with --multi-label.", listed(labels));
+  }
+  joined_.clear();
+  for (const std::string& one : labels) {
+    if (is_blank(one)) continue;
+    if (!joined_.empty()) joined_ += request_.options.label_separator;
+    joined_ += trim(one);
+  }
+  label = arena_.keep(joined_);
+  if (!label.empty()) return {};
+  return "the row's list of labels is empty. Fill it in, or add --skip-bad-rows.";
+}
+
+BatchBuilder::Problem BatchBuilder::read_numbers() {
+  const Roles& roles = feed_->roles();
+  std::size_t next = rows_ * schema_.numeric.size();
+  for (const std::size_t column : roles.numeric) {
+    if (Problem problem = read_number(column, numbers_[next++])) return problem;
+  }
+  if (!roles.weight) return {};
+  if (Problem problem = read_number(*roles.weight, weights_[rows_])) return problem;
+  if (weights_[rows_] >= 0) return {};
+  return fmt::format("the weight {} is not a number of 0 or more.", in_quotes(cell(*roles.weight)));
+}
+
+BatchBuilder::Problem BatchBuilder::read_number(std::size_t column, double& number) const {
+  const auto parsed = parse_number(cell(column), feed_->decimal_mark(column));
+  number = parsed.value_or(kMissing);
+  if (parsed) return {};
+  const bool is_ambiguous = parse_number(cell(column), DecimalMark::point).has_value();
+  return fmt::format("{} in the column {} {}", in_quotes(cell(column)),
+                     in_quotes(feed_->layout().names()[column]),
+                     is_ambiguous ? "could be thousands or a fraction. Write it without the comma."
+                                  : "is not a number. Correct it, or leave the cell empty.");
+}
+
+void BatchBuilder::remark(Remark remark, const Record& record) {
+  Findings::Tally& tally = findings_->remarks.at(static_cast<std::size_t>(remark));
+  if (tally.rows++ == 0) tally.first_line = record.line;
+}
+
+}  // namespace bayesift::io

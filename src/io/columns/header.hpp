@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "io/formats/records.hpp"
+#include "io/request.hpp"
+
+namespace bayesift::io {
+
+/// Which of a table's first `rows` names its columns. Those above it are a title.
+std::optional<std::size_t> find_header(std::span<const Cells> rows, const Request& request);
+
+}  // namespace bayesift::io

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "io/formats/table.hpp"
+
+namespace bayesift::io {
+
+/// The columns of a table, and how a record's cells fall into them.
+class Layout {
+ public:
+  /// Of a table whose first rows are `body`, after the `header` if it has one.
+  static Layout of_rows(const Shape& shape, std::optional<Cells> header,
+                        std::span<const Cells> body);
+  /// Of records that have these keys.
+  static Layout of_keys(Cells keys);
+  static Layout of_names(std::vector<std::string> names);
+
+  Layout() = default;
+  Layout(Layout&&) = default;
+  Layout& operator=(Layout&&) = default;
+
+  /// Trimmed, not empty, and all different.
+  const std::vector<std::string>& names() const { return names_; }
+  std::size_t width() const { return names_.size(); }
+  /// How many columns, from the left, the file itself names.
+  std::size_t named_width() const { return named_width_; }
+
+  /// What is wrong with a record that is not blank, if anything is.
+  std::optional<std::string> problem_of(const Records& records, const Record& record) const {
+    if (record.fault != nullptr) return record.fault;
+    if (record.size == width() || !records.keys.empty()) return std::nullopt;
+    return misfit(records.of(record));
+  }
+  /// The column of the cell at `position` in a record.
+  std::optional<std::size_t> column_of(const Records& records, const Record& record,
+                                       std::size_t position) const {
+    if (!records.keys.empty())
+      return find_key(records.keys[record.first_cell + position], position);
+    return position < width() ? std::optional(position) : std::nullopt;
+  }
+
+ private:
+  std::optional<std::string> misfit(Cells cells) const;
+  std::optional<std::size_t> find_key(std::string_view key, std::size_t position) const;
+
+  std::vector<std::string> names_;
+  std::size_t named_width_ = 0;
+  /// The width with the empty columns that follow the table, as spreadsheets export them.
+  std::size_t spare_width_ = 0;
+  bool is_ragged_ = false;
+  std::unordered_map<std::string_view, std::size_t> key_columns_;
+};
+
+}  // namespace bayesift::io

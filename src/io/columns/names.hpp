@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/request.hpp"
+
+namespace bayesift::io {
+
+/// How far down a header is looked for.
+constexpr std::size_t kMaxTitleRows = 30;
+
+/// How strongly a column's name says what it holds.
+enum class Hint { none, weak, usual, certain };
+
+Hint text_hint(std::string_view name);
+Hint label_hint(std::string_view name);
+bool is_id_name(std::string_view name);
+
+/// The name of a column that has none: "column1" for index 0.
+std::string numbered_name(std::size_t index);
+bool is_numbered_name(std::string_view name);
+
+/// The column of that name, exactly or else in another letter case.
+std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
+std::optional<std::size_t> find_name_or_number(std::span<const std::string> names,
+                                               std::string_view wanted);
+/// The columns that an option lists, where an item may be "a,b". Throws UsageError.
+std::vector<std::size_t> find_columns(std::span<const std::string> names,
+                                      std::span<const std::string> wanted, std::string_view option);
+
+inline bool takes_text_alone(const Schema& schema) {
+  return schema.numeric.empty() && schema.category.empty();
+}
+
+/// The names by which a header gives itself away: the usual ones, and those that the options or
+/// the model look for.
+class KnownNames {
+ public:
+  explicit KnownNames(const Request& request);
+
+  bool has(std::string_view cell) const;
+  /// Whether the options or the model take a text, a number or a category from such a column.
+  bool is_input(std::string_view cell) const;
+
+ private:
+  /// Case folded and sorted.
+  std::vector<std::string> inputs_;
+  std::vector<std::string> others_;
+};
+
+}  // namespace bayesift::io

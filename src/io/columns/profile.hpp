@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "io/formats/records.hpp"
+
+namespace bayesift::io {
+
+/// What a sample of a column's cells says of it.
+struct Profile {
+  explicit Profile(Cells cells);
+
+  /// The cells that are not blank, and their different values.
+  std::size_t filled = 0;
+  std::size_t distinct = 0;
+  /// Means over the filled cells. In scripts without spaces, two characters count as a word.
+  double bytes = 0;
+  double words = 0;
+  bool is_numeric = false;
+  bool has_fractions = false;
+  /// Most of its characters are digits, as in dates and codes.
+  bool is_digits = false;
+
+  bool repeats() const { return 2 * distinct <= filled; }
+  /// Long and varied.
+  bool is_prose() const { return !is_digits && (words >= 4 || (words >= 1.5 && !repeats())); }
+};
+
+}  // namespace bayesift::io

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/request.hpp"
+
+namespace bayesift::io {
+
+/// The first rows of a table, column by column.
+struct ColumnSample {
+  std::vector<std::string> names;
+  std::vector<std::vector<std::string_view>> cells;
+  /// Whether these are all the rows.
+  bool is_whole = false;
+};
+
+/// Which columns make up a row.
+struct Roles {
+  std::vector<std::size_t> text;
+  std::vector<std::size_t> numeric;
+  std::vector<std::size_t> category;
+  std::optional<std::size_t> label;
+  std::optional<std::size_t> weight;
+
+  bool has(std::size_t column) const;
+};
+
+/// Chooses by the options, then by the model's names, the usual names, and the content. Throws
+/// UsageError for an option that does not fit, and Unreadable if no choice or several are
+/// plausible.
+Roles choose_roles(const ColumnSample& sample, const Request& request);
+
+Schema schema_of(const Roles& roles, const std::vector<std::string>& names);
+
+/// Such as `text from "review", labels from "stars"`.
+std::string describe(const Roles& roles, const std::vector<std::string>& names);
+
+}  // namespace bayesift::io

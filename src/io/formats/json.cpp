@@ -1,0 +1,242 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/formats/json_values.hpp"
+#include "io/formats/table.hpp"
+#include "io/limits.hpp"
+#include "io/messages.hpp"
+
+namespace bayesift::io {
+namespace {
+
+constexpr auto kNowhere = std::string_view::npos;
+constexpr std::string_view kSpaces = " \t\r\n";
+const Shape kKeyed = {.naming = Shape::Naming::keys};
+
+// These find where values end, and leave checking them to the parser.
+
+std::size_t skip(std::string_view text, std::size_t at, std::string_view bytes = kSpaces) {
+  return std::min(text.find_first_not_of(bytes, at), text.size());
+}
+
+std::size_t end_of_string(std::string_view text, std::size_t open) {
+  for (auto at = text.find('"', open + 1); at != kNowhere; at = text.find('"', at + 1)) {
+    if ((at - text.find_last_not_of('\\', at - 1)) % 2 == 1) return at + 1;
+  }
+  return kNowhere;
+}
+
+/// Just past the value that starts at `at`, or kNowhere if the text ends first.
+std::size_t end_of_value(std::string_view text, std::size_t at) {
+  if (at >= text.size()) return kNowhere;
+  if (text[at] == '"') return end_of_string(text, at);
+  if (text[at] != '{' && text[at] != '[') {
+    return std::min(text.find_first_of(",]}\r\n", at + 1), text.size());
+  }
+  for (std::size_t depth = 0; at < text.size();) {
+    const char byte = text[at];
+    at = byte == '"' ? end_of_string(text, at) : at + 1;
+    if ((byte == '{' || byte == '[') && ++depth > 2 * kMaxJsonDepth) {
+      throw Unreadable(
+          fmt::format("the JSON is nested deeper than the limit of {}.", kMaxJsonDepth));
+    }
+    if ((byte == '}' || byte == ']') && --depth == 0) return at;
+  }
+  return kNowhere;
+}
+
+/// An array of objects under a key.
+struct Listing {
+  std::string key;
+  std::size_t start;
+};
+
+/// Looks through the object at `at` and the objects in it. Returns whether it has a "text", as a
+/// record would.
+bool find_listings(std::string_view text, std::size_t at, std::size_t depth,
+                   std::vector<Listing>& found) {
+  bool has_text = false;
+  for (at = skip(text, at + 1); at < text.size() && text[at] == '"' && found.size() < 100;) {
+    const std::size_t key_end = end_of_string(text, at);
+    if (key_end == kNowhere) break;
+    const std::string_view key = text.substr(at + 1, key_end - at - 2);
+    at = skip(text, key_end, ": \t\r\n");
+    const std::string_view value = text.substr(at);
+    has_text |= key == "text" && value.starts_with('"');
+    if (value.starts_with('{') && depth < 3) find_listings(text, at, depth + 1, found);
+    if (value.starts_with('[') && value.substr(skip(value, 1)).starts_with('{')) {
+      found.push_back({std::string(key), at});
+    }
+    at = skip(text, end_of_value(text, at), ", \t\r\n");
+  }
+  return has_text;
+}
+
+/// Where the array of records opens; kNowhere if the records stand one after another without one.
+std::size_t find_array(std::string_view text, const std::string& wanted) {
+  const std::size_t start = skip(text, 0);
+  if (start == text.size()) return kNowhere;
+  if (text[start] == '[') return start;
+  if (skip(text, end_of_value(text, start)) < text.size()) return kNowhere;
+  std::vector<Listing> found;
+  if (text[start] != '{' || find_listings(text, start, 0, found) || found.empty()) return kNowhere;
+  if (wanted.empty() && found.size() == 1) return found[0].start;
+  std::vector<std::string> keys;
+  for (const Listing& listing : found) {
+    if (listing.key == (wanted.empty() ? "data" : wanted)) return listing.start;
+    keys.push_back(listing.key);
+  }
+  throw Unreadable(
+      fmt::format("there are records under {}. Choose one key with --sheet.", listed(keys)));
+}
+
+void pad(Chunk& chunk) {
+  std::fill_n(at_least(chunk.buffer, chunk.size + kJsonPadding) + chunk.size, kJsonPadding, ' ');
+}
+
+class JsonLinesTable final : public StreamTable {
+ public:
+  using StreamTable::StreamTable;
+
+  void parse(Chunk& chunk) const override {
+    pad(chunk);
+    Records lines;
+    scan(chunk.bytes(), chunk.dialect, Extent::whole, lines);
+    chunk.records.clear();
+    chunk.records.lines = lines.lines;
+    for (const Record& line : lines.list) {
+      std::string_view text = trim(lines.of(line)[0]);
+      if (text.ends_with(',')) text.remove_suffix(1);
+      if (!text.empty()) parse_json_record(text, line.line, encoding_, chunk.records);
+    }
+  }
+};
+
+/// Records that may span lines: those of an array, or values one after another.
+class JsonDocumentTable final : public Table {
+ public:
+  JsonDocumentTable(TextSource source, const InputOptions& input)
+      : Table(source.name, kKeyed),
+        stream_(std::move(source.stream)),
+        text_(stream_.rest()),
+        encoding_(input.encoding),
+        line_end_(has_cr_lines(text_.substr(0, kHeadBytes)) ? '\r' : '\n') {
+    const std::size_t array = find_array(text_, input.sheet);
+    in_array_ = array != kNowhere;
+    is_outermost_ = array == skip(text_, 0);
+    is_cut_off_ = in_array_ && !is_outermost_ && end_of_value(text_, skip(text_, 0)) == kNowhere;
+    at_ = skip(text_, in_array_ ? array + 1 : 0);
+    lines_before_ = std::ranges::count(text_.substr(0, at_), line_end_);
+  }
+
+  bool take(Chunk& chunk) override {
+    const std::size_t begin = at_;
+    while (at_ - begin < kChunkBytes && at_ < text_.size() && !is_at_close()) {
+      const std::size_t end = end_of_value(text_.substr(0, at_ + kMaxRecordBytes), at_);
+      if (end == kNowhere && at_ > begin) break;  // The next chunk starts on the line to blame.
+      if (end == kNowhere) refuse_endless_record();
+      at_ = skip(text_.substr(0, end + kMaxRecordBytes), end, kSeparators);
+    }
+    chunk.size = at_ - begin;
+    text_.copy(at_least(chunk.buffer, chunk.size + kJsonPadding), chunk.size, begin);
+    chunk.is_last = (at_ == text_.size() || is_at_close()) && ending_fault() == nullptr;
+    if (chunk.size == 0 && !chunk.is_last) throw Unreadable(ending_fault());
+    return chunk.size > 0;
+  }
+
+  void parse(Chunk& chunk) const override {
+    pad(chunk);
+    const std::string_view text = chunk.bytes();
+    Records& records = chunk.records;
+    records.clear();
+    for (std::size_t at = 0; at < text.size();) {
+      const std::size_t end = std::min(end_of_value(text, at), text.size());
+      parse_json_record(text.substr(at, end - at), records.lines, encoding_, records);
+      const std::size_t next = skip(text, end, kSeparators);
+      records.lines += std::ranges::count(text.substr(at, next - at), line_end_);
+      at = next;
+    }
+  }
+
+  std::string place(std::uint64_t line) const override {
+    return Table::place(line + lines_before_);
+  }
+  std::uint64_t consumed() const override {
+    return text_.empty() ? 0 : stream_.consumed() * (static_cast<double>(at_) / text_.size());
+  }
+
+ private:
+  static constexpr std::string_view kSeparators = ", \t\r\n";
+
+  bool is_at_close() const { return in_array_ && at_ < text_.size() && text_[at_] == ']'; }
+
+  const char* ending_fault() const {
+    if (!in_array_) return nullptr;
+    if (!is_at_close() || is_cut_off_) return "the JSON is never closed. Is the file cut short?";
+    if (!is_outermost_ || skip(text_, at_ + 1) == text_.size()) return nullptr;
+    return "more follows the JSON array that ends here. Put all the records in one array.";
+  }
+
+  [[noreturn]] void refuse_endless_record() const {
+    if (text_.size() - at_ > kMaxRecordBytes) {
+      throw Unreadable(
+          fmt::format("a record is longer than the limit of {} MB.", kMaxRecordBytes / kMegabyte));
+    }
+    throw Unreadable("a JSON record is never closed. Check its quotes and brackets.");
+  }
+
+  Stream stream_;
+  std::string_view text_;
+  std::string encoding_;
+  char line_end_;
+  bool in_array_ = false;
+  bool is_outermost_ = false;
+  bool is_cut_off_ = false;
+  std::size_t at_ = 0;
+  std::uint64_t lines_before_ = 0;
+};
+
+/// Whether the first line is a whole value, and not the only one.
+bool has_value_lines(Stream& stream) {
+  for (std::size_t size = kHeadBytes;; size *= 8) {
+    const std::string_view head = stream.peek(size);
+    const std::size_t start = skip(head, 0);
+    const std::size_t end = std::min(head.find('\n', start), head.find('\r', start));
+    if (end == kNowhere && head.size() == size && size < 8 * kMegabyte) continue;
+    if (end == kNowhere) return false;
+    const bool is_only = skip(head, end) == head.size() && stream.ends_within(size);
+    if (is_only) return false;
+    if (end_of_value(head.substr(0, end), start) != kNowhere) return true;
+    // The first record may be a broken one.
+    const std::string_view rest = head.substr(skip(head, end));
+    const std::string_view second = rest.substr(0, rest.find_first_of("\r\n"));
+    return head.substr(start).starts_with("{\"") &&
+           head.substr(start, end - start).find('[') == kNowhere && second.starts_with('{') &&
+           end_of_value(second, 0) != kNowhere;
+  }
+}
+
+}  // namespace
+
+bool looks_like_json(std::string_view head) {
+  const std::size_t start = skip(head, 0);
+  const std::size_t next = skip(head, start + 1);
+  if (next == head.size()) return false;
+  if (head[start] == '[') return head[next] == '{' || head.substr(next).starts_with("[\"");
+  if (head[start] != '{' || head[next] != '"') return false;
+  const std::size_t key_end = end_of_string(head, next);
+  return key_end != kNowhere && head.substr(skip(head, key_end)).starts_with(':');
+}
+
+std::unique_ptr<Table> open_json(TextSource source, const Request& request) {
+  const InputOptions& input = request.input;
+  if (input.format != InputFormat::jsonl && !has_value_lines(source.stream)) {
+    return std::make_unique<JsonDocumentTable>(std::move(source), input);
+  }
+  const Dialect lines{.cr_ends_line = has_cr_lines(source.stream.peek(kHeadBytes))};
+  return std::make_unique<JsonLinesTable>(std::move(source), kKeyed, lines, input.encoding);
+}
+
+}  // namespace bayesift::io

@@ -1,0 +1,99 @@
+#include "io/ledger.hpp"
+
+#include <fmt/core.h>
+
+#include "io/limits.hpp"
+#include "io/messages.hpp"
+
+namespace bayesift::io {
+namespace {
+
+/// In the order of Remark.
+constexpr std::array<std::string_view, kRemarks> kRemarkTexts = {
+    "cells past the last named column were joined to the text",
+    "the header came again and was passed over",
+    "a key that the first records lack came up, which only --format jsonl keeps",
+};
+
+}  // namespace
+
+void Ledger::hand_in(std::uint64_t chunk, Outcome outcome) {
+  const std::lock_guard lock(mutex_);
+  has_failure_ |= outcome.error || (outcome.findings.bad_rows > 0 && !skips_bad_rows_);
+  waiting_.emplace(chunk, std::move(outcome));
+  while (!error_ && !waiting_.empty() && waiting_.begin()->first == entered_) {
+    try {
+      enter(waiting_.extract(waiting_.begin()).mapped());
+      ++entered_;
+    } catch (...) {
+      has_failure_ = true;
+      error_ = std::current_exception();
+    }
+  }
+  entered_more_.notify_all();
+}
+
+void Ledger::enter(const Outcome& outcome) {
+  if (outcome.source != source_) lines_ = 0;
+  source_ = outcome.source;
+  const auto place = [&](std::uint64_t line) {
+    return source_->feed->table().place(lines_ + line);
+  };
+  try {
+    if (outcome.error) std::rethrow_exception(outcome.error);
+  } catch (const Unreadable& error) {
+    throw DataError(fmt::format("{}: {}", place(0), error.what()));
+  }
+  SkippedRows& skipped = totals_.skipped;
+  for (const Findings::Problem& problem : outcome.findings.problems) {
+    if (skipped.examples.size() == Findings::kExamples) break;
+    skipped.examples.push_back(fmt::format("{}: {}", place(problem.line), problem.what));
+    if (!skips_bad_rows_) throw DataError(skipped.examples[0]);
+  }
+  skipped.count += outcome.findings.bad_rows;
+  for (std::size_t remark = 0; remark < kRemarks; ++remark) {
+    const Findings::Tally& tally = outcome.findings.remarks.at(remark);
+    Mention& mention = mentions_.at(remark);
+    if (mention.rows == 0 && tally.rows > 0) mention.first_place = place(tally.first_line);
+    mention.rows += tally.rows;
+  }
+  totals_.rows += outcome.rows;
+  lines_ += outcome.lines;
+}
+
+std::optional<std::uint64_t> Ledger::wait_for_turn(std::uint64_t chunk) {
+  std::unique_lock lock(mutex_);
+  entered_more_.wait(lock, [&] { return error_ || entered_ == chunk; });
+  if (error_) return std::nullopt;
+  return totals_.rows;
+}
+
+bool Ledger::has_entered(std::uint64_t chunks) {
+  const std::lock_guard lock(mutex_);
+  return entered_ == chunks;
+}
+
+bool Ledger::has_failure() {
+  const std::lock_guard lock(mutex_);
+  return has_failure_;
+}
+
+Totals Ledger::close() {
+  if (error_) std::rethrow_exception(error_);
+  for (std::size_t remark = 0; remark < kRemarks; ++remark) {
+    const Mention& mention = mentions_.at(remark);
+    if (mention.rows == 0) continue;
+    totals_.notes.push_back(fmt::format("{}: {} ({} in all).", mention.first_place,
+                                        kRemarkTexts.at(remark), counted(mention.rows, "row")));
+  }
+  const SkippedRows& skipped = totals_.skipped;
+  if (skipped.count > 0) {
+    const bool is_all = skipped.count == skipped.examples.size();
+    totals_.notes.push_back(fmt::format("skipped {}{}:", counted(skipped.count, "bad row"),
+                                        is_all ? "" : ", among them"));
+    totals_.notes.insert(totals_.notes.end(), skipped.examples.begin(), skipped.examples.end());
+  }
+  return std::move(totals_);
+}
+
+}  // namespace bayesift::io

@@ -1,0 +1,32 @@
+#include "io/messages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bayesift/output.hpp"
+
+namespace bayesift::io {
+
+std::string shortened(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return std::string(text);
+  while (most > 0 && (text[most] & 0xC0) == 0x80) --most;
+  return std::string(text.substr(0, most)) + "…";
+}
+
+std::string in_quotes(std::string_view text) { return '"' + printable(shortened(text, 48)) + '"'; }
+
+std::string listed(std::span<const std::string> items) {
+  const std::size_t shown = std::min<std::size_t>(items.size(), 12);
+  std::string list;
+  for (const std::string& item : items.first(shown)) {
+    list += (list.empty() ? "" : ", ") + in_quotes(item);
+  }
+  return shown == items.size() ? list : fmt::format("{} and {} more", list, items.size() - shown);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace bayesift::io

@@ -1,0 +1,234 @@
+#include "io/output/row_format.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <utility>
+
+#include "base/strings.hpp"
+
+namespace bayesift {
+namespace {
+
+void append_probability(std::string& out, double probability) {
+  std::array<char, 32> digits;
+  // Spreadsheets and some parsers reject numbers near the least that a double can hold.
+  const double shown = probability < 1e-300 ? 0 : probability;
+  const auto end =
+      std::to_chars(digits.begin(), digits.end(), shown, std::chars_format::general, 6);
+  out.append(digits.data(), end.ptr);
+}
+
+const std::string& label_of(const Model& model, const Guess& guess) {
+  return model.classes()[guess.class_index].label;
+}
+
+/// Calls `append` for each of `items`, with `separator` between them.
+template <class Items, class Append>
+void append_joined(std::string& out, const Items& items, std::string_view separator,
+                   Append append) {
+  std::string_view before;
+  for (const auto& item : items) {
+    out += std::exchange(before, separator);
+    append(item);
+  }
+}
+
+}  // namespace
+
+void append_json_members(std::string& out, const Model& model, const Prediction& prediction,
+                         bool with_top) {
+  const bool is_multi = model.options().multi_label;
+  const auto append_label = [&](const Guess& one) {
+    append_json_string(out, label_of(model, one));
+  };
+  out += is_multi ? R"("prediction":[)" : R"("prediction":)";
+  append_joined(out, prediction.chosen, ",", append_label);
+  out += is_multi ? "]" : prediction.chosen.empty() ? "null" : "";
+  out += R"(,"confidence":)";
+  append_probability(out, prediction.ranked[0].probability);
+  out += R"(,"known":)";
+  append_probability(out, prediction.known);
+  if (!with_top && !is_multi) return;
+  out += R"(,"top":[)";
+  append_joined(out, prediction.ranked, ",", [&](const Guess& guess) {
+    out += R"({"label":)";
+    append_label(guess);
+    out += R"(,"probability":)";
+    append_probability(out, guess.probability);
+    out += '}';
+  });
+  out += ']';
+}
+
+namespace io {
+namespace {
+
+/// The features that speak most for a row's class, the strongest first, each once.
+std::vector<std::string> reasons_for(const RowPlan& plan, const Batch& batch, std::size_t row) {
+  std::vector<std::string> reasons;
+  for (Evidence& evidence : plan.model.explain(batch.rows, row).evidence) {
+    if (reasons.size() == plan.output.reasons) break;
+    if (evidence.weight <= 0 || std::ranges::count(reasons, evidence.feature) > 0) continue;
+    reasons.push_back(std::move(evidence.feature));
+  }
+  return reasons;
+}
+
+/// The kept columns' names. One that an `added` column has too makes way for it.
+std::vector<std::string> names_beside(const RowPlan& plan, const std::vector<std::string>& added) {
+  std::vector<std::string> names = plan.kept_names;
+  for (std::string& name : names) {
+    if (std::ranges::count(added, name) == 0) continue;
+    std::string other = "input_" + name;
+    while (std::ranges::count(names, other) > 0) other.insert(0, "input_");
+    name = other;
+  }
+  return names;
+}
+
+class DelimitedFormat final : public RowFormat {
+ public:
+  DelimitedFormat(const RowPlan& plan, char delimiter)
+      : plan_(plan), options_(plan.model.options()), delimiter_(delimiter) {}
+
+  std::string header() const override {
+    std::vector<std::string> added = {"prediction", "confidence"};
+    if (options_.multi_label) added.emplace_back("probabilities");
+    for (std::size_t rank = 1; rank <= plan_.top; ++rank) {
+      added.push_back("label_" + std::to_string(rank));
+      added.push_back("probability_" + std::to_string(rank));
+    }
+    if (plan_.output.reasons > 0) added.emplace_back("reasons");
+    std::string out = plan_.output.bom ? "\uFEFF" : "";
+    for (const std::string& name : names_beside(plan_, added)) add_text(out, name);
+    for (const std::string& name : added) add_text(out, name);
+    out.back() = '\n';
+    return out;
+  }
+
+  void append(std::string& out, const Batch& batch, std::size_t row,
+              const Prediction& prediction) const override {
+    for (const std::size_t column : plan_.kept) add_text(out, batch.cell(row, column));
+    add_answer(out, prediction);
+    for (std::size_t rank = 0; rank < plan_.top; ++rank) {
+      if (rank < prediction.ranked.size()) {
+        add_text(out, label_of(plan_.model, prediction.ranked[rank]));
+        add_probability(out, prediction.ranked[rank].probability);
+      } else {
+        out.append(2, delimiter_);
+      }
+    }
+    if (plan_.output.reasons > 0) {
+      std::string cell;
+      append_joined(cell, reasons_for(plan_, batch, row), " | ", [&](auto& one) { cell += one; });
+      add_text(out, cell);
+    }
+    out.back() = '\n';
+  }
+
+ private:
+  void add_answer(std::string& out, const Prediction& prediction) const {
+    const std::span<const Guess> chosen = prediction.chosen;
+    if (!options_.multi_label) {
+      add_text(out, chosen.empty() ? std::string_view{} : label_of(plan_.model, chosen[0]));
+      add_probability(out, prediction.ranked[0].probability);
+      return;
+    }
+    std::string labels;
+    std::string probabilities;
+    append_joined(labels, chosen, options_.label_separator,
+                  [&](const Guess& one) { labels += label_of(plan_.model, one); });
+    append_joined(probabilities, chosen, options_.label_separator,
+                  [&](const Guess& one) { append_probability(probabilities, one.probability); });
+    add_text(out, labels);
+    add_probability(out, prediction.ranked[0].probability);
+    add_text(out, probabilities);
+  }
+
+  void add_text(std::string& out, std::string_view text) const {
+    if (plan_.is_terminal) {
+      append_cell(out, printable(text), delimiter_, plan_.output.raw_cells);
+    } else {
+      append_cell(out, text, delimiter_, plan_.output.raw_cells);
+    }
+    out += delimiter_;
+  }
+
+  void add_probability(std::string& out, double probability) const {
+    append_probability(out, probability);
+    out += delimiter_;
+  }
+
+  const RowPlan& plan_;
+  const Options& options_;
+  char delimiter_;
+};
+
+class JsonLinesFormat final : public RowFormat {
+ public:
+  explicit JsonLinesFormat(const RowPlan& plan) : plan_(plan) {
+    std::vector<std::string> added = {"prediction", "confidence", "known"};
+    if (plan.top > 0 || plan.model.options().multi_label) added.emplace_back("top");
+    if (plan.output.reasons > 0) added.emplace_back("reasons");
+    for (const std::string& name : names_beside(plan, added)) {
+      append_json_string(keys_.emplace_back(), name);
+      keys_.back() += ':';
+    }
+  }
+
+  void append(std::string& out, const Batch& batch, std::size_t row,
+              const Prediction& prediction) const override {
+    out += '{';
+    for (std::size_t index = 0; index < keys_.size(); ++index) {
+      const std::size_t cell = row * batch.width + plan_.kept[index];
+      const CellType type = batch.types.empty() ? CellType::string : batch.types[cell];
+      if (type == CellType::absent) continue;
+      out += keys_[index];
+      if (type == CellType::string) {
+        append_json_string(out, batch.cells[cell]);
+      } else {
+        add_json(out, batch.cells[cell].empty() ? "null" : batch.cells[cell]);
+      }
+      out += ',';
+    }
+    if (plan_.keeps_all && !batch.other_members.empty()) add_json(out, batch.other_members[row]);
+    append_json_members(out, plan_.model, prediction, plan_.top > 0);
+    if (plan_.output.reasons > 0) {
+      out += R"(,"reasons":[)";
+      append_joined(out, reasons_for(plan_, batch, row), ",",
+                    [&](const std::string& reason) { append_json_string(out, reason); });
+      out += ']';
+    }
+    out += "}\n";
+  }
+
+ private:
+  /// JSON lets DEL and the C1 controls stand in its strings, but a terminal may act on them.
+  void add_json(std::string& out, std::string_view json) const {
+    if (!plan_.is_terminal) {
+      out += json;
+      return;
+    }
+    std::string_view before;
+    for_each_piece(json, "\x7F", [&](std::string_view piece) {
+      out.append(std::exchange(before, "\\u007f")).append(printable(piece));
+    });
+  }
+
+  const RowPlan& plan_;
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowFormat> delimited_format(const RowPlan& plan, char delimiter) {
+  return std::make_unique<DelimitedFormat>(plan, delimiter);
+}
+
+std::unique_ptr<RowFormat> json_lines_format(const RowPlan& plan) {
+  return std::make_unique<JsonLinesFormat>(plan);
+}
+
+}  // namespace io
+}  // namespace bayesift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "bayesift/output.hpp"
+
+namespace bayesift::io {
+
+/// What each written row is to hold.
+struct RowPlan {
+  const Model& model;
+  const OutputOptions& output;
+  /// Indices into the reader's columns, and their names.
+  std::vector<std::size_t> kept;
+  std::vector<std::string> kept_names;
+  bool keeps_all;
+  /// How many ranked classes to write; 0 for none.
+  std::size_t top;
+  bool is_terminal;
+};
+
+/// Turns rows and their answers into text. Threads may share one.
+class RowFormat {
+ public:
+  virtual ~RowFormat() = default;
+  virtual std::string header() const { return {}; }
+  virtual void append(std::string& out, const Batch& batch, std::size_t row,
+                      const Prediction& prediction) const = 0;
+};
+
+std::unique_ptr<RowFormat> delimited_format(const RowPlan& plan, char delimiter);
+std::unique_ptr<RowFormat> json_lines_format(const RowPlan& plan);
+
+}  // namespace bayesift::io
