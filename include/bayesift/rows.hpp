@@ -16,6 +16,8 @@ struct Schema {
   std::vector<std::string> numeric = {};
   std::vector<std::string> category = {};
   std::string label = {};
+  /// For front ends whose labels need not be strings; the library only keeps it.
+  std::string label_type = {};
 
   bool operator==(const Schema&) const = default;
 };

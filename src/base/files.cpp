@@ -12,6 +12,18 @@
 #include "bayesift/errors.hpp"
 
 namespace bayesift {
+namespace {
+
+std::size_t size_of_regular_file(const Descriptor& file, const std::filesystem::path& path) {
+  struct stat status {};
+  if (fstat(file.get(), &status) != 0) throw_file_error(path, "read it");
+  if (!S_ISREG(status.st_mode)) {
+    throw FileError(fmt::format("{}: this is not a regular file.", path.string()));
+  }
+  return status.st_size;
+}
+
+}  // namespace
 
 void throw_file_error(const std::filesystem::path& path, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);
@@ -28,6 +40,18 @@ Descriptor open_for_reading(const std::filesystem::path& path) {
   return file;
 }
 
+Buffer<char> read_file(const std::filesystem::path& path) {
+  const Descriptor file = open_for_reading(path);
+  Buffer<char> bytes(size_of_regular_file(file, path));
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t got = read(file.get(), &bytes[done], bytes.size() - done);
+    if (got < 0 && errno != EINTR) throw_file_error(path, "read it");
+    if (got == 0) bytes.resize(done);
+    if (got > 0) done += got;
+  }
+  return bytes;
+}
+
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());
@@ -39,15 +63,11 @@ void write_all(int descriptor, std::string_view bytes, const std::filesystem::pa
 
 MappedFile::MappedFile(const std::filesystem::path& path) {
   const Descriptor file = open_for_reading(path);
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0) throw_file_error(path, "read it");
-  if (!S_ISREG(status.st_mode)) {
-    throw FileError(fmt::format("{}: this is not a regular file.", path.string()));
-  }
-  if (status.st_size == 0) return;
-  const void* start = mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  const std::size_t size = size_of_regular_file(file, path);
+  if (size == 0) return;
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (start == MAP_FAILED) throw_file_error(path, "map it");
-  bytes_ = {static_cast<const char*>(start), static_cast<std::size_t>(status.st_size)};
+  bytes_ = {static_cast<const char*>(start), size};
 }
 
 MappedFile::~MappedFile() {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "base/memory.hpp"
+
 namespace bayesift {
 
 /// Throws FileError: "PATH: cannot ACTION: " and the reason that errno gives.
@@ -30,6 +32,9 @@ class Descriptor {
 };
 
 Descriptor open_for_reading(const std::filesystem::path& path);
+
+/// All the bytes of a regular file.
+Buffer<char> read_file(const std::filesystem::path& path);
 
 /// Writes all of `bytes`. `path` is for the error message.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);

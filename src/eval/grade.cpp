@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "bayesift/errors.hpp"
-#include "eval/row_labels.hpp"
+#include "count/labels.hpp"
 
 namespace bayesift {
 namespace {
@@ -125,7 +125,7 @@ class Grader {
   /// Returns whether the guess is right.
   bool count_guess(const Guess& guess, std::span<const Class> own) {
     const bool right = is_among(guess.class_index, own);
-    ClassTally& tally = graded_.tally[number_of(guess.class_index)];
+    ClassOutcomes& tally = graded_.tally[number_of(guess.class_index)];
     tally.predicted += 1;
     tally.right += right ? 1 : 0;
     return right;

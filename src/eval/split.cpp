@@ -9,7 +9,7 @@
 
 #include "bayesift/errors.hpp"
 #include "bayesift/evaluate.hpp"
-#include "eval/row_labels.hpp"
+#include "count/labels.hpp"
 
 namespace bayesift {
 namespace {

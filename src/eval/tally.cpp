@@ -12,7 +12,7 @@ constexpr double kUnitsPerLoss = 0x1p52;
 
 double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-Scores scores_of(const ClassTally& tally) {
+Scores scores_of(const ClassOutcomes& tally) {
   const auto right = static_cast<double>(tally.right);
   const auto predicted = static_cast<double>(tally.predicted);
   const auto support = static_cast<double>(tally.support);
@@ -33,7 +33,7 @@ Scores mean_scores(const std::vector<ClassScores>& classes, Weigh weigh) {
   return {ratio(sum.precision, total), ratio(sum.recall, total), ratio(sum.f1, total)};
 }
 
-void add_counts(ClassTally& sum, const ClassTally& more) {
+void add_counts(ClassOutcomes& sum, const ClassOutcomes& more) {
   sum.support += more.support;
   sum.predicted += more.predicted;
   sum.right += more.right;
@@ -49,7 +49,7 @@ void extend(std::vector<double>& values, const std::vector<double>& more) {
 std::uint32_t Tally::class_number(const std::string& key, std::string_view label,
                                   bool spelt_by_model) {
   const auto [entry, is_new] = numbers_.try_emplace(key, classes_.size());
-  ClassTally& tally = is_new ? classes_.emplace_back() : classes_[entry->second];
+  ClassOutcomes& tally = is_new ? classes_.emplace_back() : classes_[entry->second];
   if (is_new || (spelt_by_model == tally.spelt_by_model ? label < tally.label : spelt_by_model)) {
     tally.label = label;
     tally.spelt_by_model = spelt_by_model;
@@ -66,7 +66,7 @@ void Tally::count_row(bool exact, bool right, double confidence, double loss) {
 void Tally::merge(const Tally& other) {
   std::vector<std::uint32_t> here(other.classes_.size());
   for (const auto& [key, there] : other.numbers_) {
-    const ClassTally& tally = other.classes_[there];
+    const ClassOutcomes& tally = other.classes_[there];
     here[there] = class_number(key, tally.label, tally.spelt_by_model);
     add_counts(classes_[here[there]], tally);
   }
@@ -87,10 +87,10 @@ Evaluation Tally::evaluation(std::optional<double> target_precision) {
   result.precision_at_1 = static_cast<double>(confidences_.right.size()) / rows;
   result.log_loss = static_cast<double>(loss_units_) / kUnitsPerLoss / rows;
 
-  ClassTally total;
+  ClassOutcomes total;
   std::vector<std::uint32_t> place(classes_.size());
   for (const auto& [key, number] : numbers_) {
-    const ClassTally& tally = classes_[number];
+    const ClassOutcomes& tally = classes_[number];
     place[number] = result.classes.size();
     result.classes.push_back(
         {scores_of(tally), tally.label, tally.support, tally.predicted, tally.unknown});

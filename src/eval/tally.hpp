@@ -13,7 +13,7 @@
 
 namespace bayesift {
 
-struct ClassTally {
+struct ClassOutcomes {
   /// A model's spelling if any has the class, and of several the first in byte order.
   std::string label;
   bool spelt_by_model = false;
@@ -28,7 +28,7 @@ class Tally {
  public:
   /// The number in this tally of the class with `key`, which is added if it is new.
   std::uint32_t class_number(const std::string& key, std::string_view label, bool spelt_by_model);
-  ClassTally& operator[](std::uint32_t number) { return classes_[number]; }
+  ClassOutcomes& operator[](std::uint32_t number) { return classes_[number]; }
 
   void count_pair(std::uint32_t actual, std::uint32_t predicted) { ++cells_[{actual, predicted}]; }
   /// `exact` is whether the row was given just its labels, `right` whether the likeliest is one.
@@ -40,7 +40,7 @@ class Tally {
 
  private:
   std::map<std::string, std::uint32_t> numbers_;
-  std::vector<ClassTally> classes_;
+  std::vector<ClassOutcomes> classes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> cells_;
   Confidences confidences_;
   std::uint64_t exact_ = 0;

@@ -19,7 +19,7 @@ void for_each_row_label(std::string_view cell, const Options& options, Visit vis
   visit_trimmed(cell);
 }
 
-/// Equal for the labels of one class, and ordered as Model::classes is.
+/// Equal for the trimmed labels of one class, and ordered as Model::classes is.
 inline std::string class_key(std::string_view label, const Options& options) {
   return options.keep_label_case ? std::string(label) : fold_case(label);
 }

@@ -1,0 +1,207 @@
+#include "count/class_tally.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace bayesift {
+namespace {
+
+/// `sum + sign * part`, and exactly 0 where only rounding is left.
+double add_weights(double sum, double part, double sign) {
+  const double result = sum + sign * part;
+  return std::abs(result) <= part * kRoundingShare ? 0 : result;
+}
+
+void add_to(Histogram& histogram, std::string_view value, double weight, double sign) {
+  auto entry = histogram.lower_bound(value);
+  if (entry == histogram.end() || entry->first != value) {
+    entry = histogram.emplace_hint(entry, value, 0);
+  }
+  entry->second = add_weights(entry->second, weight, sign);
+  if (entry->second < 0) throw_not_counted(fmt::format("'{}'", value));
+  if (entry->second == 0) histogram.erase(entry);
+}
+
+/// Rows may be forgotten under another spelling of their label than they were trained with.
+void remove_spelling(Histogram& spellings, std::string_view spelling, double rows) {
+  while (rows > 0 && !spellings.empty()) {
+    auto entry = spellings.find(spelling);
+    if (entry == spellings.end()) entry = spellings.begin();
+    const double taken = std::min(rows, entry->second);
+    rows -= taken;
+    if ((entry->second -= taken) == 0) spellings.erase(entry);
+  }
+}
+
+void write(const Moments& moments, ByteWriter& out) {
+  for (const double part : {moments.weight, moments.mean, moments.squared_deviations}) {
+    out.real(part);
+  }
+}
+
+Moments read_moments(ByteReader& in) { return {in.real(), in.real(), in.real()}; }
+
+}  // namespace
+
+void Moments::add(const Moments& other, double sign) {
+  const double total = add_weights(weight, other.weight, sign);
+  if (total <= 0) {
+    *this = {.weight = total};
+    return;
+  }
+  const double share = sign * other.weight / total;
+  const double distance = other.mean - mean;
+  squared_deviations += sign * other.squared_deviations + distance * distance * weight * share;
+  squared_deviations = std::max(squared_deviations, 0.0);
+  mean += distance * share;
+  weight = total;
+}
+
+const std::string& ClassTally::label() const {
+  require_well_formed(!spellings.empty());
+  return std::ranges::max_element(spellings, {}, &Histogram::value_type::second)->first;
+}
+
+void ClassTally::add_row(const Rows& from, std::size_t row) {
+  const double row_weight = from.weight(row);
+  ++rows;
+  weight += row_weight;
+  if (from.numbers.empty() && from.categories.empty()) return;
+  const Rows cells = from.slice(row, 1);
+  numbers.resize(cells.numbers.size());
+  categories.resize(cells.categories.size());
+  for (std::size_t column = 0; column < numbers.size(); ++column) {
+    if (std::isnan(cells.numbers[column])) continue;
+    numbers[column].weighted.add({row_weight, cells.numbers[column]});
+    numbers[column].unweighted.add({1, cells.numbers[column]});
+  }
+  for (std::size_t column = 0; column < categories.size(); ++column) {
+    const std::string_view value = cells.categories[column];
+    if (!value.empty()) add_to(categories[column], value, row_weight, 1);
+  }
+}
+
+void ClassTally::add(const ClassTally& other, double sign) {
+  weight = add_weights(weight, other.weight, sign);
+  if (sign < 0 && (other.rows > rows || weight < 0)) {
+    throw_not_counted(other.spellings.empty()
+                          ? "a row"
+                          : fmt::format("the label '{}'", other.spellings.begin()->first));
+  }
+  rows = sign < 0 ? rows - other.rows : rows + other.rows;
+  for (const auto& [spelling, count] : other.spellings) {
+    sign < 0 ? remove_spelling(spellings, spelling, count) : add_to(spellings, spelling, count, 1);
+  }
+  numbers.resize(other.numbers.size());
+  categories.resize(other.categories.size());
+  for (std::size_t column = 0; column < numbers.size(); ++column) {
+    numbers[column].weighted.add(other.numbers[column].weighted, sign);
+    numbers[column].unweighted.add(other.numbers[column].unweighted, sign);
+    if (numbers[column].weighted.weight < 0) throw_not_counted("a number");
+  }
+  for (std::size_t column = 0; column < categories.size(); ++column) {
+    for (const auto& [value, count] : other.categories[column]) {
+      add_to(categories[column], value, count, sign);
+    }
+  }
+}
+
+std::map<std::string, std::string_view> classes_of_cell(std::string_view cell,
+                                                        const Options& options) {
+  std::map<std::string, std::string_view> classes;
+  for_each_row_label(cell, options, [&](std::string_view label) {
+    classes.emplace(class_key(label, options), label);
+  });
+  if (options.multi_label) classes.emplace(kAllRowsKey, "");
+  return classes;
+}
+
+std::vector<std::string_view> keys_of(const ClassTallies& classes) {
+  std::vector<std::string_view> keys;
+  for (const auto& [key, tally] : classes) keys.push_back(key);
+  return keys;
+}
+
+ClassTally all_rows(const ClassTallies& classes) {
+  ClassTally all;
+  for (const auto& [key, tally] : classes) {
+    if (key == kAllRowsKey) all = {};
+    all.rows += tally.rows;
+    all.weight += tally.weight;
+  }
+  return all;
+}
+
+std::map<std::string_view, std::vector<ClassCount>> category_counts(const ClassTallies& classes,
+                                                                    std::size_t column) {
+  std::map<std::string_view, std::vector<ClassCount>> counts;
+  std::uint32_t class_index = 0;
+  for (const auto& [key, tally] : classes) {
+    for (const auto& [value, count] : tally.categories[column]) {
+      counts[value].push_back({class_index, count});
+    }
+    ++class_index;
+  }
+  return counts;
+}
+
+void throw_not_counted(std::string_view what) {
+  throw DataError(
+      fmt::format("Nothing was forgotten: the count of {} would go below zero. Give the rows and "
+                  "labels exactly as they were trained.",
+                  what));
+}
+
+void write_histogram(const Histogram& histogram, ByteWriter& out) {
+  out.integer(histogram.size());
+  for (const auto& [value, weight] : histogram) {
+    out.string(value);
+    out.real(weight);
+  }
+}
+
+Histogram read_histogram(ByteReader& in) {
+  Histogram histogram;
+  for (std::size_t left = in.length(); left > 0; --left) {
+    const std::string_view value = in.string();
+    histogram.emplace_hint(histogram.end(), value, in.real());
+  }
+  return histogram;
+}
+
+void write_tallies(const ClassTallies& tallies, ByteWriter& out) {
+  out.integer(tallies.size());
+  for (const auto& [key, tally] : tallies) {
+    out.string(key);
+    out.integer(tally.rows);
+    out.real(tally.weight);
+    write_histogram(tally.spellings, out);
+    for (const NumericTally& column : tally.numbers) {
+      write(column.weighted, out);
+      write(column.unweighted, out);
+    }
+    for (const Histogram& column : tally.categories) write_histogram(column, out);
+  }
+}
+
+ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
+  ClassTallies tallies;
+  for (std::size_t left = in.length(); left > 0; --left) {
+    const std::string_view key = in.string();
+    require_well_formed(tallies.empty() || tallies.rbegin()->first < key);
+    ClassTally& tally = tallies.emplace_hint(tallies.end(), key, ClassTally{})->second;
+    tally.rows = in.integer();
+    tally.weight = in.real();
+    tally.spellings = read_histogram(in);
+    while (tally.numbers.size() < schema.numeric.size()) {
+      tally.numbers.push_back({read_moments(in), read_moments(in)});
+    }
+    while (tally.categories.size() < schema.category.size()) {
+      tally.categories.push_back(read_histogram(in));
+    }
+  }
+  return tallies;
+}
+
+}  // namespace bayesift

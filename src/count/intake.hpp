@@ -1,0 +1,83 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/memory.hpp"
+#include "bayesift/options.hpp"
+#include "bayesift/rows.hpp"
+#include "count/counts.hpp"
+#include "count/key_numbers.hpp"
+#include "count/word_counts.hpp"
+#include "text/tokenizer.hpp"
+
+namespace bayesift {
+
+/// The number of words in the longest phrase that a model with these options counts.
+constexpr unsigned longest_phrase(const Options& options) {
+  return options.ngrams != 0 ? options.ngrams : tunes_itself(options.kind) ? 3 : 1;
+}
+
+/// Whether a feature counts once for each row that has it, rather than once for each occurrence.
+constexpr bool counts_presence(const Options& options) {
+  return options.presence || tunes_itself(options.kind) || options.kind == Kind::bernoulli;
+}
+
+/// The rows that one thread has taken in, on their way to becoming Counts. Words and label cells
+/// are numbered as they come; the number of a label cell is its tag.
+///
+/// Single words are counted at once. For phrases the rows are kept as word numbers, and counted
+/// later by sorting, which beats a hash table that outgrows the cache.
+struct Intake {
+  struct Tag {
+    std::string cell;
+    ClassTally tally;
+  };
+  struct Row {
+    std::size_t tokens_end;
+    std::uint32_t tag;
+    double weight;
+  };
+
+  /// Takes in a row whose text `tokenizer` has just scanned to `keys`.
+  void add(const Rows& from, std::size_t row, std::span<const Key> keys, const Tokenizer& tokenizer,
+           const Options& options);
+
+  std::string_view spelling(std::uint32_t word) const {
+    return std::string_view(spellings).substr(spelling_starts[word],
+                                              spelling_starts[word + 1] - spelling_starts[word]);
+  }
+
+  /// Grows with the memory that counting the intake will need.
+  std::size_t load() const { return tokens.size() + 4 * rows.size() + 8 * words.size(); }
+
+  KeyNumbers words;
+  std::string spellings;
+  std::vector<std::size_t> spelling_starts = {0};
+  std::deque<Tag> tags;
+
+  WordCounts word_counts;
+
+  Buffer<std::uint32_t> tokens;
+  std::vector<Row> rows;
+
+ private:
+  std::uint32_t tag_of(std::string_view cell);
+  std::span<const std::uint32_t> distinct(std::span<std::uint32_t> numbers);
+
+  boost::unordered_flat_map<std::string_view, std::uint32_t> tag_by_cell_;
+  Buffer<std::uint32_t> scratch_;
+  std::vector<std::uint64_t> last_row_of_word_;
+  std::uint64_t row_stamp_ = 0;
+};
+
+/// Counts the rows of `intakes`, which are of no further use afterwards.
+Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
+                     const Execution& execution);
+
+}  // namespace bayesift

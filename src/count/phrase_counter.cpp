@@ -1,0 +1,232 @@
+#include "count/phrase_counter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "base/parallel.hpp"
+#include "base/sort.hpp"
+#include "count/class_sums.hpp"
+
+namespace bayesift {
+namespace {
+
+constexpr std::size_t kTokensPerShard = 1 << 15;
+constexpr std::size_t kRecordBytesPerToken = 8;
+
+/// How an occurrence is packed: from the high end, the following words, then the row.
+struct Layout {
+  unsigned longest;
+  unsigned word_bits;
+  unsigned row_bits;
+
+  /// Where the last word of a phrase of `length` words starts.
+  unsigned shift(unsigned length) const { return row_bits + (longest - length) * word_bits; }
+};
+
+struct RowClasses {
+  double weight;
+  const std::uint32_t* classes;
+  std::uint32_t class_count;
+  /// The first of `classes`, and nearly always the only one.
+  std::uint32_t first_class;
+};
+
+/// The occurrences of each word, in no order.
+template <class Packed>
+struct Occurrences {
+  Buffer<Packed> packed;
+  Buffer<std::size_t> starts;
+
+  std::span<Packed> of(std::size_t word) {
+    return {packed.data() + starts[word], starts[word + 1] - starts[word]};
+  }
+};
+
+/// Where one intake files the next occurrence of one of its words.
+struct Filing {
+  std::uint32_t next;
+  WordNumber number;
+};
+
+template <class Packed>
+void file_intake(const Intake& intake, std::size_t first_row, Layout layout, Filing* filing,
+                 Packed* packed) {
+  constexpr std::size_t kAhead = 12;
+  const std::uint32_t* tokens = intake.tokens.data();
+  const unsigned top = layout.shift(2) - layout.row_bits;
+  std::size_t begin = 0;
+  for (std::size_t row = 0; row < intake.rows.size(); ++row) {
+    const std::size_t end = intake.rows[row].tokens_end;
+    Packed following = 0;
+    for (std::size_t token = end; token-- > begin;) {
+      if (token >= begin + kAhead) __builtin_prefetch(&filing[tokens[token - kAhead]]);
+      Filing& word = filing[tokens[token]];
+      packed[word.next++] = following << layout.row_bits | (first_row + row);
+      following = following >> layout.word_bits | Packed{word.number} << top;
+    }
+    begin = end;
+  }
+}
+
+template <class Packed>
+Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, std::size_t words,
+                                     Layout layout, const Execution& execution) {
+  std::vector<std::vector<Filing>> filings(intakes.size());
+  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+    const Intake& intake = *intakes[task].intake;
+    filings[task].resize(intake.words.size());
+    Filing* filing = filings[task].data();
+    for (const std::uint32_t word : intake.tokens) ++filing[word].next;
+  });
+
+  Occurrences<Packed> occurrences{{}, Buffer<std::size_t>(words + 1)};
+  std::size_t total = 0;
+  for (std::size_t word = 0; word < words; ++word) {
+    occurrences.starts[word] = total;
+    for (std::size_t task = 0; task < intakes.size(); ++task) {
+      const std::uint32_t own = intakes[task].own_number[word];
+      if (own == KeyNumbers::kAbsent) continue;
+      Filing& filing = filings[task][own];
+      total += std::exchange(filing.next, total);
+      filing.number = word + 1;
+    }
+  }
+  occurrences.starts[words] = total;
+  occurrences.packed.resize(total);
+
+  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+    std::size_t first_row = 0;
+    for (const NumberedIntake& before : intakes.first(task))
+      first_row += before.intake->rows.size();
+    Intake& intake = *intakes[task].intake;
+    file_intake(intake, first_row, layout, filings[task].data(), occurrences.packed.data());
+    intake.tokens = Buffer<std::uint32_t>();
+  });
+  return occurrences;
+}
+
+/// Writes records from the occurrences of their words.
+template <class Packed>
+class alignas(64) RecordCounter {
+ public:
+  RecordCounter(std::span<const RowClasses> rows, std::size_t classes, Layout layout, bool presence)
+      : rows_(rows.data()),
+        layout_(layout),
+        row_mask_((std::size_t{1} << layout.row_bits) - 1),
+        word_mask_((std::size_t{1} << layout.word_bits) - 1),
+        presence_(presence),
+        sums_(classes),
+        last_feature_of_row_(rows.size()) {}
+
+  void write(std::span<Packed> occurrences, RecordWriter& writer) {
+    if constexpr (std::is_same_v<Packed, std::uint64_t>) {
+      sort_integers(occurrences);
+    } else {
+      std::sort(occurrences.begin(), occurrences.end());
+    }
+    writer.word(count(occurrences));
+    write_phrases(2, occurrences, writer);
+  }
+
+ private:
+  /// Writes the phrases of `length` words or more among occurrences that share a shorter one.
+  void write_phrases(unsigned length, std::span<const Packed> occurrences, RecordWriter& writer) {
+    const unsigned shift = layout_.shift(length);
+    for (std::size_t begin = 0, end = 0; begin < occurrences.size(); begin = end) {
+      const Packed phrase = occurrences[begin] >> shift;
+      while (++end < occurrences.size() && occurrences[end] >> shift == phrase) {
+      }
+      if (end - begin == 1) {
+        write_lone_phrases(length, occurrences[begin], writer);
+      } else if (const WordNumber word = phrase & word_mask_; word != 0) {
+        const std::span<const Packed> group = occurrences.subspan(begin, end - begin);
+        writer.phrase(length, word, count(group));
+        if (length < layout_.longest) write_phrases(length + 1, group, writer);
+      }
+    }
+  }
+
+  /// Most phrases occur once, and then so do the longer ones that start with them.
+  void write_lone_phrases(unsigned length, Packed occurrence, RecordWriter& writer) {
+    const RowClasses& row = rows_[occurrence & row_mask_];
+    const ClassCount only{row.first_class, row.weight};
+    for (; length <= layout_.longest; ++length) {
+      const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
+      if (word == 0) return;
+      if (row.class_count == 1) [[likely]] {
+        writer.phrase(length, word, {&only, 1});
+      } else {
+        writer.phrase(length, word, count({&occurrence, 1}));
+      }
+    }
+  }
+
+  std::span<const ClassCount> count(std::span<const Packed> occurrences) {
+    const std::uint32_t feature = ++feature_;
+    for (const Packed occurrence : occurrences) {
+      const std::size_t index = occurrence & row_mask_;
+      const RowClasses& row = rows_[index];
+      const bool again = std::exchange(last_feature_of_row_[index], feature) == feature;
+      const double weight = row.weight * kOneAndZero[again & presence_];
+      sums_.add(row.first_class, weight);
+      for (std::uint32_t i = 1; i < row.class_count; ++i) sums_.add(row.classes[i], weight);
+    }
+    return sums_.take();
+  }
+
+  /// Whether a row comes again is too hard to predict for a branch.
+  static constexpr double kOneAndZero[] = {1, 0};
+
+  const RowClasses* rows_;
+  Layout layout_;
+  std::size_t row_mask_;
+  std::size_t word_mask_;
+  bool presence_;
+  ClassSums sums_;
+  std::vector<std::uint32_t> last_feature_of_row_;
+  std::uint32_t feature_ = 0;
+};
+
+template <class Packed>
+CountTable count_as(std::span<const NumberedIntake> intakes, const WordList& words,
+                    std::span<const RowClasses> rows, std::size_t classes, Layout layout,
+                    bool presence, const Execution& execution) {
+  auto occurrences = file_occurrences<Packed>(intakes, words.size(), layout, execution);
+  const auto shards = cut_shards(words.size(), kTokensPerShard,
+                                 [&](std::size_t word) { return occurrences.of(word).size(); });
+  std::vector<std::optional<RecordCounter<Packed>>> counters(worker_count(execution));
+  const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer,
+                         const auto& end_record) {
+    auto& counter = counters[worker];
+    if (!counter) counter.emplace(rows, classes, layout, presence);
+    for (std::size_t word = shard.begin; word < shard.end; ++word) {
+      counter->write(occurrences.of(word), writer);
+      end_record();
+    }
+  };
+  return {words, shards, occurrences.packed.size() * kRecordBytesPerToken, execution, write};
+}
+
+}  // namespace
+
+CountTable count_phrases(std::span<const NumberedIntake> intakes, const WordList& words,
+                         std::size_t classes, const Options& options, const Execution& execution) {
+  std::vector<RowClasses> rows;
+  for (const NumberedIntake& numbered : intakes) {
+    for (const Intake::Row& row : numbered.intake->rows) {
+      const std::vector<std::uint32_t>& own = numbered.classes_of_tag[row.tag];
+      rows.push_back({row.weight, own.data(), static_cast<std::uint32_t>(own.size()), own[0]});
+    }
+  }
+  const Layout layout{longest_phrase(options), static_cast<unsigned>(std::bit_width(words.size())),
+                      static_cast<unsigned>(std::bit_width(rows.size()))};
+  if (layout.shift(1) > 128) {
+    throw DataError(
+        "The texts have too many distinct words for phrases this long. Lower --ngrams.");
+  }
+  const auto count = layout.shift(1) <= 64 ? count_as<std::uint64_t> : count_as<__uint128_t>;
+  return count(intakes, words, rows, classes, layout, counts_presence(options), execution);
+}
+
+}  // namespace bayesift

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "count/intake.hpp"
+
+namespace bayesift {
+
+/// An intake, with the way from its own numbering to that of the table being made.
+struct NumberedIntake {
+  Intake* intake;
+  /// For each word of the table; KeyNumbers::kAbsent where the intake lacks it.
+  Buffer<std::uint32_t> own_number = {};
+  std::vector<std::vector<std::uint32_t>> classes_of_tag = {};
+};
+
+/// Counts words and phrases. Each token is filed under its word as one integer that holds the words
+/// after it and its row; sorting a word's integers then lays its phrases out in record order.
+CountTable count_phrases(std::span<const NumberedIntake> intakes, const WordList& words,
+                         std::size_t classes, const Options& options, const Execution& execution);
+
+}  // namespace bayesift

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/memory.hpp"
+
+namespace bayesift {
+
+/// Counts by word number and tag, for models without phrases. The first words and tags, which take
+/// nearly every hit, have a dense matrix; the rest a map, so that memory follows non-zero counts.
+class WordCounts {
+ public:
+  /// Adds `weight` for each of `words`, all of which are below `vocabulary`.
+  void add(std::span<const std::uint32_t> words, std::size_t vocabulary, std::uint32_t tag,
+           double weight);
+
+  /// Call once, after the last add and before for_each.
+  void freeze();
+
+  void prefetch(std::uint32_t word) const {
+    if (word < dense_words_) __builtin_prefetch(&dense_[word * dense_tags_]);
+  }
+
+  /// Calls `visit(tag, count)` for the non-zero counts of `word`.
+  template <class Visit>
+  void for_each(std::uint32_t word, Visit visit) const {
+    for (std::uint32_t tag = 0; word < dense_words_ && tag < dense_tags_; ++tag) {
+      if (const double count = dense_[word * dense_tags_ + tag]; count != 0) visit(tag, count);
+    }
+    if (word + 1 >= rest_starts_.size()) return;
+    for (std::size_t i = rest_starts_[word]; i < rest_starts_[word + 1]; ++i) {
+      visit(rest_[i].first, rest_[i].second);
+    }
+  }
+
+ private:
+  void grow_dense(std::size_t words, std::size_t tags);
+
+  Buffer<double> dense_;
+  std::size_t dense_words_ = 0;
+  std::size_t dense_tags_ = 2;
+  /// By word in the high half of the key and tag in the low.
+  boost::unordered_flat_map<std::uint64_t, double> sparse_;
+  /// What `sparse_` held, by word.
+  std::vector<std::pair<std::uint32_t, double>> rest_;
+  std::vector<std::size_t> rest_starts_;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,130 @@
+#include "model/column_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bayesift {
+namespace {
+
+constexpr double kVarianceFloorShare = 1e-9;
+constexpr double kDegreesOfFreedom = 4;
+/// Keeps sums over many columns finite.
+constexpr double kLargestSquare = 1e290;
+
+double plain_variance(const ClassTallies& classes, std::size_t column, bool multi_label) {
+  if (multi_label) return classes.rbegin()->second.numbers[column].unweighted.variance();
+  Moments all;
+  for (const auto& [key, tally] : classes) all.add(tally.numbers[column].unweighted);
+  return all.variance();
+}
+
+bool is_removed_from(const Removal& removal, std::uint32_t class_index) {
+  return std::ranges::binary_search(removal.classes, class_index);
+}
+
+}  // namespace
+
+ColumnModel::ColumnModel(const ClassTallies& classes, const Options& options, const Schema& schema)
+    : robust_(tunes_itself(options.kind)),
+      multi_label_(options.multi_label),
+      alpha_(smoothing_of(options)) {
+  const ClassTally all = all_rows(classes);
+  mean_row_weight_ = all.weight / static_cast<double>(all.rows);
+
+  std::vector<double> variances;
+  for (std::size_t column = 0; column < schema.numeric.size(); ++column) {
+    variances.push_back(plain_variance(classes, column, multi_label_));
+  }
+  for (std::size_t column = 0; column < variances.size(); ++column) {
+    const double scale = robust_ ? variances[column] : std::ranges::max(variances);
+    add_numeric(classes, column, kVarianceFloorShare * (scale > 1e-290 ? scale : 1));
+  }
+  for (std::size_t column = 0; column < schema.category.size(); ++column)
+    add_category(classes, column);
+}
+
+void ColumnModel::add_numeric(const ClassTallies& classes, std::size_t column,
+                              double variance_floor) {
+  Numeric& numeric = numeric_.emplace_back(Numeric{{}, {}, variance_floor, {}});
+  for (const auto& [key, tally] : classes) {
+    numeric.by_class.push_back(tally.numbers[column].weighted);
+    numeric.overall.add(numeric.by_class.back());
+  }
+  if (multi_label_) numeric.overall = numeric.by_class.back();
+  for (const Moments& own : numeric.by_class) {
+    numeric.curves.push_back(curve_of(own, numeric.overall, variance_floor));
+  }
+}
+
+void ColumnModel::add_category(const ClassTallies& classes, std::size_t column) {
+  Category& category = category_.emplace_back();
+  category.totals.resize(classes.size());
+  for (auto& [value, counts] : category_counts(classes, column)) {
+    for (const auto [class_index, count] : counts) category.totals[class_index] += count;
+    category.counts[value] = std::move(counts);
+  }
+  for (const double total : category.totals) {
+    category.unseen.push_back(std::log(alpha_ / (total + alpha_ * category.counts.size())));
+  }
+}
+
+ColumnModel::Curve ColumnModel::curve_of(Moments own, const Moments& overall,
+                                         double variance_floor) const {
+  if (robust_ || own.weight <= 0) {
+    own.add({mean_row_weight_, overall.mean, mean_row_weight_ * overall.variance()});
+  }
+  const double variance = own.variance() + variance_floor;
+  return {own.mean, 1 / variance, -0.5 * std::log(variance)};
+}
+
+bool ColumnModel::score(std::size_t column, const Rows& row, const Removal& removal,
+                        std::span<double> out) const {
+  const std::size_t category = column - numeric_.size();
+  const bool scored = column < numeric_.size()
+                          ? score(numeric_[column], row.numbers[column], removal, out)
+                          : score(category_[category], row.categories[category], removal, out);
+  if (!scored) return false;
+  const double largest = std::ranges::max(out);
+  for (double& log_likelihood : out) log_likelihood -= largest;
+  return true;
+}
+
+bool ColumnModel::score(const Numeric& column, double value, const Removal& removal,
+                        std::span<double> out) const {
+  if (std::isnan(value)) return false;
+  const auto without_row = [&](Moments moments, bool has_row) {
+    if (has_row) moments.add({removal.weight, value}, -1);
+    return moments;
+  };
+  const Moments overall = without_row(column.overall, removal.weight != 0);
+  for (std::uint32_t c = 0; c < out.size(); ++c) {
+    const Curve curve = removal.weight == 0
+                            ? column.curves[c]
+                            : curve_of(without_row(column.by_class[c], is_removed_from(removal, c)),
+                                       overall, column.variance_floor);
+    const double distance = value - curve.mean;
+    const double square = std::min(distance * distance * curve.precision, kLargestSquare);
+    const double fall =
+        robust_ ? (kDegreesOfFreedom + 1) * std::log1p(square / kDegreesOfFreedom) : square;
+    out[c] = curve.log_height - 0.5 * fall;
+  }
+  return true;
+}
+
+bool ColumnModel::score(const Category& column, std::string_view value, const Removal& removal,
+                        std::span<double> out) const {
+  const auto found = column.counts.find(value);
+  if (found == column.counts.end()) return false;
+  std::ranges::copy(column.unseen, out.begin());
+  bool is_left = false;
+  for (auto [class_index, count] : found->second) {
+    const double removed = is_removed_from(removal, class_index) ? removal.weight : 0;
+    count = std::max(count - removed, 0.0);
+    is_left |= count > removed * kRoundingShare;
+    const double total = std::max(column.totals[class_index] - removed, 0.0);
+    out[class_index] = std::log((count + alpha_) / (total + alpha_ * column.counts.size()));
+  }
+  return is_left;
+}
+
+}  // namespace bayesift

@@ -1,0 +1,47 @@
+#include "model/compact_weights.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "count/intake.hpp"
+#include "model/weight_packer.hpp"
+
+namespace bayesift {
+
+double count_as_steps(double count) {
+  const double half = std::ceil(count / 2);
+  return 2 * half == count ? -half : half;
+}
+
+std::vector<FamilyWeights> expand_weights(const CountTable& table, const Description& description) {
+  const std::size_t classes = description.classes.size();
+  std::vector<FeatureRows> rows(longest_phrase(description.options));
+  std::vector<Buffer<Key>> keys(rows.size());
+  table.for_each_feature(classes, [&](const RecordReader& feature, Key key) {
+    require_well_formed(feature.length() <= rows.size());
+    // A word without weights is still a known word.
+    if (feature.counts().empty() && feature.length() > 1) return;
+    FeatureRows& family = rows[feature.length() - 1];
+    for (const auto [class_index, count] : feature.counts()) {
+      const double weight = count_as_steps(count) * description.weight_step;
+      family.cells.push_back({class_index, static_cast<float>(weight)});
+    }
+    family.end_feature(0);
+    keys[feature.length() - 1].push_back(key);
+  });
+
+  std::vector<FamilyWeights> families;
+  const std::vector<double> zeros(classes);
+  for (std::size_t family = 0; family < rows.size(); ++family) {
+    std::vector<std::uint32_t> all(keys[family].size());
+    std::iota(all.begin(), all.end(), 0);
+    IndexBuilder index(all.size());
+    index.insert(keys[family], all);
+    PackedWeights packed = pack_weights(rows[family], {zeros, zeros}, {}, {.threads = 1});
+    packed.family.index_bytes = std::move(index).relabel(packed.values);
+    families.push_back(std::move(packed.family));
+  }
+  return families;
+}
+
+}  // namespace bayesift

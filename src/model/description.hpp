@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/bytes.hpp"
+#include "bayesift/model.hpp"
+#include "count/class_tally.hpp"
+#include "model/weights.hpp"
+
+namespace bayesift {
+
+/// The few numbers that are fitted rather than counted. They are kept so that an update with too
+/// few rows to fit them again can go on using them.
+struct Mix {
+  /// How much each view counts.
+  std::vector<double> views;
+  /// What is added to a class's log prior, by class key.
+  std::map<std::string, double, std::less<>> corrections;
+  /// The probability from which a multi-label model chooses a label.
+  double threshold = 0.5;
+  /// The rows that it was fitted on, and the rows that the model then had.
+  std::uint64_t fitted_rows = 0;
+  std::uint64_t model_rows = 0;
+};
+
+/// Where the weights of character grams are.
+enum class Grams {
+  none,
+  /// Known words include those of their grams; only unknown words look grams up.
+  folded,
+  /// Every word looks its grams up.
+  apart,
+};
+
+/// What a model scores with, besides its weights. Vectors are by class, unless said otherwise.
+struct Scoring {
+  std::vector<double> bias;
+  /// What an unknown feature adds; empty if nothing.
+  std::vector<double> unknown;
+  /// One for each numeric column, then one for each category column.
+  std::vector<double> column_weights;
+  Grams grams = Grams::none;
+};
+
+/// What the table of a model file holds.
+enum class Contents {
+  counts,
+  /// Weights, in steps of Description::weight_step, in place of the counts.
+  compact_weights,
+};
+
+/// The small part of a model, which is read whole when the model is opened.
+struct Description {
+  Options options;
+  Schema schema;
+  ClassTallies classes;
+  std::uint64_t features = 0;
+  Contents contents = Contents::counts;
+  double weight_step = 0;
+  Mix mix = {};
+  std::optional<Estimate> estimate = {};
+  Scoring scoring = {};
+  /// For each family that the file has weights of.
+  std::vector<Bases> bases = {};
+};
+
+SharedBytes write_description(const Description& description);
+Description read_description(const SharedBytes& bytes);
+
+/// Each option's name and value, in the order of their declaration.
+std::vector<std::pair<std::string_view, std::string>> list_options(const Options& options);
+
+}  // namespace bayesift

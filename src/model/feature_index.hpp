@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "base/bytes.hpp"
+#include "base/memory.hpp"
+#include "text/word_key.hpp"
+
+namespace bayesift {
+
+/// One cache line of a FeatureIndex. A key whose home bucket is full goes to the next with room.
+struct alignas(64) Bucket {
+  static constexpr unsigned kSlots = 5;
+
+  /// 0 marks an empty slot.
+  Key keys[kSlots];
+  /// One for each key. The last is not a value: it has bit `key % 32` set for each key that was
+  /// passed on, so that a search for an absent key nearly always ends at its home.
+  std::uint32_t values[kSlots + 1];
+
+  bool may_have_passed_on(Key key) const { return (values[kSlots] >> (key % 32) & 1) != 0; }
+};
+
+inline std::size_t home_bucket(Key key, std::size_t buckets) {
+  return static_cast<__uint128_t>(key) * buckets >> 64;
+}
+
+/// An immutable map from keys to 32-bit values, whose bytes work in memory and in a mapped file.
+using FeatureIndex = std::span<const Bucket>;
+
+/// Builds a FeatureIndex. The same calls give the same bytes.
+class IndexBuilder {
+ public:
+  explicit IndexBuilder(std::size_t keys = 0);
+
+  /// Maps `keys[i]` to `i`, for each `i` in `chosen`. Keys inserted first are found fastest.
+  void insert(std::span<const Key> keys, std::span<const std::uint32_t> chosen);
+
+  FeatureIndex index() const { return buckets_; }
+
+  /// The bytes of the index, with each value `i` replaced by `values[i]`.
+  SharedBytes relabel(std::span<const std::uint32_t> values) &&;
+
+ private:
+  Buffer<Bucket> buckets_;
+};
+
+/// What a search for some keys found. Positions index those keys.
+struct Matches {
+  std::span<const std::uint32_t> values;
+  std::span<const std::uint32_t> positions;
+  std::span<std::uint32_t> missing;
+};
+
+/// Searches indexes. One for each thread: what it returns is valid until the next search.
+class Matcher {
+ public:
+  /// With `distinct`, a key that comes again is found only the first time.
+  Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct);
+
+ private:
+  Buffer<std::uint32_t> lists_;
+  /// A bit for each slot of the index; all clear between searches.
+  Buffer<std::uint64_t> seen_;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,66 @@
+#include "bayesift/model.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/parallel.hpp"
+#include "base/strings.hpp"
+#include "bayesift/output_file.hpp"
+#include "model/model_parts.hpp"
+
+namespace bayesift {
+namespace {
+
+Model open_checked(ModelFile file) {
+  Model model(std::make_shared<ModelParts>(std::move(file)));
+  model.verify({.threads = 1});
+  return model;
+}
+
+}  // namespace
+
+Model Model::load(const std::filesystem::path& path) {
+  const auto file = std::make_shared<const MappedFile>(path);
+  return Model(std::make_shared<ModelParts>(ModelFile({{file->bytes()}, file}, path.string())));
+}
+
+Model Model::load_copy(const std::filesystem::path& path) {
+  return open_checked({SharedBytes::of(read_file(path)), path.string()});
+}
+
+Model Model::from_bytes(std::string_view bytes) { return open_checked(ModelFile::copy_of(bytes)); }
+
+void Model::save(const std::filesystem::path& path) const {
+  OutputFile file(path);
+  parts_->file.write([&](std::string_view bytes) { file.write(bytes); });
+  file.commit();
+}
+
+std::string Model::to_bytes() const { return parts_->file.to_bytes(); }
+
+void Model::verify(const Execution& execution) const {
+  parallel_for(execution, "checking", parts_->file.sections(),
+               [&](std::size_t section, unsigned) { parts_->file.check(section); });
+}
+
+const Options& Model::options() const { return parts_->description.options; }
+const Schema& Model::schema() const { return parts_->description.schema; }
+std::span<const ClassInfo> Model::classes() const { return parts_->labels; }
+std::uint64_t Model::rows() const { return all_rows(parts_->description.classes).rows; }
+std::uint64_t Model::features() const { return parts_->description.features; }
+std::uint64_t Model::size_in_bytes() const { return parts_->file.size_in_bytes(); }
+std::optional<Estimate> Model::estimate() const { return parts_->description.estimate; }
+
+bool Model::has_counts() const {
+  return parts_->description.contents == Contents::counts && options().kind != Kind::nbsvm;
+}
+
+std::optional<std::uint32_t> Model::find_class(std::string_view label) const {
+  const std::string key = class_key(trim(label), options());
+  const auto keys = std::span(parts_->class_keys).first(classes().size());
+  const auto found = std::ranges::lower_bound(keys, key);
+  if (found == keys.end() || *found != key) return {};
+  return found - keys.begin();
+}
+
+}  // namespace bayesift

@@ -1,0 +1,167 @@
+#include "model/model_file.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+
+namespace bayesift {
+namespace {
+
+constexpr std::string_view kMagic = "BAYESIFT";
+constexpr std::size_t kBlockBytes = 1 << 20;
+constexpr std::size_t kAlignment = 64;
+constexpr std::size_t kWordsPerAlignment = kAlignment / sizeof(std::uint64_t);
+/// The magic, then the version and the number of sections.
+constexpr std::size_t kLeadingWords = 2;
+constexpr std::array<char, kAlignment + kSlackBytes> kZeros{};
+
+std::size_t padded_size(std::size_t bytes) {
+  return (bytes + kSlackBytes + kAlignment - 1) / kAlignment * kAlignment;
+}
+
+std::size_t blocks_in(std::size_t bytes) {
+  return (padded_size(bytes) + kBlockBytes - 1) / kBlockBytes;
+}
+
+/// The leading words, a size for each section, a checksum for each block, padding, and a checksum.
+std::size_t header_words(std::size_t sections, std::size_t blocks) {
+  return (kLeadingWords + sections + blocks + kWordsPerAlignment) / kWordsPerAlignment *
+         kWordsPerAlignment;
+}
+
+std::uint64_t header_checksum(std::span<const std::uint64_t> header) {
+  return XXH3_64bits(header.data(), header.size_bytes() - sizeof(std::uint64_t));
+}
+
+std::vector<std::string_view> padded_pieces(const SharedBytes& section) {
+  std::vector<std::string_view> pieces = section.pieces;
+  pieces.emplace_back(kZeros.data(), padded_size(section.size()) - section.size());
+  return pieces;
+}
+
+void append_checksums(const SharedBytes& section, std::vector<std::uint64_t>& checksums) {
+  XXH3_state_t state;
+  std::size_t filled = 0;
+  for (std::string_view piece : padded_pieces(section)) {
+    while (!piece.empty()) {
+      if (filled == 0) XXH3_64bits_reset(&state);
+      const std::size_t size = std::min(piece.size(), kBlockBytes - filled);
+      XXH3_64bits_update(&state, piece.data(), size);
+      piece.remove_prefix(size);
+      filled = (filled + size) % kBlockBytes;
+      if (filled == 0) checksums.push_back(XXH3_64bits_digest(&state));
+    }
+  }
+  if (filled != 0) checksums.push_back(XXH3_64bits_digest(&state));
+}
+
+}  // namespace
+
+ModelFile::ModelFile(const SharedBytes& file, std::string name) : name_(std::move(name)) {
+  const std::string_view bytes = file.pieces.at(0);
+  const std::span<const std::uint64_t> words = file.as<std::uint64_t>();
+  if (bytes.empty()) refuse("it is empty");
+  if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
+    throw ModelError(fmt::format("{}: this is not a bayesift model. Make one by training.", name_));
+  }
+  if (words.size() < kLeadingWords) refuse("it is cut short");
+  if (const auto version = static_cast<std::uint32_t>(words[1]); version > kFormatVersion) {
+    throw ModelError(
+        fmt::format("{}: the model has format version {}, and this bayesift reads up to version "
+                    "{}. Upgrade bayesift.",
+                    name_, version, kFormatVersion));
+  }
+  const std::size_t sections = words[1] >> 32;
+  if (kLeadingWords + sections > words.size()) refuse("it is cut short");
+  const std::span sizes = words.subspan(kLeadingWords, sections);
+  std::size_t blocks = 0;
+  for (const std::uint64_t size : sizes) {
+    if (size > bytes.size()) refuse("it is cut short");
+    blocks += blocks_in(size);
+  }
+  if (header_words(sections, blocks) > words.size()) refuse("it is cut short");
+  const std::span header = words.first(header_words(sections, blocks));
+  if (header.back() != header_checksum(header)) refuse("its header fails its checksum");
+
+  seals_ = std::vector<Seal>(sections);
+  std::span checksums = header.subspan(kLeadingWords + sections);
+  std::string_view rest = bytes.substr(header.size_bytes());
+  for (std::size_t section = 0; section < sections; ++section) {
+    if (padded_size(sizes[section]) > rest.size()) refuse("it is cut short");
+    Seal& seal = seals_[section];
+    seal.padded = rest.substr(0, padded_size(sizes[section]));
+    seal.checksums = checksums.first(blocks_in(sizes[section]));
+    seal.block_is_sound = std::vector<std::atomic<bool>>(seal.checksums.size());
+    sections_.push_back({{rest.substr(0, sizes[section])}, file.owner});
+    rest.remove_prefix(seal.padded.size());
+    checksums = checksums.subspan(seal.checksums.size());
+  }
+  if (!rest.empty()) refuse("other bytes follow its end");
+}
+
+ModelFile ModelFile::copy_of(std::string_view bytes) {
+  Buffer<char> copy(bytes.size());
+  std::ranges::copy(bytes, copy.data());
+  return {SharedBytes::of(std::move(copy)), "The bytes given"};
+}
+
+void ModelFile::refuse(std::string_view problem) const {
+  throw ModelError(fmt::format(
+      "{}: the model is damaged: {}. Restore it from a copy, or train it again.", name_, problem));
+}
+
+const SharedBytes& ModelFile::check(std::size_t section) const {
+  if (seals_.empty() || seals_[section].is_sound) return sections_[section];
+  Seal& seal = seals_[section];
+  const auto check_block = [&](std::size_t block) {
+    if (seal.block_is_sound[block]) return;
+    const std::string_view bytes = seal.padded.substr(block * kBlockBytes, kBlockBytes);
+    if (XXH3_64bits(bytes.data(), bytes.size()) != seal.checksums[block]) {
+      refuse(fmt::format("block {} of section {} fails its checksum", block, section));
+    }
+    seal.block_is_sound[block] = true;
+  };
+  const std::size_t blocks = seal.checksums.size();
+  for (std::size_t block = seal.next_block++; block < blocks; block = seal.next_block++) {
+    check_block(block);
+  }
+  // A block that another thread took may have failed there, or not be done yet.
+  for (std::size_t block = 0; block < blocks; ++block) check_block(block);
+  seal.is_sound = true;
+  return sections_[section];
+}
+
+std::uint64_t ModelFile::size_in_bytes() const {
+  std::size_t bytes = 0;
+  std::size_t blocks = 0;
+  for (const SharedBytes& section : sections_) {
+    bytes += padded_size(section.size());
+    blocks += blocks_in(section.size());
+  }
+  return header_words(sections(), blocks) * sizeof(std::uint64_t) + bytes;
+}
+
+void ModelFile::write(const std::function<void(std::string_view)>& sink) const {
+  std::vector<std::uint64_t> header = {0, std::uint64_t{sections()} << 32 | kFormatVersion};
+  std::memcpy(header.data(), kMagic.data(), kMagic.size());
+  for (const SharedBytes& section : sections_) header.push_back(section.size());
+  for (std::size_t section = 0; section < sections(); ++section) {
+    append_checksums(check(section), header);
+  }
+  header.resize(header_words(sections(), header.size() - kLeadingWords - sections()));
+  header.back() = header_checksum(header);
+
+  sink({reinterpret_cast<const char*>(header.data()), header.size() * sizeof(std::uint64_t)});
+  for (const SharedBytes& section : sections_) std::ranges::for_each(padded_pieces(section), sink);
+}
+
+std::string ModelFile::to_bytes() const {
+  std::string all;
+  all.reserve(size_in_bytes());
+  write([&](std::string_view bytes) { all += bytes; });
+  return all;
+}
+
+}  // namespace bayesift

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "base/shards.hpp"
+#include "bayesift/options.hpp"
+#include "bayesift/rows.hpp"
+
+namespace bayesift {
+
+/// Throws DataError unless `rows` have a cell for each column of `schema`.
+void require_columns(const Rows& rows, const Schema& schema);
+
+/// Also requires labels, and weights and numbers that can be added up.
+void require_trainable(const Rows& rows, const Schema& schema, const Options& options);
+
+/// Shards of `rows` that are each worth a task.
+std::vector<Shard> shard_rows(const Rows& rows);
+
+}  // namespace bayesift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "count/counts.hpp"
+
+namespace bayesift {
+
+/// Decides which of the counted features are scored.
+class FeatureFilter {
+ public:
+  FeatureFilter(const Counts& counts, const Options& options);
+
+  /// The least total count of a scored word, and of a scored phrase or character gram.
+  double word_floor() const { return word_floor_; }
+  double phrase_floor() const { return phrase_floor_; }
+
+  bool admits(const RecordReader& feature, double total) const {
+    if (total < (feature.length() == 1 ? word_floor_ : phrase_floor_)) return false;
+    return !last_of_tie_ || total > word_floor_ || table_.spell(feature.words()) <= *last_of_tie_;
+  }
+
+ private:
+  void keep_most_frequent(std::size_t count, std::size_t classes, bool multi_label);
+
+  const CountTable& table_;
+  double word_floor_ = 0;
+  double phrase_floor_ = 0;
+  /// Of the features whose total is just the floor, the last in byte order to be scored.
+  std::optional<std::string> last_of_tie_;
+};
+
+/// A total count from here on is more than one row's.
+double repeated_floor(const ClassTallies& classes);
+
+}  // namespace bayesift

@@ -1,0 +1,217 @@
+#include "train/mix.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/scorer.hpp"
+
+namespace bayesift {
+namespace {
+
+/// What scoring a row costs, in tokens times classes, and what all rows together may cost.
+constexpr std::size_t kTokensPerRow = 4;
+constexpr std::size_t kClassesPerToken = 6;
+constexpr std::size_t kTuningBudget = 10'000'000;
+constexpr std::size_t kFewestTuningRows = 400;
+
+/// Beyond this many rows, more hardly improve a mix.
+constexpr double kAmpleRows = 4000;
+/// A mix may be fitted on rows that lack classes with at most this share of the data.
+constexpr double kMostMissingShare = 0.1;
+/// With this many rows, the data and the textbook have about an equal say.
+constexpr double kRowsOfDoubt = 30;
+constexpr std::size_t kFewestRowsForThreshold = 100;
+
+/// Multinomial Naive Bayes on words, for a text of the usual length, and each column as it is.
+std::vector<double> textbook_mix(const Families& families, const Description& description) {
+  const ViewLayout layout(description);
+  const std::vector<double>& totals = families.all[0].class_totals;
+  const bool multi_label = description.options.multi_label;
+  const double words = sum_of_classes(totals, multi_label);
+  std::vector<double> views(layout.width);
+  views[kTextbookView] =
+      1 / length_scale(std::lround(words / all_rows(description.classes).weight));
+  if (multi_label) views[kTextbookComplementView] = views[kTextbookView];
+  std::fill(views.begin() + layout.first_column, views.begin() + layout.svm, 1);
+  return views;
+}
+
+/// Scales the cases' weights to 1 a row, and with one label a row, to each class's share of the
+/// data.
+void balance(std::span<Choices> chunks, const Description& description) {
+  std::vector<double> sampled(description.classes.size());
+  double cases = 0;
+  for (const Choices& chunk : chunks) {
+    for (const Choices::Case& one : chunk.cases) sampled[one.right_class] += one.weight;
+    cases += static_cast<double>(chunk.cases.size());
+  }
+  const ClassTally all = all_rows(description.classes);
+  std::vector<double> factors;
+  for (const auto& [key, tally] : description.classes) {
+    const double present = sampled[factors.size()];
+    factors.push_back(description.options.multi_label ? all.rows / all.weight
+                      : present > 0                   ? cases * tally.weight / all.weight / present
+                                                      : 0);
+  }
+  for (Choices& chunk : chunks) {
+    for (Choices::Case& one : chunk.cases)
+      one.weight *= static_cast<float>(factors[one.right_class]);
+  }
+}
+
+/// The number of rows whose class beats every rival.
+std::size_t count_right(const Choices& chunk, std::span<const float> odds) {
+  return std::ranges::count_if(chunk.cases, [&](const Choices::Case& one) {
+    return std::all_of(odds.begin() + one.rivals_begin, odds.begin() + one.rivals_end,
+                       [](float rival) { return rival < 0; });
+  });
+}
+
+/// A label of a row, as leave-one-out sees it.
+struct Verdict {
+  float odds;
+  bool is_true;
+  float weight;
+};
+
+/// Lists the verdicts, and returns the number of rows whose likeliest label is one of theirs.
+std::size_t list_verdicts(const Choices& chunk, std::span<const float> odds, std::uint32_t all_rows,
+                          std::vector<Verdict>& verdicts) {
+  std::size_t right = 0;
+  for (std::size_t i = 0; i < chunk.cases.size();) {
+    const std::size_t first = verdicts.size();
+    for (const auto row = chunk.cases[i].row; i < chunk.cases.size() && chunk.cases[i].row == row;
+         ++i) {
+      const bool is_true = chunk.cases[i].right_class != all_rows;
+      verdicts.push_back({is_true ? -odds[i] : odds[i], is_true, chunk.cases[i].weight});
+    }
+    right += std::ranges::max(std::span(verdicts).subspan(first), {}, &Verdict::odds).is_true;
+  }
+  return right;
+}
+
+/// The threshold with the best micro F1, if that is below one half.
+double best_threshold(std::vector<Verdict>& verdicts) {
+  std::ranges::stable_sort(verdicts, std::greater(), &Verdict::odds);
+  double true_labels = 0;
+  for (const Verdict& verdict : verdicts) true_labels += verdict.is_true * verdict.weight;
+  double hits = 0;
+  double chosen = 0;
+  double best_f1 = 0;
+  double best_odds = 0;
+  for (const auto [odds, is_true, weight] : verdicts) {
+    hits += is_true * weight;
+    chosen += weight;
+    if (const double f1 = 2 * hits / (chosen + true_labels); f1 > best_f1) {
+      best_f1 = f1;
+      best_odds = odds;
+    }
+  }
+  return std::min(0.5, 1 / (1 + std::exp(-best_odds)));
+}
+
+/// Sets the estimate, and the threshold of a multi-label model.
+void assess(std::span<const Choices> chunks, std::size_t rows, const Coefficients& fitted,
+            Description& description) {
+  std::size_t right = 0;
+  std::vector<Verdict> verdicts;
+  for (const Choices& chunk : chunks) {
+    const std::vector<float> odds = rival_odds(chunk, fitted);
+    right += description.options.multi_label
+                 ? list_verdicts(chunk, odds, description.classes.size() - 1, verdicts)
+                 : count_right(chunk, odds);
+  }
+  description.estimate = {static_cast<double>(right) / rows, rows};
+  if (!verdicts.empty() && rows >= kFewestRowsForThreshold) {
+    description.mix.threshold = best_threshold(verdicts);
+  }
+}
+
+}  // namespace
+
+std::size_t rows_to_tune_on(std::span<const TuningRow> rows, std::size_t classes) {
+  std::size_t count = 0;
+  for (std::size_t cost = 0; count < rows.size() && cost < kTuningBudget; ++count) {
+    const std::size_t own =
+        (rows[count].sampled->tokens + kTokensPerRow) * (classes + kClassesPerToken);
+    cost += std::min(own, kTuningBudget / kFewestTuningRows);
+  }
+  return count;
+}
+
+Mix blend_mixes(std::span<const Mix> mixes) {
+  Mix blend;
+  for (const Mix& mix : mixes) blend.fitted_rows += mix.fitted_rows;
+  if (blend.fitted_rows == 0) return blend;
+  double model_rows = 0;
+  blend.threshold = 0;
+  for (const Mix& mix : mixes) {
+    const double share = static_cast<double>(mix.fitted_rows) / blend.fitted_rows;
+    blend.views.resize(std::max(blend.views.size(), mix.views.size()));
+    for (std::size_t view = 0; view < mix.views.size(); ++view)
+      blend.views[view] += share * mix.views[view];
+    for (const auto& [key, correction] : mix.corrections)
+      blend.corrections[key] += share * correction;
+    blend.threshold += share * mix.threshold;
+    model_rows += share * mix.model_rows;
+  }
+  blend.model_rows = std::llround(model_rows);
+  return blend;
+}
+
+bool is_worth_fitting(std::span<const TuningRow> rows, const Description& description) {
+  const Mix& mix = description.mix;
+  if (mix.fitted_rows == 0) return true;
+  const ClassTally all = all_rows(description.classes);
+  // A mix goes stale as the counts outgrow those that it was fitted to.
+  const double freshness = std::min(1.0, static_cast<double>(mix.model_rows) / all.rows);
+  if (2.0 * rows.size() < std::min(mix.fitted_rows * freshness, kAmpleRows)) return false;
+
+  std::vector<bool> is_present(description.classes.size());
+  for (const TuningRow& row : rows) {
+    for (const std::uint32_t class_index : row.classes) is_present[class_index] = true;
+  }
+  double missing = 0;
+  std::size_t class_index = 0;
+  for (const auto& [key, tally] : description.classes)
+    missing += is_present[class_index++] ? 0 : tally.weight;
+  return missing <= kMostMissingShare * all.weight;
+}
+
+void fit_mix(std::span<Choices> chunks, std::size_t rows, const Families& families,
+             Description& description, const Execution& execution) {
+  Mix& mix = description.mix = {textbook_mix(families, description), {}};
+  const std::size_t classes = description.classes.size();
+  std::vector<bool> has_case(classes);
+  for (const Choices& chunk : chunks) {
+    for (const Choices::Case& one : chunk.cases) has_case[one.right_class] = true;
+  }
+  // Cases of one class would teach the mix to choose that class always.
+  if (std::ranges::count(has_case, true) < 2) return;
+
+  balance(chunks, description);
+  const double doubt = kRowsOfDoubt / static_cast<double>(rows);
+  std::vector<double> centre = mix.views;
+  for (double& view : centre) view *= doubt / (1 + doubt);
+  const Coefficients fitted = fit_softmax(chunks, centre, 1 + 10 * doubt, classes,
+                                          view_settings(description).all_rows_class, execution);
+  mix.views = fitted.views;
+  const std::vector<std::string_view> keys = keys_of(description.classes);
+  for (std::size_t c = 0; c < classes; ++c) {
+    if (fitted.corrections[c] != 0) mix.corrections.emplace(keys[c], fitted.corrections[c]);
+  }
+  mix.fitted_rows = rows;
+  mix.model_rows = all_rows(description.classes).rows;
+  assess(chunks, rows, fitted, description);
+}
+
+Coefficients coefficients_of(const Mix& mix, const ClassTallies& classes) {
+  Coefficients coefficients{mix.views, {}};
+  for (const auto& [key, tally] : classes) {
+    const auto found = mix.corrections.find(key);
+    coefficients.corrections.push_back(found != mix.corrections.end() ? found->second : 0);
+  }
+  return coefficients;
+}
+
+}  // namespace bayesift

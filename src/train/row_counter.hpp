@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "count/intake.hpp"
+#include "train/row_sample.hpp"
+
+namespace bayesift {
+
+/// Takes in rows from any number of threads, and keeps their counts and a sample of them. Memory
+/// follows the counts, not the rows: a thread's intake is counted whenever it grows large.
+class RowCounter {
+ public:
+  /// With a `sample_budget` of 0 there is no sample. The arguments must outlive the counter.
+  RowCounter(const Options& options, const Execution& execution, std::size_t sample_budget);
+
+  /// Safe to call from several threads at once.
+  void add(const Rows& rows);
+  /// The same, but the rows are only sampled.
+  void offer(const Rows& rows);
+  void add(Counts counts);
+
+  /// The counts so far, in parts. No other call may run meanwhile, here and in `sample`.
+  std::span<const Counts> counts();
+  const RowSample& sample();
+
+ private:
+  struct Desk {
+    Tokenizer tokenizer;
+    Intake intake;
+    RowSample sample;
+    std::thread::id last_user = {};
+  };
+
+  void take_in(const Rows& rows, bool counted);
+  std::unique_ptr<Desk> borrow_desk();
+
+  const Options& options_;
+  const Execution& execution_;
+  const std::size_t sample_budget_;
+  const std::size_t intake_limit_;
+
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Desk>> idle_desks_;
+  std::vector<Counts> parts_;
+  RowSample sample_;
+};
+
+/// The budget of the sample that a model of this kind needs.
+std::size_t sample_budget_of(Kind kind);
+
+}  // namespace bayesift

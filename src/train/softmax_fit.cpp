@@ -1,0 +1,268 @@
+#include "train/softmax_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/parallel.hpp"
+#include "train/small_algebra.hpp"
+
+namespace bayesift {
+namespace {
+
+constexpr std::size_t kMostCorrections = 128;
+constexpr std::size_t kRivalsPerTask = 2048;
+constexpr std::size_t kMostTasks = 16;
+constexpr int kMostSteps = 40;
+/// The fit ends when a step promises less than this fall in the loss, which is summed over cases.
+constexpr double kSmallGain = 0.2;
+/// A class less likely than this adds too little curvature to be worth its time.
+constexpr float kLeastProbability = 3e-3F;
+
+/// The loss, with its gradient and the lower triangle of its Hessian. The unknowns are the views
+/// and then the corrections, of which the last is a spare that classes without one write to.
+struct Expansion {
+  explicit Expansion(std::size_t unknowns) : gradient(unknowns), hessian(unknowns * unknowns) {}
+
+  void add(const Expansion& other) {
+    loss += other.loss;
+    std::ranges::transform(gradient, other.gradient, gradient.begin(), std::plus());
+    std::ranges::transform(hessian, other.hessian, hessian.begin(), std::plus());
+  }
+
+  double loss = 0;
+  std::vector<double> gradient;
+  std::vector<double> hessian;
+};
+
+/// Expands the loss of some cases around a point.
+class Expander {
+ public:
+  Expander(const Coefficients& at, std::span<const std::size_t> unknown_of_class,
+           std::size_t unknowns)
+      : at_(at),
+        unknown_of_class_(unknown_of_class),
+        width_(at.views.size()),
+        result_(unknowns),
+        mean_(width_),
+        centred_(width_),
+        view_gradient_(width_),
+        view_rows_(unknowns * width_) {}
+
+  void add(const Choices& choices) {
+    std::vector<float> shares = rival_odds(choices, at_);
+    for (const Choices::Case& one : choices.cases) {
+      const std::span rivals(shares.data() + one.rivals_begin, shares.data() + one.rivals_end);
+      const float right_share = to_probabilities(rivals, one.weight);
+      if (right_share < 1 - kLeastProbability) add_curvature(choices, one, rivals, right_share);
+      result_.gradient[unknown_of_class_[one.right_class]] -= one.weight * (1 - right_share);
+      for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+        shares[i] *= one.weight;
+        result_.gradient[unknown_of_class_[choices.rivals[i].class_index]] += shares[i];
+      }
+    }
+    std::ranges::fill(view_gradient_, 0);
+    add_weighted_rows(choices.leads.data(), shares, view_gradient_);
+    for (std::size_t view = 0; view < width_; ++view)
+      result_.gradient[view] += view_gradient_[view];
+  }
+
+  Expansion take() {
+    const std::size_t unknowns = result_.gradient.size();
+    for (std::size_t row = 0; row < unknowns; ++row) {
+      std::copy_n(&view_rows_[row * width_], width_, &result_.hessian[row * unknowns]);
+    }
+    return std::move(result_);
+  }
+
+ private:
+  struct Contender {
+    std::size_t unknown;
+    const float* leads;
+    float share;
+  };
+
+  /// Turns the rivals' odds into probabilities, adds the loss, and returns the right class's.
+  float to_probabilities(std::span<float> rivals, float weight) {
+    float largest = 0;
+    for (const float odds : rivals) largest = std::max(largest, odds);
+    const float right = std::exp(-largest);
+    float sum = right;
+    for (float& odds : rivals) sum += odds = std::exp(std::max(odds - largest, -40.0F));
+    for (float& share : rivals) share /= sum;
+    result_.loss += weight * (largest + std::log(sum));
+    return right / sum;
+  }
+
+  /// Adds the covariance of the unknowns' factors among the likely classes.
+  void add_curvature(const Choices& choices, const Choices::Case& one,
+                     std::span<const float> rivals, float right_share) {
+    contenders_.assign(1, {unknown_of_class_[one.right_class], nullptr, right_share});
+    float sum = right_share;
+    for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+      const float share = rivals[i - one.rivals_begin];
+      if (share < kLeastProbability) continue;
+      contenders_.push_back(
+          {unknown_of_class_[choices.rivals[i].class_index], &choices.leads[i * width_], share});
+      sum += share;
+    }
+    std::ranges::fill(mean_, 0);
+    for (Contender& contender : contenders_) {
+      contender.share /= sum;
+      if (contender.leads != nullptr)
+        add_weighted_rows(contender.leads, {&contender.share, 1}, mean_);
+    }
+    const std::size_t unknowns = result_.gradient.size();
+    for (const auto& [unknown, leads, share] : contenders_) {
+      const float weight = one.weight * share;
+      for (std::size_t view = 0; view < width_; ++view) {
+        centred_[view] = (leads != nullptr ? leads[view] : 0) - mean_[view];
+      }
+      add_outer_product(centred_, weight, view_rows_.data());
+      add_weighted_rows(centred_.data(), {&weight, 1}, {&view_rows_[unknown * width_], width_});
+      double* row = &result_.hessian[unknown * unknowns];
+      row[unknown] += weight;
+      for (const Contender& other : contenders_) row[other.unknown] -= weight * other.share;
+    }
+  }
+
+  const Coefficients& at_;
+  std::span<const std::size_t> unknown_of_class_;
+  std::size_t width_;
+  Expansion result_;
+  std::vector<Contender> contenders_;
+  std::vector<float> mean_;
+  std::vector<float> centred_;
+  std::vector<float> view_gradient_;
+  /// The Hessian's columns for the views.
+  std::vector<float> view_rows_;
+};
+
+/// The penalised loss, as a function of the unknowns.
+class Objective {
+ public:
+  Objective(std::span<const Choices> chunks, std::span<const double> centre, double stiffness,
+            std::size_t classes, std::size_t reference_class)
+      : chunks_(chunks), width_(centre.size()), centre_(centre.begin(), centre.end()) {
+    choose_corrections(classes, reference_class);
+    centre_.resize(unknowns_);
+    penalty_.assign(unknowns_, stiffness);
+    std::vector<double> squares(width_);
+    std::size_t rivals = 0;
+    for (const Choices& chunk : chunks) {
+      for (std::size_t rival = 0; rival < chunk.rivals.size(); ++rival) {
+        const float* leads = &chunk.leads[rival * width_];
+        for (std::size_t view = 0; view < width_; ++view)
+          squares[view] += leads[view] * leads[view];
+      }
+      rivals += chunk.rivals.size();
+    }
+    // A view that is only rounding must not be scaled up into a signal.
+    constexpr double kLeastVariance = 1e-4;
+    for (std::size_t view = 0; view < width_; ++view) {
+      penalty_[view] *= std::max(squares[view] / (2.0 * rivals), kLeastVariance);
+    }
+    const std::size_t tasks = std::clamp<std::size_t>(rivals / kRivalsPerTask, 1, kMostTasks);
+    shards_ = cut_shards(chunks.size(), (chunks.size() + tasks - 1) / tasks);
+  }
+
+  std::size_t unknowns() const { return unknowns_; }
+
+  Coefficients coefficients(std::span<const double> point) const {
+    Coefficients result{{point.begin(), point.begin() + width_}, {}};
+    for (const std::size_t unknown : unknown_of_class_)
+      result.corrections.push_back(point[unknown]);
+    return result;
+  }
+
+  Expansion expand(std::span<const double> point, const Execution& execution) const {
+    const Coefficients at = coefficients(point);
+    std::vector<Expansion> parts(shards_.size(), Expansion(0));
+    parallel_for(execution, "tuning", shards_.size(), [&](std::size_t task, unsigned) {
+      Expander expander(at, unknown_of_class_, unknowns_);
+      for (const Choices& chunk : chunks_.subspan(shards_[task].begin, shards_[task].size())) {
+        expander.add(chunk);
+      }
+      parts[task] = expander.take();
+    });
+    Expansion sum(unknowns_);
+    for (const Expansion& part : parts) sum.add(part);
+    // The spare stays 0.
+    sum.gradient.back() = 0;
+    std::fill(sum.hessian.end() - unknowns_, sum.hessian.end(), 0);
+    for (std::size_t i = 0; i < unknowns_; ++i) {
+      const double distance = point[i] - centre_[i];
+      sum.loss += penalty_[i] * distance * distance / 2;
+      sum.gradient[i] += penalty_[i] * distance;
+      sum.hessian[i * unknowns_ + i] += penalty_[i];
+    }
+    return sum;
+  }
+
+ private:
+  void choose_corrections(std::size_t classes, std::size_t reference_class) {
+    std::vector<std::size_t> cases(classes);
+    for (const Choices& chunk : chunks_) {
+      for (const Choices::Case& one : chunk.cases)
+        cases[one.right_class] += one.right_class != reference_class;
+    }
+    std::vector<std::size_t> order(classes);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t c) { return cases[c]; });
+    const std::size_t chosen = std::min(kMostCorrections, classes - std::ranges::count(cases, 0));
+    unknowns_ = width_ + chosen + 1;
+    unknown_of_class_.assign(classes, unknowns_ - 1);
+    for (std::size_t i = 0; i < chosen; ++i) unknown_of_class_[order[i]] = width_ + i;
+  }
+
+  std::span<const Choices> chunks_;
+  std::vector<Shard> shards_;
+  std::size_t width_;
+  std::size_t unknowns_ = 0;
+  std::vector<std::size_t> unknown_of_class_;
+  std::vector<double> centre_;
+  std::vector<double> penalty_;
+};
+
+}  // namespace
+
+std::vector<float> rival_odds(const Choices& choices, const Coefficients& coefficients) {
+  const std::vector<float> views(coefficients.views.begin(), coefficients.views.end());
+  std::vector<float> odds(choices.rivals.size());
+  multiply(choices.leads.data(), views, odds);
+  for (const Choices::Case& one : choices.cases) {
+    for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+      const auto [rival, offset] = choices.rivals[i];
+      odds[i] +=
+          offset + coefficients.corrections[rival] - coefficients.corrections[one.right_class];
+    }
+  }
+  return odds;
+}
+
+Coefficients fit_softmax(std::span<const Choices> chunks, std::span<const double> centre,
+                         double stiffness, std::size_t classes, std::size_t reference_class,
+                         const Execution& execution) {
+  const Objective objective(chunks, centre, stiffness, classes, reference_class);
+  std::vector<double> point(objective.unknowns());
+  Expansion here = objective.expand(point, execution);
+  std::vector<double> step = solve_positive_definite(here.hessian, here.gradient);
+  for (int steps = 0; steps < kMostSteps; ++steps) {
+    std::vector<double> next(point.size());
+    std::ranges::transform(point, step, next.begin(), std::minus());
+    const double gain =
+        std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) / 2;
+    if (gain < kSmallGain) return objective.coefficients(next);
+    Expansion there = objective.expand(next, execution);
+    if (there.loss < here.loss) {
+      point = std::move(next);
+      here = std::move(there);
+      step = solve_positive_definite(here.hessian, here.gradient);
+    } else {
+      for (double& part : step) part /= 4;
+    }
+  }
+  return objective.coefficients(point);
+}
+
+}  // namespace bayesift
