@@ -25,6 +25,7 @@ constexpr Tag d;
 ///   complement   log(smoothing + total) - log(smoothing + total - count)
 class Terms {
  public:
+  Terms() = default;
   HWY_INLINE Terms(const ViewSettings& settings, std::size_t first)
       : rows_(static_cast<float>(settings.rows)), all_rows_class_(settings.all_rows_class) {
     const auto load = [&](auto value_of) {
@@ -36,6 +37,7 @@ class Terms {
     complement_ = hn::LoadU(d, &load(is_complement)[first]);
     by_rarity_ = hn::LoadU(d, &load(is_by_rarity)[first]);
     sign_ = hn::NegMulAdd(complement_, hn::Set(d, 2), hn::Set(d, 1));
+    open(1, 1);
   }
 
   /// Goes to a feature, whose terms are to count `times`. Returns its rarity.
@@ -61,7 +63,7 @@ class Terms {
   float rows_;
   std::uint32_t all_rows_class_;
   Vector smoothing_, complement_, by_rarity_, sign_;
-  Vector start_ = hn::Zero(d), inverse_ = hn::Zero(d), factor_ = hn::Zero(d);
+  Vector start_, inverse_, factor_;
 };
 
 void add_views(const FeatureRows& counts, float floor, const ViewSettings& settings,
@@ -100,15 +102,16 @@ void add_views(const FeatureRows& counts, float floor, const ViewSettings& setti
 
 void mix_views(FeatureRows& counts, Shard features, const ViewSettings& settings,
                const ViewValues& mix) {
-  std::vector<Terms> parts;
-  for (std::size_t first = 0; first < kViews; first += hn::Lanes(d))
-    parts.push_back(Terms(settings, first));
+  std::array<Terms, kViews / hn::MaxLanes(d)> parts;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    parts[part] = Terms(settings, part * hn::Lanes(d));
+  }
   for (std::size_t feature = features.begin; feature < features.end; ++feature) {
     const float total = counts.heads[feature].scalar;
     for (Terms& terms : parts) counts.heads[feature].scalar = terms.open(total, 1);
     for (auto& [class_index, value] : counts[feature]) {
       Vector sum = hn::Zero(d);
-      for (std::size_t part = 0; part < kViews / hn::Lanes(d); ++part) {
+      for (std::size_t part = 0; part < parts.size(); ++part) {
         const Vector shares = hn::LoadU(d, &mix[part * hn::Lanes(d)]);
         sum = hn::MulAdd(shares, parts[part].differences(class_index, value), sum);
       }
