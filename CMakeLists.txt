@@ -24,6 +24,7 @@ include(cmake/dependencies.cmake)
 include(cmake/embed_text.cmake)
 
 add_subdirectory(src)
+add_subdirectory(apps/cli)
 if(BAYESIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

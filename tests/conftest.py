@@ -3,7 +3,6 @@
 import gzip
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -89,9 +88,7 @@ def data_set(data, tmp_path_factory):
     def unpack(name, part):
         path = folder / f"{name}.{part}.csv"
         if not path.exists():
-            with gzip.open(data / "sets" / name / f"{part}.csv.gz") as packed:
-                with path.open("wb") as plain:
-                    shutil.copyfileobj(packed, plain)
+            path.write_bytes(gzip.decompress((data / f"sets/{name}/{part}.csv.gz").read_bytes()))
         return path
 
     return unpack

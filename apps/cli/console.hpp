@@ -1,0 +1,58 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+
+#include "bayesift/execution.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/syntax.hpp"
+
+namespace bayesift::cli {
+
+/// The standard streams, and the options that every verb has. Threads may share it.
+class Console {
+ public:
+  Console();
+
+  /// --json, --quiet and --threads.
+  OptionGroup options();
+  bool json() const { return json_; }
+  bool quiet() const { return quiet_; }
+  /// Of standard output.
+  bool is_terminal() const { return is_terminal_; }
+  bool has_colour() const { return has_colour_; }
+
+  /// With a progress bar, if standard error is a terminal and `progress` is true.
+  Execution execution(bool progress = true);
+
+  /// Writes `text`, as it is, to standard output. Throws FileError.
+  void print(std::string_view text);
+
+  // Each writes one line to standard error, with its control characters escaped.
+
+  /// Left out under --quiet.
+  void note(std::string_view line);
+  /// A note that, except on a terminal, waits for a result, so that a failure logs just its error.
+  void aside(std::string_view line);
+  void warn(std::string_view line);
+  void error(std::string_view line);
+
+  /// Writes the asides that still wait.
+  void finish();
+
+ private:
+  void tell(std::string_view text);
+
+  bool json_ = false;
+  bool quiet_ = false;
+  unsigned threads_ = 0;
+  bool is_terminal_;
+  bool has_colour_;
+  bool is_watched_;
+  std::mutex mutex_;
+  ProgressBar bar_;
+  std::string waiting_;
+};
+
+}  // namespace bayesift::cli

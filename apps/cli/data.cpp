@@ -1,0 +1,90 @@
+#include "cli/data.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "bayesift/errors.hpp"
+#include "cli/layout.hpp"
+#include "cli/settings.hpp"
+
+namespace bayesift::cli {
+namespace {
+
+[[noreturn]] void refuse_both(std::string_view path) {
+  throw UsageError(fmt::format("give either texts with -t or files such as '{}', not both.", path));
+}
+
+Reader announced(Reader reader, Console& console) {
+  for (const std::string& choice : reader.choices()) console.aside(choice);
+  return reader;
+}
+
+}  // namespace
+
+OptionGroup Data::input_group() { return cli::input_group(input_); }
+
+Option Data::text_option() {
+  const auto add = [this](const std::string& text) {
+    if (!paths_.empty()) refuse_both(paths_[0]);
+    texts_.push_back(text);
+  };
+  return {"text", "TEXT", "A text, instead of DATA. More may follow it.", add, 't'};
+}
+
+std::function<void(const std::string&)> Data::operands() {
+  return [this](const std::string& operand) {
+    if (texts_.empty()) return paths_.push_back(operand);
+    std::error_code ignored;
+    if (std::filesystem::is_regular_file(operand, ignored)) refuse_both(operand);
+    texts_.push_back(operand);
+  };
+}
+
+std::string Data::subject() const {
+  std::vector<std::string> names;
+  for (const std::string& path : paths_) {
+    const std::string name = std::filesystem::path(path).filename();
+    if (path != "-") names.push_back(name.empty() ? path : name);
+  }
+  if (names.size() > 3) return fmt::format("{} and {} more", names[0], grouped(names.size() - 1));
+  return joined(names, ", ");
+}
+
+void Data::require_paths() const {
+  if (paths_.empty()) {
+    throw UsageError("DATA is missing. Name a file of labelled rows, or - for standard input.");
+  }
+}
+
+Reader Data::open_for_training(const Options& options, Console& console) const {
+  require_paths();
+  return announced(Reader::for_training(sources(), input_, options), console);
+}
+
+Reader Data::open_for_model(const Model& model, Console& console) const {
+  require_paths();
+  return announced(Reader::for_model(sources(), input_, model.options(), model.schema()), console);
+}
+
+Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
+  if (!texts_.empty()) return Reader::of_texts(texts_, schema);
+  if (paths_.empty() && isatty(STDIN_FILENO) != 0) {
+    console.note("Type one text a line, and Ctrl-D to end.");
+  }
+  return announced(Reader::for_predicting(sources(), input_, schema), console);
+}
+
+std::vector<Source> Data::sources() const {
+  std::vector<Source> sources;
+  for (const std::string& path : paths_) sources.push_back({path});
+  if (sources.empty()) sources.push_back({"-"});
+  return sources;
+}
+
+void report_reading(const Reader& reader, Console& console) {
+  for (const std::string& note : reader.notes()) console.warn(note);
+}
+
+}  // namespace bayesift::cli

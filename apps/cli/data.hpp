@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bayesift/input.hpp"
+#include "bayesift/model.hpp"
+#include "cli/console.hpp"
+#include "cli/syntax.hpp"
+
+namespace bayesift::cli {
+
+/// Where a verb's rows come from: its DATA operands or its -t texts, and the input options.
+class Data {
+ public:
+  OptionGroup input_group();
+  /// -t. The operands after it are more texts.
+  Option text_option();
+  /// For Syntax::add_operand.
+  std::function<void(const std::string&)> operands();
+
+  const std::vector<std::string>& paths() const { return paths_; }
+  /// What to call the rows in a report.
+  std::string subject() const;
+
+  /// Throws UsageError if no DATA was given.
+  void require_paths() const;
+
+  // Each tells the user which columns were taken.
+  Reader open_for_training(const Options& options, Console& console) const;
+  Reader open_for_model(const Model& model, Console& console) const;
+  /// Reads standard input if there is neither DATA nor -t.
+  Reader open_for_predicting(const Schema& schema, Console& console) const;
+
+ private:
+  std::vector<Source> sources() const;
+
+  std::vector<std::string> paths_;
+  std::vector<std::string> texts_;
+  InputOptions input_;
+};
+
+/// Warns of what `reader` met, such as rows that it skipped.
+void report_reading(const Reader& reader, Console& console);
+
+}  // namespace bayesift::cli

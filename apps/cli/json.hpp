@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bayesift/audit.hpp"
+#include "bayesift/evaluate.hpp"
+#include "bayesift/model.hpp"
+#include "bayesift/summary.hpp"
+
+/// What --json prints: each document is one line, ended by a line feed. docs/cli.md has the keys.
+namespace bayesift::cli {
+
+/// With up to `telling` features for each class.
+std::string model_json(const Model& model, std::size_t telling = 0);
+std::string counts_json(const Model& model, std::string_view feature,
+                        std::span<const ClassCount> counts);
+std::string explanation_json(const Model& model, const Explanation& explanation);
+std::string evaluation_json(const Evaluation& evaluation, bool has_target);
+std::string summary_json(const Model& model, const Summary& summary);
+std::string audit_json(const Audit& audit, const Rows& rows);
+std::string tokens_json(const std::vector<std::string>& tokens);
+
+}  // namespace bayesift::cli

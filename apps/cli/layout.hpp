@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Numbers, lists and tables as a person reads them.
+namespace bayesift::cli {
+
+/// "25,000"
+std::string grouped(std::uint64_t number);
+/// "1 row", "25,000 rows", "2 classes"
+std::string counted(std::uint64_t number, std::string_view noun);
+/// "81.36%"
+std::string percent(double share, int decimals = 2);
+/// "1.2 MB"
+std::string bytes(std::uint64_t size);
+/// `"a", "b" and 3 more`
+std::string quoted_list(std::span<const std::string> items, std::size_t most = 5);
+
+template <class Strings>
+std::string joined(const Strings& items, std::string_view separator) {
+  std::string text;
+  bool is_first = true;
+  for (const auto& item : items) {
+    text.append(is_first ? "" : separator).append(item);
+    is_first = false;
+  }
+  return text;
+}
+
+/// `width` cells, of which `share` is filled and the rest is `empty`.
+std::string bar(double share, std::size_t width, std::string_view empty = "");
+
+/// In cells. What is not a terminal counts as 100 wide.
+std::size_t terminal_width(int descriptor = 1);
+
+/// The cells that printable `text` takes on a terminal.
+std::size_t width_of(std::string_view text);
+/// `text` made printable, and cut with an ellipsis if it is wider than `width`.
+std::string fit(std::string_view text, std::size_t width);
+/// `text` broken into lines at spaces. Each but the first is indented, and the first is taken to
+/// be.
+std::string wrapped(std::string_view text, std::size_t indent, std::size_t width);
+
+/// Aligned columns. Cells are made printable.
+class Table {
+ public:
+  /// `alignments` has '<' or '>' for each column.
+  explicit Table(std::string alignments) : alignments_(std::move(alignments)) {}
+
+  /// Missing cells are empty.
+  void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+  /// A last column that is aligned left is cut to keep lines within the terminal.
+  std::string text() const;
+
+ private:
+  std::string alignments_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace bayesift::cli

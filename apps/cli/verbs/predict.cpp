@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "bayesift/errors.hpp"
+#include "bayesift/output.hpp"
+#include "bayesift/report.hpp"
+#include "cli/data.hpp"
+#include "cli/destination.hpp"
+#include "cli/json.hpp"
+#include "cli/layout.hpp"
+#include "cli/settings.hpp"
+#include "cli/verb.hpp"
+#include "cli/views/views.hpp"
+
+namespace bayesift::cli {
+namespace {
+
+/// Each row's cell in `column`, or nothing without one.
+std::vector<std::string_view> cells_in(const Batch& batch, std::optional<std::size_t> column) {
+  std::vector<std::string_view> cells;
+  if (!column) return cells;
+  for (std::size_t row = 0; row < batch.rows.size(); ++row)
+    cells.push_back(batch.cell(row, *column));
+  return cells;
+}
+
+class Predict : public Verb {
+ public:
+  Syntax syntax() override {
+    return {.summary = "Label new texts.",
+            .usage = "-m MODEL [DATA... | -t TEXT...] [-o FILE]",
+            .details =
+                "Each row is written again, in order, with its prediction and confidence. "
+                "Without DATA or -t, each line of standard input is answered as it arrives.",
+            .examples = {"bayesift predict -m reviews.bsm -t \"Broke after two days\"",
+                         "bayesift predict -m reviews.bsm new.csv -o labelled.csv",
+                         "bayesift predict -m reviews.bsm new.csv --summary --by product"},
+            .groups = {own_options(), output_group(output_), data_.input_group()},
+            .add_operand = data_.operands()};
+  }
+
+  void run(Console& console) override {
+    settle_options(console);
+    open_files();
+    const Model model = Model::load(model_);
+    Reader reader = data_.open_for_predicting(model.schema(), console);
+    const auto by = by_.empty() ? std::nullopt : std::optional(reader.find_column(by_, "by"));
+    const std::string by_name = by ? reader.columns()[*by] : "";
+
+    std::optional<Summarizer> summarizer;
+    std::optional<PredictionReport> report;
+    if (summary_) summarizer.emplace(model.classes().size());
+    if (report_file_) report.emplace(model);
+    const PredictionObserver observe = [&](const Batch& batch, const Predictions& predictions) {
+      const std::vector<std::string_view> groups = cells_in(batch, by);
+      if (summarizer) summarizer->add(predictions, groups);
+      if (report) report->add(batch.rows, predictions, groups);
+    };
+    const Execution execution = console.execution(has_screen_to_itself());
+    const std::uint64_t rows =
+        write_predictions(reader, model, sink(console), predict_, output_,
+                          summarizer || report ? observe : nullptr, execution);
+    report_reading(reader, console);
+
+    if (report) report_file_->write(report->html({data_.subject(), by_name}, execution));
+    commit_files(rows, console);
+    if (!summarizer) return;
+    const Summary summary = summarizer->summary();
+    console.print(console.json() ? summary_json(model, summary)
+                                 : summary_view(model, summary, by_name));
+  }
+
+ private:
+  OptionGroup own_options() {
+    return {
+        "Options",
+        {required(model_option(model_)), data_.text_option(),
+         output_option(path_, "FILE", "Write the rows there, not to standard output."),
+         count_option("top", predict_.top, 1, "Also give the N likeliest labels of each row."),
+         share_option("min-confidence", predict_.min_confidence,
+                      "Give no label that is less likely than this."),
+         flag_option("summary", summary_,
+                     "Print each label's count and share. The rows then go only to -o."),
+         text_option("by", "COLUMN", by_, "Split the summary or the report by this column."),
+         text_option("report", "FILE", report_path_, "Also write an HTML page on the result.")}};
+  }
+
+  void settle_options(const Console& console) {
+    if (path_ == "-") path_.clear();
+    if (!by_.empty() && report_path_.empty()) summary_ = true;
+    if (!console.json() || summary_) return;
+    if (output_.format == OutputFormat::csv || output_.format == OutputFormat::tsv) {
+      throw UsageError("--json writes JSON Lines, so it does not go with another --format.");
+    }
+    output_.format = OutputFormat::jsonl;
+  }
+
+  void open_files() {
+    const std::vector<std::string> inputs =
+        data_.paths().empty() ? std::vector<std::string>{"-"} : data_.paths();
+    if (!path_.empty()) file_ = open_destination("-o", path_, {inputs, {model_}});
+    if (report_path_.empty()) return;
+    if (file_ && is_same_file(path_, report_path_)) {
+      throw UsageError(fmt::format("-o and --report both name {}. Give each its own file.", path_));
+    }
+    report_file_ = open_destination("--report", report_path_, {inputs, {model_}});
+  }
+
+  /// Rows that go to a terminal, or to a pipe that may end in one, would mix with a progress bar.
+  bool has_screen_to_itself() const {
+    std::error_code ignored;
+    return file_ || summary_ || std::filesystem::is_regular_file("/dev/stdout", ignored);
+  }
+
+  Sink sink(Console& console) {
+    if (file_) return {[&file = *file_](std::string_view bytes) { file.write(bytes); }, path_};
+    if (summary_) return {};
+    return {[&console](std::string_view bytes) { console.print(bytes); }, "",
+            console.is_terminal()};
+  }
+
+  void commit_files(std::uint64_t rows, Console& console) {
+    if (file_) file_->commit();
+    if (report_file_) report_file_->commit();
+    if (file_) console.note(fmt::format("Wrote {} to {}.", counted(rows, "row"), path_));
+    if (report_file_) console.note(fmt::format("Wrote the report to {}.", report_path_));
+  }
+
+  std::string model_;
+  Data data_;
+  PredictOptions predict_;
+  OutputOptions output_;
+  bool summary_ = false;
+  std::string by_;
+  std::string path_;
+  std::string report_path_;
+  std::optional<OutputFile> file_;
+  std::optional<OutputFile> report_file_;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_predict() { return std::make_unique<Predict>(); }
+
+}  // namespace bayesift::cli

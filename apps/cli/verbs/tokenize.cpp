@@ -1,0 +1,58 @@
+#include "cli/data.hpp"
+#include "cli/json.hpp"
+#include "cli/layout.hpp"
+#include "cli/settings.hpp"
+#include "cli/verb.hpp"
+
+namespace bayesift::cli {
+namespace {
+
+class Tokenize : public Verb {
+ public:
+  Syntax syntax() override {
+    return {
+        .summary = "Show the tokens that a text becomes.",
+        .usage = "[-t TEXT... | DATA...] [-m MODEL]",
+        .details = "Each text gives one line.",
+        .examples = {"bayesift tokenize -t \"Didn't <b>love</b> it :(\"",
+                     "bayesift tokenize --stop-words english --stem english -t \"The cats ran\""},
+        .groups = {{"Options",
+                    {data_.text_option(), model_option(model_, "Use this model's text options.")}},
+                   settings_.text_group(),
+                   data_.input_group()},
+        .add_operand = data_.operands()};
+  }
+
+  void run(Console& console) override {
+    TextOptions options = settings_.text();
+    Schema schema;
+    if (!model_.empty()) {
+      const Model model = Model::load(model_);
+      settings_.check_against(model);
+      options = model.options().text;
+      schema.text = model.schema().text;
+    }
+    Reader reader = data_.open_for_predicting(schema, console);
+    const auto print_batch = [&](const Batch& batch) {
+      std::string lines;
+      for (const std::string_view text : batch.rows.texts) {
+        const std::vector<std::string> tokens = tokenize(text, options);
+        lines += console.json() ? tokens_json(tokens) : printable(joined(tokens, " ")) + '\n';
+      }
+      console.print(lines);
+    };
+    reader.read({}, print_batch, console.execution(false));
+    report_reading(reader, console);
+  }
+
+ private:
+  Data data_;
+  ModelSettings settings_;
+  std::string model_;
+};
+
+}  // namespace
+
+std::unique_ptr<Verb> make_tokenize() { return std::make_unique<Tokenize>(); }
+
+}  // namespace bayesift::cli

@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/json.hpp"
+#include "cli/layout.hpp"
+#include "cli/settings.hpp"
+#include "cli/views/views.hpp"
+
+namespace bayesift::cli {
+namespace {
+
+constexpr std::size_t kClassesAnnounced = 10;
+constexpr std::size_t kMergesAnnounced = 5;
+constexpr std::size_t kFactColumn = 10;
+
+double share_of(const ClassInfo& info, const Model& model) {
+  return static_cast<double>(info.rows) /
+         static_cast<double>(std::max<std::uint64_t>(model.rows(), 1));
+}
+
+std::string largest_classes(const Model& model) {
+  std::vector<const ClassInfo*> classes;
+  for (const ClassInfo& info : model.classes()) classes.push_back(&info);
+  std::ranges::stable_sort(classes, std::greater(), &ClassInfo::rows);
+  Table table("<<>>");
+  for (const ClassInfo* info :
+       std::span(classes).first(std::min(classes.size(), kClassesAnnounced))) {
+    table.add({"", info->label, grouped(info->rows), percent(share_of(*info, model), 1)});
+  }
+  if (classes.size() > kClassesAnnounced) {
+    table.add({"", fmt::format("and {} more", grouped(classes.size() - kClassesAnnounced))});
+  }
+  return table.text();
+}
+
+std::string describe(const Estimate& estimate, const Model& model) {
+  return fmt::format("{}{}, by leave-one-out on {}", percent(estimate.accuracy, 1),
+                     model.options().multi_label ? " for the likeliest label" : "",
+                     counted(estimate.rows, "row"));
+}
+
+void tell_of_classes(const Model& model, Console& console) {
+  if (model.classes().size() == 1 && !model.options().multi_label) {
+    console.warn(fmt::format(
+        "there is only one class, \"{}\", so every text will be given it. Add rows with other "
+        "labels, or check --label-column.",
+        model.classes()[0].label));
+  }
+  std::size_t merges = 0;
+  for (const ClassInfo& info : model.classes()) {
+    if (info.spellings.size() < 2 || ++merges > kMergesAnnounced) continue;
+    console.note(fmt::format("The labels {} differ only by letter case, and are one class: \"{}\".",
+                             quoted_list(info.spellings), info.label));
+  }
+  if (merges > kMergesAnnounced) {
+    console.note(fmt::format("So it is with {} more.", grouped(merges - kMergesAnnounced)));
+  }
+  if (merges > 0) console.note("Training with --keep-label-case keeps such labels apart.");
+}
+
+std::string columns_of(const Schema& schema) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view role, std::span<const std::string> names) {
+    if (!names.empty()) parts.push_back(fmt::format("{} {}", role, quoted_list(names, 20)));
+  };
+  add("text", schema.text);
+  add("numbers", schema.numeric);
+  add("categories", schema.category);
+  if (!schema.label.empty()) add("labels", std::span(&schema.label, 1));
+  return joined(parts, "; ");
+}
+
+std::string changed_options(const Options& options) {
+  std::vector<std::string> typed;
+  for (const Setting& setting : settings_of(options)) {
+    if (!setting.is_default && setting.name != "kind") typed.push_back(as_typed(setting));
+  }
+  return typed.empty() ? "the defaults" : joined(typed, " ");
+}
+
+std::string fact(std::string_view name, std::string_view value) {
+  if (value.empty()) return "";
+  return fmt::format("{:<{}}{}\n", name, kFactColumn,
+                     wrapped(printable(value), kFactColumn, terminal_width()));
+}
+
+}  // namespace
+
+void announce_model(const Model& model, std::string_view path, std::string_view deed,
+                    Console& console) {
+  tell_of_classes(model, console);
+  if (console.json()) return console.print(model_json(model));
+  if (console.quiet()) return;
+  const auto estimate = model.estimate();
+  console.print(fmt::format(
+      "{}.\n{}{}Saved {}: {}, {}, {}, {}.\n", deed, largest_classes(model),
+      estimate ? fmt::format("Expected accuracy: {}.\n", describe(*estimate, model)) : "",
+      printable(path), counted(model.rows(), "row"), counted(model.classes().size(), "class"),
+      counted(model.features(), "feature"), bytes(model.size_in_bytes())));
+}
+
+std::string model_view(const Model& model, std::size_t telling) {
+  const auto estimate = model.estimate();
+  std::string text =
+      fact("Kind", name_of(model.options().kind)) +
+      fact("Options", changed_options(model.options())) +
+      fact("Columns", columns_of(model.schema())) + fact("Rows", grouped(model.rows())) +
+      fact("Classes", grouped(model.classes().size())) +
+      fact("Features", grouped(model.features())) + fact("Size", bytes(model.size_in_bytes())) +
+      fact("Counts", model.has_counts() ? "kept, so it can update, forget and merge"
+                                        : "not kept, so it cannot update, forget or merge") +
+      fact("Accuracy", estimate ? describe(*estimate, model) : "");
+
+  const auto features = model.telling_features(telling);
+  for (std::size_t index = 0; index < model.classes().size(); ++index) {
+    const ClassInfo& info = model.classes()[index];
+    text += fmt::format("\n{}: {}, {}\n", printable(info.label), counted(info.rows, "row"),
+                        percent(share_of(info, model), 1));
+    std::vector<std::string> names;
+    for (const TellingFeature& one : features[index]) names.push_back(one.feature);
+    if (names.empty()) continue;
+    text += fmt::format("  {}\n", wrapped(quoted_list(names, telling), 2, terminal_width()));
+  }
+  return text;
+}
+
+}  // namespace bayesift::cli

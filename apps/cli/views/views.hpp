@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "bayesift/audit.hpp"
+#include "bayesift/evaluate.hpp"
+#include "bayesift/model.hpp"
+#include "bayesift/summary.hpp"
+#include "cli/console.hpp"
+
+/// Results as text for a person. All that comes from data is made printable.
+namespace bayesift::cli {
+
+/// Tells of a model that was just saved at `path`: `deed`, such as "Trained on 10 rows", what the
+/// model now holds, and anything about its classes that may be a surprise.
+void announce_model(const Model& model, std::string_view path, std::string_view deed,
+                    Console& console);
+
+/// Everything about a model, with up to `telling` features for each class.
+std::string model_view(const Model& model, std::size_t telling);
+
+std::string evaluation_view(const Evaluation& evaluation, std::optional<double> target_precision);
+
+/// `group_column` names what the summary is split by.
+std::string summary_view(const Model& model, const Summary& summary, std::string_view group_column);
+
+/// `text` with its words coloured if `colour`, and the `top` features for and against.
+std::string explanation_view(const Model& model, std::string_view text,
+                             const Explanation& explanation, std::size_t top, bool colour);
+
+std::string audit_view(const Audit& audit, const Rows& rows, std::size_t top);
+
+}  // namespace bayesift::cli
