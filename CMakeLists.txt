@@ -25,6 +25,7 @@ include(cmake/embed_text.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/cli)
+include(cmake/install.cmake)
 if(BAYESIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)

@@ -14,5 +14,7 @@ target_compile_definitions(bayesift_internals INTERFACE
 target_link_libraries(bayesift_internals INTERFACE
   Threads::Threads deps::archive deps::boost deps::expat deps::fmt deps::highway deps::icu
   deps::json deps::simdjson deps::stemmer deps::wordnet deps::xxhash)
-target_link_libraries(bayesift PRIVATE bayesift_internals)
+target_link_libraries(bayesift PRIVATE
+  $<BUILD_INTERFACE:bayesift_internals>
+  "$<INSTALL_INTERFACE:archive;expat;fmt;icuuc;simdjson;stemmer>")
 embed_text(bayesift report/report.css)
