@@ -15,6 +15,8 @@ std::string value_name(std::string_view name, OptionType type) {
   if (type == OptionType::integer) return "N";
   if (type == OptionType::real) return "X";
   if (name == "keep") return "COLUMNS";
+  if (type == OptionType::choice) return "NAME";
+  if (name == "stem") return "LANGUAGE";
   std::string last_word(name.substr(name.rfind('-') + 1));
   for (char& letter : last_word) letter = static_cast<char>(std::toupper(letter));
   return last_word;

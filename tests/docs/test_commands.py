@@ -12,7 +12,13 @@ import subprocess
 
 import pytest
 
-PAGES = ["docs/text.md", "docs/tutorial.md"]
+PAGES = [
+    "docs/cli.md",
+    "docs/correcting.md",
+    "docs/evaluation.md",
+    "docs/text.md",
+    "docs/tutorial.md",
+]
 
 BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(console|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # A command goes on after a backslash, and through a here-document that ends with EOF.
