@@ -37,6 +37,7 @@ std::span<const Key> WordForms::reduce(std::span<const Key> words, const Splitte
   // overlap.
   const Slot* const slots = slots_.data();
   const std::size_t mask = slots_.size() - 1;
+  for (const Key word : words) __builtin_prefetch(slots + (word & mask));
   std::size_t misses = 0;
   for (std::size_t token = 0; token < words.size(); ++token) {
     const Slot slot = slots[words[token] & mask];
