@@ -4,7 +4,7 @@
 # These are built for one processor, and the portable ones are not.
 LIBRARY_PACKAGES=(
   libarchive-dev libboost1.81-dev libexpat1-dev libfmt-dev libhwy-dev libicu-dev libsimdjson-dev
-  libstemmer-dev libxxhash-dev
+  libstemmer-dev libxxhash-dev zlib1g-dev
 )
 GTEST_PACKAGES=(libgmock-dev libgtest-dev librapidcheck-dev)
 PORTABLE_PACKAGES=(nlohmann-json3-dev wordnet-base)

@@ -13,7 +13,7 @@ target_compile_definitions(bayesift_internals INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_link_libraries(bayesift_internals INTERFACE
   Threads::Threads deps::archive deps::boost deps::expat deps::fmt deps::highway deps::icu
-  deps::json deps::simdjson deps::stemmer deps::wordnet deps::xxhash)
+  deps::json deps::simdjson deps::stemmer deps::wordnet deps::xxhash deps::zlib)
 target_link_libraries(bayesift PRIVATE
   $<BUILD_INTERFACE:bayesift_internals>
   "$<INSTALL_INTERFACE:archive;expat;fmt;icuuc;simdjson;stemmer>")

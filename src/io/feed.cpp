@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "bayesift/output.hpp"
 #include "io/columns/header.hpp"
 #include "io/formats/json_values.hpp"
 #include "io/limits.hpp"
@@ -41,10 +40,6 @@ DecimalMark find_decimal_mark(Cells cells, std::string_view delimiter) {
 }
 
 }  // namespace
-
-std::string name_of(const Source& source) {
-  return source.path == "-" && !source.bytes ? "standard input" : printable(source.path);
-}
 
 Feed::Feed(const Source& source, const Request& request)
     : Feed(located([&] { return name_of(source); }, [&] { return open_table(source, request); }),

@@ -60,7 +60,4 @@ class Feed {
   bool lists_labels_ = false;
 };
 
-/// A source's name in messages.
-std::string name_of(const Source& source);
-
 }  // namespace bayesift::io

@@ -1,20 +1,137 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
 #include <filesystem>
+
+#include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
-#include "io/feed.hpp"
+#include "io/bytes/unpack.hpp"
+#include "io/formats/folder.hpp"
 #include "io/formats/table.hpp"
+#include "io/formats/workbook.hpp"
+#include "io/limits.hpp"
+#include "io/messages.hpp"
 
 namespace bayesift::io {
+namespace {
+
+/// Such as a workbook in a tar file in gzip.
+constexpr int kMostLayers = 3;
+constexpr std::size_t kMagicBytes = 512;
+
+bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  const std::string last = fold_case(path.extension().string());
+  return is_any_of(last, {".gz", ".zst", ".xz", ".bz2"}) ? extension_of(path.stem()) : last;
+}
+
+void refuse_other_formats(std::string_view head) {
+  if (head.starts_with("PAR1\x15") || head.starts_with("ARROW1")) {
+    throw Unreadable(fmt::format(
+        "this is {}. The Python package reads it: pip install 'bayesift[parquet]', then "
+        "bayesift.TextClassifier().fit({}).",
+        head[0] == 'P' ? "a Parquet file" : "an Arrow file", head[0] == 'P' ? "PATH" : "COLUMNS"));
+  }
+  if (head.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Unreadable(
+        "this is an old or encrypted workbook. Save it as .xlsx or CSV, with no password.");
+  }
+  if (head.starts_with("%PDF-")) throw Unreadable("this is a PDF, not a table.");
+}
+
+InputFormat find_format(TextSource& source, const Request& request) {
+  const InputOptions& input = request.input;
+  if (input.format != InputFormat::automatic || !input.delimiter.empty()) return input.format;
+  const std::string_view head = source.stream.peek(kHeadBytes);
+  const std::string_view start = head.substr(0, 256);
+  if (5 * std::ranges::count(start, '\0') > std::max<std::ptrdiff_t>(std::ssize(start), 10)) {
+    throw Unreadable(
+        "this is not UTF-8 text: it is full of zero bytes. If it is UTF-16 with no byte-order "
+        "mark, add --encoding utf-16le.");
+  }
+  if (is_any_of(source.extension, {".json", ".jsonl", ".ndjson"}) || looks_like_json(head)) {
+    return InputFormat::json;
+  }
+  return looks_like_fasttext(head) ? InputFormat::fasttext : InputFormat::automatic;
+}
+
+std::unique_ptr<Table> open_text(TextSource source, const Request& request) {
+  refuse_other_formats(source.stream.peek(kMagicBytes));
+  source.stream = decoded(std::move(source.stream), request.input.encoding);
+  switch (find_format(source, request)) {
+    case InputFormat::xlsx:
+      throw Unreadable("this is not an xlsx workbook.");
+    case InputFormat::lines:
+      return open_lines(std::move(source), request);
+    case InputFormat::fasttext:
+      return open_fasttext(std::move(source), request);
+    case InputFormat::json:
+    case InputFormat::jsonl:
+      return open_json(std::move(source), request);
+    default:
+      return open_delimited(std::move(source), request);
+  }
+}
+
+/// The file of an archive that is the data; nothing if the archive is a folder of texts.
+std::optional<std::string> find_data_file(const Archive& archive, const std::string& wanted) {
+  std::vector<std::string> files;
+  std::vector<std::string> tables;
+  for (const std::string& file : archive.files()) {
+    const std::filesystem::path path = file;
+    if (file == wanted || (!wanted.empty() && path.filename() == wanted)) return file;
+    const bool is_about =
+        is_any_of(fold_case(path.stem().string()), {"readme", "license", "licence"});
+    if (is_hidden(file) || is_about) continue;
+    files.push_back(file);
+    if (is_any_of(extension_of(path), {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})) {
+      tables.push_back(file);
+    }
+  }
+  if (files.empty()) throw Unreadable("the archive holds no data.");
+  if (files.size() == 1) return files[0];
+  if (tables.size() == 1) return tables[0];
+  if (tables.empty() && wanted.empty()) return std::nullopt;
+  throw Unreadable(fmt::format("the archive holds {}. Choose one with --sheet NAME.",
+                               listed(tables.empty() ? files : tables)));
+}
+
+}  // namespace
+
+std::string name_of(const Source& source) {
+  return source.path == "-" && !source.bytes ? "standard input" : printable(source.path);
+}
 
 std::unique_ptr<Table> open_table(const Source& source, const Request& request) {
-  TextSource text{decoded(open_stream(source, !request.labelled), request.input.encoding),
-                  name_of(source),
-                  fold_case(std::filesystem::path(source.path).extension().string())};
-  const InputFormat format = request.input.format;
-  if (format == InputFormat::lines) return open_lines(std::move(text), request);
-  const std::string_view head = text.stream.peek(kHeadBytes);
-  if (looks_like_json(head)) return open_json(std::move(text), request);
-  if (looks_like_fasttext(head)) return open_fasttext(std::move(text), request);
-  return open_delimited(std::move(text), request);
+  std::error_code unused;
+  if (!source.bytes && source.path != "-" && std::filesystem::is_directory(source.path, unused)) {
+    return open_folder(source.path, request);
+  }
+  ExpansionLimit limit;
+  limit.most_bytes = source.max_expanded_bytes.value_or(limit.most_bytes);
+  TextSource text{open_stream(source, !request.labelled), name_of(source),
+                  extension_of(source.path)};
+  for (int layers = 0;; ++layers) {
+    const std::string_view head = text.stream.peek(kMagicBytes);
+    if (!is_compressed(head) && !is_archive(head)) return open_text(std::move(text), request);
+    if (layers == kMostLayers) {
+      throw Unreadable(fmt::format("it is packed more than the limit of {} times.", kMostLayers));
+    }
+    if (is_compressed(head)) {
+      text.stream = decompressed(std::move(text.stream), limit);
+      continue;
+    }
+    Archive archive(std::move(text.stream), limit);
+    if (is_workbook(archive)) return open_workbook(std::move(archive), text.name, request);
+    const auto file = find_data_file(archive, request.input.sheet);
+    if (!file) return open_folder(archive, text.name, request);
+    text = {archive.open(*file), fmt::format("{} ({})", text.name, printable(*file)),
+            extension_of(*file)};
+  }
 }
 
 }  // namespace bayesift::io

@@ -115,6 +115,9 @@ void blame_bad_bytes(Records& records, const std::string& encoding);
 /// How much of a text is looked at to tell its format and dialect.
 constexpr std::size_t kHeadBytes = std::size_t{32} << 10;
 
+/// A source's name in messages.
+std::string name_of(const Source& source);
+
 /// Finds the source's compression, encoding and format. This and the next throw Unreadable.
 std::unique_ptr<Table> open_table(const Source& source, const Request& request);
 
@@ -122,7 +125,6 @@ std::unique_ptr<Table> open_delimited(TextSource source, const Request& request)
 std::unique_ptr<Table> open_lines(TextSource source, const Request& request);
 std::unique_ptr<Table> open_fasttext(TextSource source, const Request& request);
 std::unique_ptr<Table> open_json(TextSource source, const Request& request);
-std::unique_ptr<Table> open_folder(const std::string& path, const Request& request);
 std::unique_ptr<Table> open_texts(std::vector<std::string> texts);
 
 /// Whether a text that begins with `head` is of that format.

@@ -1,0 +1,185 @@
+#include "io/bytes/unpack.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <clocale>
+#include <exception>
+#include <new>
+
+#include "bayesift/output.hpp"
+#include "io/limits.hpp"
+
+namespace bayesift::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kGzip = "\x1F\x8B";
+
+/// libarchive converts file names to the thread's locale, and drops those that do not fit in it.
+class Utf8Names {
+ public:
+  Utf8Names() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    before_ = uselocale(utf8);
+  }
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+  ~Utf8Names() { uselocale(before_); }
+
+ private:
+  locale_t before_;
+};
+
+class Unpacker : public ArchiveCursor {
+ public:
+  explicit Unpacker(ExpansionLimit limit) : limit_(limit) {
+    if (!archive_) throw std::bad_alloc();
+  }
+
+  std::optional<std::string> next_file() override {
+    const Utf8Names names;
+    while (true) {
+      archive_entry* entry = nullptr;
+      const int status = archive_read_next_header(archive_.get(), &entry);
+      if (status == ARCHIVE_EOF) return std::nullopt;
+      if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
+      const char* path = archive_entry_pathname(entry);
+      if (archive_entry_filetype(entry) == AE_IFREG) return path != nullptr ? path : "?";
+    }
+  }
+
+  std::size_t read(std::span<char> out) override {
+    const la_ssize_t size =
+        archive_read_data(archive_.get(), out.data(), std::min(out.size(), kMegabyte));
+    if (size < 0) fail();
+    produced_ += size;
+    limit_.check(produced_, consumed());
+    return size;
+  }
+
+ protected:
+  [[noreturn]] void fail() const {
+    if (source_error_) std::rethrow_exception(source_error_);
+    const char* reason = archive_error_string(archive_.get());
+    throw Unreadable(fmt::format("cannot unpack it ({}). Is it damaged, cut short or encrypted?",
+                                 printable(reason != nullptr ? reason : "no reason given")));
+  }
+
+  std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
+  /// Kept here while libarchive's C code is on the stack.
+  std::exception_ptr source_error_;
+
+ private:
+  ExpansionLimit limit_;
+  std::uint64_t produced_ = 0;
+};
+
+class StreamUnpacker final : public Unpacker {
+ public:
+  StreamUnpacker(Stream source, ExpansionLimit limit)
+      : Unpacker(limit), source_(std::move(source)) {
+    archive_read_support_filter_zstd(archive_.get());
+    archive_read_support_filter_xz(archive_.get());
+    archive_read_support_filter_bzip2(archive_.get());
+    archive_read_support_format_raw(archive_.get());
+    archive_read_support_format_empty(archive_.get());
+    if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
+    is_empty_ = !Unpacker::next_file();
+  }
+
+  std::size_t read(std::span<char> out) override { return is_empty_ ? 0 : Unpacker::read(out); }
+  std::uint64_t consumed() const override { return source_.consumed(); }
+
+ private:
+  static la_ssize_t supply(archive*, void* self, const void** block) {
+    auto& unpacker = *static_cast<StreamUnpacker*>(self);
+    try {
+      *block = unpacker.input_.data();
+      return static_cast<la_ssize_t>(unpacker.source_.read(unpacker.input_));
+    } catch (...) {
+      unpacker.source_error_ = std::current_exception();
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  Stream source_;
+  std::vector<char> input_ = std::vector<char>(32 << 10);
+  bool is_empty_ = false;
+};
+
+class MemoryUnpacker final : public Unpacker {
+ public:
+  MemoryUnpacker(std::shared_ptr<const Stream> owner, std::string_view bytes, ExpansionLimit limit)
+      : Unpacker(limit), owner_(std::move(owner)), size_(bytes.size()) {
+    const Utf8Names names;
+    archive_read_support_format_zip_seekable(archive_.get());
+    archive_read_support_format_tar(archive_.get());
+    if (archive_read_open_memory(archive_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) fail();
+  }
+
+  /// The same share of the source as of the archive, which may have been compressed in it.
+  std::uint64_t consumed() const override {
+    const auto position = static_cast<double>(archive_filter_bytes(archive_.get(), -1));
+    return static_cast<std::uint64_t>(position / size_ * owner_->consumed());
+  }
+
+ private:
+  std::shared_ptr<const Stream> owner_;
+  std::size_t size_;
+};
+
+}  // namespace
+
+void ExpansionLimit::check(std::uint64_t expanded, std::uint64_t stored) const {
+  if (expanded > most_bytes) {
+    throw Unreadable(fmt::format("it expands past the limit of {} MB.", most_bytes / kMegabyte));
+  }
+  if (expanded <= kFreeExpansion + kMaxExpansion * stored) return;
+  throw Unreadable(fmt::format(
+      "it expands past the limit of {} MB plus {} times its size. If it is real data, unpack it "
+      "first.",
+      kFreeExpansion / kMegabyte, kMaxExpansion));
+}
+
+bool is_compressed(std::string_view head) {
+  const bool is_bzip2 =
+      head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY");
+  return head.starts_with(kGzip) || head.starts_with("\x28\xB5\x2F\xFD") ||
+         head.starts_with("\x50\x2A\x4D\x18") || head.starts_with("\3757zXZ\0"sv) || is_bzip2;
+}
+
+bool is_archive(std::string_view head) {
+  const bool is_tar = head.size() >= 265 && head.substr(257, 5) == "ustar" &&
+                      (head[262] == '\0' || head[264] == '\0');
+  return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || is_tar;
+}
+
+Stream decompressed(Stream stream, ExpansionLimit limit) {
+  if (stream.peek(2) == kGzip) return gunzipped(std::move(stream), limit);
+  const bool live = stream.is_live();
+  return Stream(std::make_unique<StreamUnpacker>(std::move(stream), limit), live);
+}
+
+Archive::Archive(Stream stream, ExpansionLimit limit)
+    : stream_(std::make_shared<Stream>(std::move(stream))), bytes_(stream_->rest()), limit_(limit) {
+  const auto all = cursor();
+  while (auto file = all->next_file()) files_.push_back(std::move(*file));
+}
+
+std::unique_ptr<ArchiveCursor> Archive::cursor() const {
+  return std::make_unique<MemoryUnpacker>(stream_, bytes_, limit_);
+}
+
+Stream Archive::open(const std::string& file) const {
+  auto found = cursor();
+  while (const auto next = found->next_file()) {
+    if (*next == file) return Stream(std::move(found));
+  }
+  throw Unreadable(fmt::format("its part {} is missing.", printable(file)));
+}
+
+}  // namespace bayesift::io

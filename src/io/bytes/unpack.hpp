@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/bytes/stream.hpp"
+
+namespace bayesift::io {
+
+/// How far compressed data may expand.
+struct ExpansionLimit {
+  std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
+
+  /// Throws Unreadable if `expanded` bytes are too many for `stored` ones.
+  void check(std::uint64_t expanded, std::uint64_t stored) const;
+};
+
+// Whether a file that begins with `head` is gzip, zstd, xz or bzip2; zip or tar.
+bool is_compressed(std::string_view head);
+bool is_archive(std::string_view head);
+
+/// What a compressed stream holds. Damage to it is thrown as Unreadable.
+Stream decompressed(Stream stream, ExpansionLimit limit);
+Stream gunzipped(Stream stream, ExpansionLimit limit);
+
+/// Goes through the regular files of an archive, and produces the bytes of the one that it is at.
+class ArchiveCursor : public Producer {
+ public:
+  /// Moves to the next file and returns its path.
+  virtual std::optional<std::string> next_file() = 0;
+};
+
+/// A zip or tar file. Its cursors and streams keep its bytes alive.
+class Archive {
+ public:
+  Archive(Stream stream, ExpansionLimit limit);
+
+  /// The paths of its regular files, in the order in which they are stored.
+  const std::vector<std::string>& files() const { return files_; }
+  std::unique_ptr<ArchiveCursor> cursor() const;
+  Stream open(const std::string& file) const;
+  /// The size of the source that it came in.
+  std::uint64_t stored_size() const { return stream_->consumed(); }
+  ExpansionLimit limit() const { return limit_; }
+
+ private:
+  std::shared_ptr<Stream> stream_;
+  std::string_view bytes_;
+  ExpansionLimit limit_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace bayesift::io

@@ -1,0 +1,227 @@
+#include "io/formats/folder.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "bayesift/output.hpp"
+#include "io/bytes/encoding.hpp"
+#include "io/limits.hpp"
+#include "io/messages.hpp"
+
+namespace bayesift::io {
+namespace {
+
+constexpr std::size_t kFilesInChunk = 64;
+constexpr const char* kTooLong = "the file is longer than the limit of 64 MB for one text.";
+static_assert(kMaxRecordBytes == 64 * kMegabyte);
+
+using Paths = std::vector<std::string>;
+
+/// Adds the files under root/prefix. Links to folders are followed at the top alone, so never in
+/// a circle.
+void list_files(const std::string& root, const std::string& prefix, Paths& files) {
+  const std::string path = root + prefix;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) throw_file_error(path, "list it");
+  while (const dirent* entry = readdir(folder.get())) {
+    if (entry->d_name[0] == '.' || is_hidden(entry->d_name)) continue;
+    unsigned type = entry->d_type;
+    if (type == DT_LNK || type == DT_UNKNOWN) {
+      struct stat status {};
+      if (fstatat(dirfd(folder.get()), entry->d_name, &status, 0) != 0) {
+        throw_file_error(path + entry->d_name, "open it");
+      }
+      if (type == DT_LNK && S_ISDIR(status.st_mode) && !prefix.empty()) continue;
+      type = IFTODT(status.st_mode);
+    }
+    if (type == DT_REG) files.push_back(prefix + entry->d_name);
+    if (type == DT_DIR) list_files(root, prefix + entry->d_name + '/', files);
+  }
+}
+
+std::size_t depth_of(std::string_view path) { return std::ranges::count(path, '/'); }
+
+/// The length of the folders that hold everything else, as an archive has one.
+std::size_t wrapper_length(const Paths& files) {
+  std::size_t length = 0;
+  while (!files.empty()) {
+    const std::string_view longer =
+        std::string_view(files[0]).substr(0, files[0].find('/', length) + 1);
+    const auto is_inside = [&](const std::string& file) { return file.starts_with(longer); };
+    const auto is_deeper = [&](const std::string& file) {
+      return depth_of(file) > depth_of(longer);
+    };
+    if (longer.empty() || !std::ranges::all_of(files, is_inside) ||
+        std::ranges::none_of(files, is_deeper)) {
+      break;
+    }
+    length = longer.size();
+  }
+  return length;
+}
+
+class FolderTable : public Table {
+ public:
+  FolderTable(const std::string& name, Paths files, const Request& request)
+      : Table(name, {.naming = Shape::Naming::fixed, .names = {"file", "text", "label"}}),
+        files_(std::move(files)),
+        wrapper_(wrapper_length(files_)),
+        encoding_(request.input.encoding) {
+    if (request.labelled) keep_labelled_files();
+  }
+
+  std::string place(std::uint64_t line) const override {
+    if (line >= files_.size()) return name();
+    return name() + (name().ends_with('/') ? "" : "/") + printable(files_[line]);
+  }
+
+ protected:
+  /// Adds the record of a file, whose bytes `read` gives as Producer::read does. Returns its size.
+  template <class Read>
+  std::size_t add_file(Chunk& chunk, std::size_t index, Read read) const {
+    std::size_t size = 0;
+    for (std::size_t more = 1; more > 0 && size <= kMaxRecordBytes; size += more) {
+      const std::size_t room = std::max(kChunkBytes, std::min(size, kMaxRecordBytes - size));
+      more = read(std::span(at_least(chunk.buffer, size + room) + size, room));
+    }
+    Records& records = chunk.records;
+    const std::string_view text =
+        decode({chunk.buffer.data(), size > kMaxRecordBytes ? 0 : size}, records);
+    const std::string_view file = is_utf8(files_[index])
+                                      ? std::string_view(files_[index])
+                                      : records.arena.keep(printable(files_[index]));
+    const std::string_view inner = file.substr(std::min(wrapper_, file.size()));
+    records.cells.insert(records.cells.end(),
+                         {file, text, inner.substr(0, depth_of(inner) > 0 ? inner.find('/') : 0)});
+    const char* fault = size > kMaxRecordBytes ? kTooLong : nullptr;
+    if (!is_utf8(text)) fault = records.keep_fault(encoding_fault(text, encoding_));
+    records.end_record(records.lines++, fault);
+    return size;
+  }
+
+  Paths files_;
+  std::size_t next_ = 0;
+
+ private:
+  std::string_view decode(std::string_view bytes, Records& records) const {
+    if (encoding_.empty() && !has_byte_order_mark(bytes)) return records.arena.keep(bytes);
+    return records.arena.keep(decoded(open_stream({"", bytes}, false), encoding_).rest());
+  }
+
+  void keep_labelled_files() {
+    const auto depth = [&](std::string_view file) { return depth_of(file.substr(wrapper_)); };
+    Paths loose;
+    std::erase_if(files_, [&](const std::string& file) {
+      if (depth(file) == 0) loose.push_back(file);
+      return depth(file) == 0;
+    });
+    if (files_.empty()) {
+      throw Unreadable(fmt::format(
+          "a folder needs one sub-folder of text files for each class, and this has none.{}",
+          loose.empty() ? "" : " To read tables, name the files: " + listed(loose) + "."));
+    }
+    // As in train/pos/1.txt, where the first folder is not the class.
+    const auto deep = std::ranges::count_if(files_, [&](auto& file) { return depth(file) > 1; });
+    if (deep > 0.9 * files_.size()) {
+      const std::string& file = *std::ranges::max_element(files_, {}, depth);
+      throw Unreadable(fmt::format(
+          "its sub-folders hold more folders, as in {}, so the classes are unclear. Name the "
+          "folder whose sub-folders are the classes.",
+          in_quotes(file)));
+    }
+    if (!loose.empty())
+      add_note(fmt::format("passed over {}, in no class's folder.", listed(loose)));
+  }
+
+  std::size_t wrapper_;
+  std::string encoding_;
+};
+
+/// Its files are read side by side.
+class DiskFolderTable final : public FolderTable {
+ public:
+  DiskFolderTable(const std::string& path, Paths files, const Request& request)
+      : FolderTable(printable(path), std::move(files), request), folder_(open_for_reading(path)) {}
+
+  bool take(Chunk& chunk) override {
+    chunk.first_item = next_;
+    chunk.size = std::min(kFilesInChunk, files_.size() - next_);
+    next_ += chunk.size;
+    chunk.is_last = next_ == files_.size();
+    return chunk.size > 0;
+  }
+
+  void parse(Chunk& chunk) const override {
+    chunk.records.clear();
+    for (std::size_t index = chunk.first_item; index < chunk.first_item + chunk.size; ++index) {
+      const Descriptor file(openat(folder_.get(), files_[index].c_str(), O_RDONLY | O_CLOEXEC));
+      if (!file) throw_file_error(place(index), "open it");
+      add_file(chunk, index, [&](std::span<char> out) {
+        const ssize_t size = ::read(file.get(), out.data(), out.size());
+        if (size < 0) throw_file_error(place(index), "read it");
+        return static_cast<std::size_t>(size);
+      });
+    }
+  }
+
+ private:
+  Descriptor folder_;
+};
+
+class PackedFolderTable final : public FolderTable {
+ public:
+  PackedFolderTable(const Archive& archive, const std::string& name, Paths files,
+                    const Request& request)
+      : FolderTable(name, std::move(files), request), cursor_(archive.cursor()) {}
+
+  bool take(Chunk& chunk) override {
+    chunk.records.clear();
+    for (std::size_t size = 0; size < kChunkBytes && next_ < files_.size();) {
+      const auto file = cursor_->next_file();
+      if (!file) throw Unreadable("the archive changed while it was being read.");
+      if (*file != files_[next_]) continue;
+      size += file->size() + add_file(chunk, next_++, [&](auto out) { return cursor_->read(out); });
+    }
+    chunk.is_last = next_ == files_.size();
+    return !chunk.records.list.empty();
+  }
+
+  void parse(Chunk&) const override {}
+  std::uint64_t consumed() const override { return cursor_->consumed(); }
+
+ private:
+  std::unique_ptr<ArchiveCursor> cursor_;
+};
+
+}  // namespace
+
+bool is_hidden(std::string_view path) {
+  bool hidden = false;
+  for_each_piece(path, "/", [&](std::string_view part) {
+    hidden |= (part.starts_with('.') && part != "." && part != "..") || part == "__MACOSX" ||
+              part == "Thumbs.db" || part == "desktop.ini";
+  });
+  return hidden;
+}
+
+std::unique_ptr<Table> open_folder(const std::string& path, const Request& request) {
+  Paths files;
+  list_files(path.ends_with('/') ? path : path + '/', "", files);
+  std::ranges::sort(files);
+  return std::make_unique<DiskFolderTable>(path, std::move(files), request);
+}
+
+std::unique_ptr<Table> open_folder(const Archive& archive, const std::string& name,
+                                   const Request& request) {
+  Paths files = archive.files();
+  std::erase_if(files, is_hidden);
+  return std::make_unique<PackedFolderTable>(archive, name, std::move(files), request);
+}
+
+}  // namespace bayesift::io

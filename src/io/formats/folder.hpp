@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "io/bytes/unpack.hpp"
+#include "io/formats/table.hpp"
+
+namespace bayesift::io {
+
+/// A table of the files in a folder: "file", "text" and, as "label", the sub-folder of each.
+std::unique_ptr<Table> open_folder(const std::string& path, const Request& request);
+std::unique_ptr<Table> open_folder(const Archive& archive, const std::string& name,
+                                   const Request& request);
+
+/// Whether `path` is, or lies in, something that a file manager made for itself.
+bool is_hidden(std::string_view path);
+
+}  // namespace bayesift::io

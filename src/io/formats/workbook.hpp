@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/bytes/unpack.hpp"
+#include "io/formats/table.hpp"
+#include "io/formats/xml.hpp"
+
+namespace bayesift::io {
+
+bool is_workbook(const Archive& archive);
+
+/// The table of the sheet that the options name, or else of the one that holds the data.
+std::unique_ptr<Table> open_workbook(Archive archive, const std::string& name,
+                                     const Request& request);
+
+/// What the sheets of an xlsx file share.
+struct Workbook {
+  struct Sheet {
+    std::string name;
+    std::string part;
+    bool is_hidden;
+  };
+
+  explicit Workbook(Archive file);
+
+  /// The text of a cell of a `type` and `style` whose stored value is `value`.
+  std::string_view cell_text(std::string_view type, std::size_t style, std::string& value) const;
+
+  Archive archive;
+  std::vector<Sheet> sheets;
+  std::string strings;
+  std::vector<std::uint32_t> string_ends;
+  std::vector<bool> date_styles;
+  bool counts_from_1904 = false;
+};
+
+/// Gathers the text of a cell or a shared string from its elements.
+class CellText {
+ public:
+  void open(const XmlTag& tag);
+  void close(std::string_view name);
+  void add(std::string_view piece);
+
+  std::string text;
+
+ private:
+  bool is_in_value_ = false;
+  bool is_in_pronunciation_ = false;
+};
+
+/// `sheet` is an index into Workbook::sheets.
+std::unique_ptr<Table> open_sheet(std::shared_ptr<const Workbook> book, std::size_t sheet,
+                                  const std::string& name);
+
+/// 0 for what is not a number.
+std::size_t to_index(std::string_view digits);
+
+}  // namespace bayesift::io
