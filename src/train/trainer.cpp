@@ -31,6 +31,25 @@ auto list_settings(Options options, const Schema& schema) {
   return settings;
 }
 
+/// Gives `model` this Options::keep_label_case, if its classes and their order stay the same.
+void adopt_label_case(Description& model, bool keep_label_case) {
+  if (model.options.keep_label_case == keep_label_case) return;
+  Options options = model.options;
+  options.keep_label_case = keep_label_case;
+  ClassTallies classes;
+  decltype(Mix::corrections) corrections;
+  for (const auto& [old_key, tally] : model.classes) {
+    if (tally.spellings.size() > 1) return;
+    const std::string key = old_key == kAllRowsKey ? old_key : class_key(tally.label(), options);
+    if (!classes.empty() && key <= classes.rbegin()->first) return;
+    classes.emplace(key, tally);
+    if (model.mix.corrections.contains(old_key)) corrections[key] = model.mix.corrections[old_key];
+  }
+  model.options = std::move(options);
+  model.classes = std::move(classes);
+  model.mix.corrections = std::move(corrections);
+}
+
 /// Throws DataError if there is nothing to tell the classes apart by.
 void require_features(const Description& description, const Families& families) {
   const auto& [options, schema] = std::tie(description.options, description.schema);
@@ -56,7 +75,8 @@ class Trainer::State {
         execution(std::move(machine)) {}
 
   /// Adds the counts of a model, or of exported counts.
-  void take_over(const Description& other, CountTable table) {
+  void take_over(Description other, CountTable table) {
+    adopt_label_case(other, options.keep_label_case);
     const auto own = list_settings(options, schema);
     const auto others = list_settings(other.options, other.schema);
     const auto [ours, theirs] = std::ranges::mismatch(own, others);
