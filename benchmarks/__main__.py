@@ -18,6 +18,8 @@ SECTIONS = {
     "recipes": "Text steps, recipes and several labels",
     "formats": "Input formats",
     "upkeep": "Updating, compacting, auditing and reporting",
+    "python": "The Python package",
+    "spark": "Spark",
 }
 
 

@@ -25,5 +25,8 @@ set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 nanobind_add_stub(python_package MODULE _core OUTPUT ${package}/_core.pyi
                   PYTHON_PATH ${package} DEPENDS _core)
 
-install(TARGETS _core LIBRARY DESTINATION bayesift COMPONENT python)
-install(FILES ${package}/_core.pyi DESTINATION bayesift COMPONENT python)
+if(SKBUILD)
+  install(TARGETS _core LIBRARY DESTINATION bayesift COMPONENT python)
+  install(TARGETS bayesift_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+  install(FILES ${package}/_core.pyi DESTINATION bayesift COMPONENT python)
+endif()

@@ -32,6 +32,9 @@ install_packages() {
   as_root "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
 
+# Spark runs on whichever Java the machine has.
+install_java() { command -v java >/dev/null || install_packages default-jre-headless; }
+
 # install_python_tools VENV REQUIREMENTS
 install_python_tools() {
   local venv=$1 requirements=$2

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         GaussianNB,
         MultinomialNB,
     )
+    from bayesift.text import TextClassifier
 
 __all__ = [
     "BernoulliNB",
@@ -25,6 +26,7 @@ __all__ = [
     "GaussianNB",
     "ModelError",
     "MultinomialNB",
+    "TextClassifier",
     "UsageError",
     "__version__",
 ]

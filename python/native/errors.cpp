@@ -22,7 +22,7 @@ nb::object in_python_terms(std::string message) {
 
 template <class Thrown>
 nb::handle declare(nb::module_& module, const char* name, nb::handle bases, const char* doc) {
-  const std::string full_name = std::string("bayesift._core.") + name;
+  const std::string full_name = std::string(PyModule_GetName(module.ptr())) + "." + name;
   PyObject* type = PyErr_NewExceptionWithDoc(full_name.c_str(), doc, bases.ptr(), nullptr);
   if (type == nullptr) throw nb::python_error();
   module.attr(name) = nb::handle(type);

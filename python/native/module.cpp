@@ -8,4 +8,10 @@ NB_MODULE(_core, module) {
   bind_errors(module);
   bind_run(module);
   bind_matrix(module);
+  bind_options(module);
+  bind_rows(module);
+  bind_model(module);
+  bind_trainer(module);
+  bind_score(module);
+  bind_results(module);
 }

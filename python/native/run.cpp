@@ -1,6 +1,7 @@
 #include "run.hpp"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include <charconv>
@@ -37,7 +38,13 @@ void Run::report(const Progress& progress) {
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
   if (show_progress_ == false || now - start_ < 1s) return;
   if (!bar_) bar_ = nb::module_::import_("bayesift._progress").attr("Bar")(show_progress_);
-  bar_.attr("show")(progress.stage, progress.done, progress.total);
+  const Progress shown = headline_.empty() ? progress : Progress{headline_};
+  bar_.attr("show")(shown.stage, shown.done, shown.total);
+}
+
+void Run::announce(std::string headline) {
+  headline_ = std::move(headline);
+  if (!headline_.empty()) report({});
 }
 
 void Run::close() {
@@ -48,6 +55,7 @@ void bind_run(nb::module_& module) {
   nb::class_<Run>(module, "Run")
       .def(nb::init<std::optional<unsigned>, std::optional<bool>>(), "threads"_a.none(),
            "show_progress"_a.none())
+      .def("announce", &Run::announce)
       .def(
           "__enter__", [](Run& run) { return &run; }, nb::rv_policy::none)
       .def(

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <string>
 
 #include "bayesift/execution.hpp"
 #include "bindings.hpp"
@@ -20,6 +21,9 @@ class Run {
 
   /// For use with the GIL released.
   const Execution& execution() const { return execution_; }
+  /// Shows `headline` in place of the library's stages, which would start over with each batch of a
+  /// stream. An empty one brings them back.
+  void announce(std::string headline);
   /// Takes the bar off the screen.
   void close();
 
@@ -32,6 +36,7 @@ class Run {
   std::optional<bool> show_progress_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_report_ = start_;
+  std::string headline_;
   nb::object bar_;
 };
 

@@ -31,7 +31,7 @@ void check_targets(const Matrix& matrix, const Targets& targets) {
 void accumulate(const Matrix& matrix, std::span<double> total, const Execution& execution,
                 const std::function<void(const Block&, double* sums)>& add) {
   const std::size_t values = stored_values(matrix);
-  const std::size_t affordable = 1 + values / (4 * total.size() + 1);
+  const std::size_t affordable = 1 + values / (8 * total.size() + 1);
   std::vector<Buffer<double>> parts(std::bit_floor(std::min(worthwhile_parts(values), affordable)));
   std::ranges::fill(total, 0);
   for_each_block(matrix, parts.size(), "counting", execution,

@@ -1,0 +1,247 @@
+"""Whatever a user passes as X, y and weights, as batches of native rows."""
+
+import errno
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sized
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from bayesift import _columns, _core, _options
+from bayesift._columns import Frame
+from bayesift._core import DataError, UsageError
+from bayesift._fitted import Fitted
+from bayesift._labels import Labels
+
+_STREAM_BATCH = 4096
+
+
+class Input:
+    """The rows of one call, to be read once.
+
+    Without `fitted` they are for a new model, and `schema` and `tokens` say what they are once the
+    first batch is read. With `labels` they are labelled, and it learns the labels' type.
+    """
+
+    def __init__(
+        self,
+        parameters: Mapping[str, Any],
+        run: _core.Run,
+        fitted: Fitted | None = None,
+        labels: Labels | None = None,
+    ) -> None:
+        self._parameters, self._run, self._labels = parameters, run, labels
+        self._model = fitted.model if fitted else None
+        self.schema = self._model.schema() if self._model else None
+        self.tokens = fitted.takes_tokens if fitted else None
+        self._rows_read = 0
+        self._found_text: list[str] = []
+        # For the batch that was yielded last, its values in the column `by`.
+        self.groups: list[str] = []
+
+    @cached_property
+    def settings(self) -> _core.Settings:
+        return _core.Settings.parse(_options.to_texts(self._parameters))
+
+    def reader(self, X: Any, y: Any = None, weights: Any = None) -> _core.Reader | None:
+        """The library's own reader, if `X` names files that it reads."""
+        paths = _paths_in(X)
+        if not paths:
+            return None
+        if weights is not None or not (y is None or isinstance(y, str)):
+            raise UsageError("a file has its own labels and weights. Name their columns.")
+        if all(map(_is_parquet, paths)):
+            return None
+        self._name_label_column(y)
+        return _core.Reader.open(paths, self.settings, self._model, self._labels is not None)
+
+    def batches(
+        self, X: Any, y: Any = None, weights: Any = None, by: str | None = None
+    ) -> Iterator[_core.Rows]:
+        """At least one. `y` may name a column of `X`, as `by` does."""
+        if reader := self.reader(X, y, weights):
+            rows, self.groups = reader.load(self._run, by)
+            warn_of(reader)
+            yield rows
+            return
+        y = self._name_label_column(y)
+        if paths := _paths_in(X):
+            X = chain.from_iterable(map(_read_parquet, paths))
+        if isinstance(X, Sized) or hasattr(X, "__arrow_c_array__"):
+            yield self._batch(X, y, weights, by)
+            return
+        for part in _split_stream(X, y, weights):
+            yield self._batch(*part, by)
+            self._run.announce(f"{self._rows_read:,} rows")
+        self._run.announce("")
+
+    def _name_label_column(self, y: Any) -> Any:
+        if not isinstance(y, str):
+            return y
+        self._parameters = {**self._parameters, "label_column": y}
+        return None
+
+    def _batch(self, X: Any, y: Any, weights: Any, by: str | None) -> _core.Rows:
+        if isinstance(X, bytes | set | frozenset) or hasattr(X, "nnz"):
+            raise UsageError(f"X is a {type(X).__name__}, where a sequence of texts is needed.")
+        frame = self._as_frame(X)
+        if frame is None:
+            if self._labels is not None and y is None:
+                X, y = _split_pairs(_columns.to_list(X))
+            if by is not None:
+                raise UsageError(f'X has no columns, so it cannot be split by "{by}".')
+            rows = self._of_texts(X)
+            if self.schema is not None:
+                numbers = np.full(len(rows) * len(self.schema.numeric), np.nan)
+                rows.set_columns(numbers, [""] * (len(rows) * len(self.schema.category)))
+        else:
+            rows = self._of_frame(frame, labels_inside=self._labels is not None and y is None)
+            self.groups = [] if by is None else _columns.to_categories(frame[by])
+        if self._labels is not None:
+            self._label(rows, self._labels, frame, y, weights)
+        self._rows_read += len(rows)
+        return rows
+
+    def _as_frame(self, X: Any) -> Frame | None:
+        first = X[0] if isinstance(X, list | tuple) and X else None
+        if isinstance(first, Mapping):
+            X = _columns.as_table(X)
+        elif _columns.holds_tokens([first]) and not self.settings.reads_text:
+            X = np.array(X, object)
+        return Frame.of(X)
+
+    def _label(
+        self, rows: _core.Rows, labels: Labels, frame: Frame | None, y: Any, weights: Any
+    ) -> None:
+        if frame is not None and y is None:
+            name = self._parameters["label_column"] or (self.schema and self.schema.label)
+            y = frame[str(name or self._library_choice(frame).label)]
+        if frame is not None and weights is None and self._parameters["weight_column"]:
+            weights = frame[str(self._parameters["weight_column"])]
+        labels.attach(y, rows)
+        if weights is not None:
+            weights = weights if isinstance(weights, Sized) else list(weights)
+            rows.set_weights(_columns.to_numbers(weights, "sample_weight", self._rows_read))
+
+    def _of_texts(self, column: Any) -> _core.Rows:
+        texts = _columns.to_strings(column)
+        if self.tokens is None:
+            self.tokens = _columns.holds_tokens(texts)
+        return _core.Rows(texts, self.tokens, self._rows_read)
+
+    def _of_frame(self, frame: Frame, labels_inside: bool) -> _core.Rows:
+        if self.schema is None:
+            self.schema = self._library_choice(frame) if labels_inside else self._by_type(frame)
+        schema, size = self.schema, len(frame)
+        texts = [frame[name] for name in self._text_columns(frame, schema)]
+        rows = self._of_texts(texts[0] if len(texts) == 1 else self._joined(texts, size))
+        numbers = np.empty((size, len(schema.numeric)))
+        for index, name in enumerate(schema.numeric):
+            numbers[:, index] = _columns.to_numbers(frame[name], name, self._rows_read)
+        categories = np.empty((size, len(schema.category)), object)
+        for index, name in enumerate(schema.category):
+            categories[:, index] = _columns.to_categories(frame[name])
+        rows.set_columns(numbers, categories.ravel().tolist())
+        return rows
+
+    def _joined(self, columns: list[Any], size: int) -> list[str]:
+        if not columns:
+            return [""] * size
+        lists = [_columns.to_list(column) for column in columns]
+        for texts in lists:
+            _core.Rows(texts, False, self._rows_read)  # Names the row of a missing one.
+        return list(map("\n".join, zip(*lists, strict=True)))
+
+    def _text_columns(self, frame: Frame, schema: _core.Schema) -> list[str]:
+        if named := _options.as_list(self._parameters["text_column"]):
+            return named
+        is_mixed = schema.numeric or schema.category or len(schema.text) > 1
+        if is_mixed or (schema.text and schema.text[0] in frame.names):
+            return schema.text
+        if len(frame.names) == 1:
+            return frame.names
+        if not self._found_text:
+            found = _core.find_text_columns(frame.sample_as_csv(), schema)
+            self._found_text = [frame.names[index] for index in found]
+        if not self._found_text:
+            raise UsageError(f"which of {frame.names} is the text? Set text_column.")
+        return self._found_text
+
+    def _library_choice(self, frame: Frame) -> _core.Schema:
+        """The columns that the command line would take from the same table in a file."""
+        return _core.choose_columns(frame.sample_as_csv(), self.settings)
+
+    def _by_type(self, frame: Frame) -> _core.Schema:
+        """The columns named, or else all. The text columns need no naming."""
+        named = {
+            role: [frame.find(name) for name in _options.as_list(self._parameters[role])]
+            for role in ("text_column", "numeric_columns", "category_columns", "weight_column")
+        }
+        rest = [name for name in frame.names if name not in chain(*named.values())]
+        only = {"gaussian": "numeric", "categorical": "category"}.get(self._parameters["kind"])
+        roles = {name: only or frame.role_of(name) for name in rest}
+        schema = _core.Schema()
+        schema.text = named["text_column"] or [name for name in rest if roles[name] == "text"]
+        schema.numeric, schema.category = named["numeric_columns"], named["category_columns"]
+        if not (named["text_column"] or schema.numeric or schema.category):
+            schema.numeric = [name for name in rest if roles[name] == "numeric"]
+            schema.category = [name for name in rest if roles[name] == "category"]
+        return schema
+
+
+def warn_of(reader: _core.Reader) -> None:
+    for note in reader.notes():
+        warnings.warn(note, stacklevel=4)
+
+
+def _paths_in(X: Any) -> list[str]:
+    """A string is a path, but a list of strings is texts: several paths must be Path objects."""
+    several = isinstance(X, list | tuple) and X and isinstance(X[0], os.PathLike)
+    if not (several or isinstance(X, str | os.PathLike)):
+        return []
+    paths = [os.path.expanduser(path) for path in (X if several else [X])]
+    for path in paths:
+        if not os.path.exists(path):
+            hint = "No such file (texts are passed in a list, even a single one)"
+            raise FileNotFoundError(errno.ENOENT, hint, path[:200])
+    return paths
+
+
+def _is_parquet(path: str) -> bool:
+    return path.lower().rstrip("/").endswith((".parquet", ".pq", ".parq"))
+
+
+def _read_parquet(path: str) -> Iterator[Any]:
+    try:
+        import pyarrow.dataset
+    except ImportError as error:
+        raise ImportError("Parquet needs the extra [parquet]: pip install pyarrow") from error
+    table = pyarrow.dataset.dataset(path, format="parquet", partitioning="hive")
+    yield from filter(len, table.to_batches(batch_size=16 * _STREAM_BATCH, batch_readahead=2))
+
+
+def _split_stream(X: Any, y: Any, weights: Any) -> Iterator[tuple[Any, Any, Any]]:
+    """Batches of a stream of rows or of tables, each with its labels and weights."""
+    stream = iter(X)
+    head = list(islice(stream, 1))
+    stream = chain(head, stream)
+    of_tables = bool(head) and not isinstance(head[0], Mapping) and Frame.of(head[0]) is not None
+    parts = stream if of_tables else iter(lambda: list(islice(stream, _STREAM_BATCH)), [])
+    beside = [
+        None if each is None else iter(_columns.to_list(each) if isinstance(each, Sized) else each)
+        for each in (y, weights)
+    ]
+    for part in parts if head else [[]]:
+        labels, amounts = (each and list(islice(each, len(part))) for each in beside)
+        yield part, labels, amounts
+    if any(each and list(islice(each, 1)) for each in beside):
+        raise DataError("there are more labels or weights than rows.")
+
+
+def _split_pairs(pairs: Any) -> tuple[list[Any], list[Any]]:
+    if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in pairs):
+        raise UsageError("labels are needed: pass y, or (text, label) pairs as X.")
+    return [text for text, _ in pairs], [label for _, label in pairs]

@@ -1,0 +1,125 @@
+"""Python's labels as the library's, which are strings, and back."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesift._columns import Frame, to_list, to_strings, to_text
+from bayesift._core import DataError, Rows
+
+_STRINGS = (str, np.str_)
+
+
+@dataclass
+class Labels:
+    """What is needed to give labels back as they came."""
+
+    # Saved in the model: "" for strings, a NumPy type, "indicator" for the columns of a matrix of
+    # 0 and 1, or "object". None until labels are seen.
+    type: str | None = None
+    # Between the labels of a row, if it may have several.
+    separator: str | None = None
+    # By its text, each label that is an object or has spaces around it. A file has only the text.
+    objects: dict[str, Any] = field(default_factory=dict)
+    # Classes that count among `classes_` though no row may have them.
+    declared: list[str] = field(default_factory=list)
+
+    def attach(self, y: Any, rows: Rows) -> None:
+        """Labels `rows` with `y`, and learns its type."""
+        rows.set_labels(self._encode(y), may_be_empty=self.separator is not None)
+        if self.type == "" and self.separator is None:
+            texts = rows.distinct_labels()
+            self.objects |= {
+                text.strip(): text for text in sorted(texts) if text.strip() not in texts
+            }
+
+    def _encode(self, y: Any) -> Any:
+        """A column of strings for the extension, with None where a label is missing."""
+        if getattr(y, "ndim", 1) == 2 or hasattr(y, "columns"):
+            return self._encode_table(y)
+        values = to_strings(y)
+        if not isinstance(values, list | tuple) or not values or type(values[0]) in _STRINGS:
+            self.type = self.type or ""
+            return values
+        if self.separator is not None:
+            return self._encode_sets(values, self.separator)
+        try:
+            texts = self._texts_of(set(values), getattr(y, "dtype", None))
+        except TypeError:
+            raise DataError("y has several labels a row. Pass multi_label=True.") from None
+        return list(map(texts.get, values))
+
+    def declare(self, classes: Any) -> None:
+        texts = self._texts_of(set(to_list(classes)), getattr(classes, "dtype", None))
+        self.declared = sorted({*self.declared, *filter(None, texts.values())})
+
+    def decode(self, texts: list[str]) -> NDArray[Any]:
+        """All as strings if one is not of the type, as after an update from the command line."""
+        try:
+            if self.type == "object":
+                return np.fromiter((self.objects[text] for text in texts), object, len(texts))
+            if self.type == "bool":
+                return np.array([{"True": True, "False": False}[text] for text in texts])
+            if self.type:
+                dtype = np.dtype("int64" if self.type == "indicator" else self.type)
+                values = np.array(texts).astype(dtype)
+                if [to_text(value) for value in values.tolist()] == texts:
+                    return values
+        except (KeyError, OverflowError, TypeError, ValueError):
+            pass
+        return np.array(texts if self.type else [self.objects.get(t, t) for t in texts], object)
+
+    def _texts_of(self, distinct: set[Any], dtype: Any) -> dict[Any, str | None]:
+        texts = {label: to_text(label) for label in distinct}
+        present = {text: label for label, text in texts.items() if text is not None}
+        found = _type_of(list(present.values()), dtype)
+        if len(present) < sum(text is not None for text in texts.values()):
+            raise DataError("y has different labels that are written alike.")
+        if self.type is None and present:
+            self.type = found
+        if self.type == "object":
+            self.objects.update(present)
+        return texts
+
+    def _encode_sets(self, rows: Any, separator: str) -> list[str | None]:
+        sets = [row if _is_several(row) else [row] for row in rows]
+        texts = self._texts_of({label for row in sets for label in row}, None)
+        if clash := [text for text in texts.values() if text and separator in text]:
+            raise DataError(f'the label "{clash[0]}" holds "{separator}". Set label_separator.')
+        joined = ([texts[label] for label in row] for row in sets)
+        return [None if None in row else separator.join(filter(None, row)) for row in joined]
+
+    def _encode_table(self, y: Any) -> Any:
+        frame = Frame.of(y)
+        if frame is not None and len(frame.names) == 1:
+            return self._encode(frame.column_at(0))
+        table = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+        if self.separator is None or not np.isin(table, (0, 1)).all():
+            raise DataError("y must be one column or, with multi_label=True, a matrix of 0 and 1.")
+        self.type = "indicator" if self.type is None else self.type
+        self.declare(range(table.shape[1]))
+        return [self.separator.join(map(str, np.flatnonzero(row))) for row in table]
+
+
+def _is_several(labels: Any) -> bool:
+    return isinstance(labels, Collection) and not isinstance(labels, str)
+
+
+def _type_of(labels: list[Any], dtype: Any) -> str:
+    strings = [type(label) in _STRINGS for label in labels]
+    if all(strings):
+        return ""
+    if any(strings):
+        examples = f"{labels[strings.index(True)]!r} and {labels[strings.index(False)]!r}"
+        raise DataError(f"y mixes strings with other labels, such as {examples}.")
+    if not all(
+        type(label) in (bool, int, float) or isinstance(label, np.generic) for label in labels
+    ):
+        return "object"
+    found: np.dtype[Any] = dtype if isinstance(dtype, np.dtype) else np.dtype(object)
+    if found.kind not in "biuf":
+        found = np.array(labels).dtype
+    return found.name if found.kind in "biuf" else "object"

@@ -1,0 +1,261 @@
+"""The text classifier, as a scikit-learn estimator."""
+
+import copy
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from numbers import Integral
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import NotFittedError
+
+from bayesift import _columns, _core, _options, _parameters, _training, results
+from bayesift._core import DataError, UsageError
+from bayesift._fitted import Fitted
+from bayesift._inputs import Input
+from bayesift._labels import Labels
+from bayesift._training import State
+
+# Kept apart from the classifiers, which must pickle.
+_update_locks: WeakKeyDictionary["TextClassifier", threading.RLock] = WeakKeyDictionary()
+
+
+class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
+    """Naive Bayes on raw text, which by default tunes itself.
+
+    `X` is a sequence, column or generator of texts or of token lists, a data frame, or the path of
+    a file. `y` is the labels, in any type; a table or a file may hold its own. A call that fails
+    changes nothing, and any number of threads may predict while another updates.
+
+    Examples
+    --------
+    >>> model = TextClassifier().fit(["so good", "not good"], ["pos", "neg"])
+    >>> model.predict(["not so good"]).tolist()
+    ['neg']
+    """
+
+    _state: State
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Learns afresh."""
+        with self._updating(), self._run() as run:
+            self._state = State(_training.train(vars(self), X, y, sample_weight, None, run))
+        return self
+
+    def partial_fit(
+        self, X: Any, y: Any = None, classes: Any = None, sample_weight: Any = None
+    ) -> Self:
+        """Adds rows, of new classes too. Any `classes` are listed in `classes_` from now on."""
+        with self._updating(), self._run() as run:
+            if not self.__sklearn_is_fitted__():
+                self._state = State(_training.train(vars(self), X, y, sample_weight, classes, run))
+                return self
+            fitted = self._state.latest()
+            labels = copy.deepcopy(fitted.labels)
+            if classes is not None:
+                labels.declare(classes)
+            batches = Input(vars(self), run, fitted, labels).batches(X, y, sample_weight)
+            self._state = self._state.plus(batches, labels, run)
+        return self
+
+    def forget(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Takes out rows that were learned. If the counts show that one was not, none is."""
+
+        def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
+            for rows in source.batches(X, y, sample_weight):
+                trainer.forget(rows)
+
+        return self._change(change)
+
+    def merge(self, *others: "TextClassifier", tune: Any = None) -> Self:
+        """Adds the counts of `others`. The mix may be refitted on `tune`: `(X, y)` or a file."""
+
+        def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
+            for other in others:
+                trainer.merge(other._fitted().model)
+                labels.objects.update(other._fitted().labels.objects)
+            if tune is not None:
+                for rows in source.batches(*(tune if isinstance(tune, tuple) else [tune])):
+                    trainer.tune_on(rows)
+
+        return self._change(change)
+
+    def predict(self, X: Any, *, min_confidence: float | None = None) -> Any:
+        """An array of labels, with None where the likeliest is below `min_confidence`.
+
+        With `multi_label`, a list of labels for each row, or a matrix of 0 and 1 if `y` was one.
+        """
+        fitted = self._fitted()
+        with self._run() as run:
+            if rows := _plain_texts(X, fitted):
+                return fitted.predict(rows, min_confidence, run)
+            batches = Input(vars(self), run, fitted).batches(X)
+            return _joined([fitted.predict(rows, min_confidence, run) for rows in batches])
+
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        """The natural logarithms of `predict_proba`."""
+        fitted = self._fitted()
+        with self._run() as run:
+            if rows := _plain_texts(X, fitted):
+                return fitted.log_probabilities(rows, run)
+            batches = Input(vars(self), run, fitted).batches(X)
+            return np.concatenate([fitted.log_probabilities(rows, run) for rows in batches])
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The probability of each of `classes_`, for each row."""
+        logarithms = self.predict_log_proba(X)
+        return np.exp(logarithms, out=logarithms)
+
+    def predict_top(self, X: Any, k: int = 3) -> list[list[tuple[Any, float]]]:
+        """For each row, its `k` likeliest labels with their probabilities."""
+        if k < 1:
+            raise UsageError(f"k must be 1 or more, not {k}.")
+        fitted = self._fitted()
+        with self._run() as run:
+            batches = Input(vars(self), run, fitted).batches(X)
+            return [row for rows in batches for row in fitted.rank(rows, k, run)]
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The share of rows that are given exactly their label, or their set of labels."""
+        fitted = self._fitted()
+        with self._run() as run:
+            source = Input(vars(self), run, fitted, copy.deepcopy(fitted.labels))
+            batches = source.batches(X, y, sample_weight)
+            parts = [_core.score(fitted.model, rows, run) for rows in batches]
+        right, total = np.sum(parts, axis=0)
+        if total == 0:
+            raise DataError("there are no rows to score.")
+        return float(right / total)
+
+    def explain(self, text: str | Sequence[str] | Mapping[str, Any]) -> results.Explanation:
+        """Why one text, list of tokens or row of a table gets its label."""
+        fitted = self._fitted()
+        row = text.to_dict() if hasattr(text, "to_dict") and not hasattr(text, "columns") else text
+        with self._run() as run:
+            (rows,) = Input(vars(self), run, fitted).batches(
+                row if hasattr(row, "columns") else [row]
+            )
+        if len(rows) != 1:
+            raise UsageError(f"explain takes one row, not {len(rows)}.")
+        return results.explanation_of(fitted, rows)
+
+    def evaluate(
+        self, X: Any, y: Any = None, *, target_precision: float | None = None
+    ) -> results.Evaluation:
+        """The scores on labelled rows, with a page that shows them and the surest mistakes."""
+        fitted, test = self._fitted(), _core.Test(target_precision)
+        labels = copy.deepcopy(fitted.labels)
+        with self._run() as run:
+            for rows in Input(vars(self), run, fitted, labels).batches(X, y):
+                test.add(fitted.model, rows, run)
+        return results.evaluation_of(test, labels.decode)
+
+    def report(
+        self, X: Any, *, by: str | Iterable[Any] | None = None, min_confidence: float | None = None
+    ) -> results.Report:
+        """What the model makes of some rows, split `by` a column's name or by a value a row."""
+        fitted, column = self._fitted(), by if isinstance(by, str) else None
+        given = None if by is None or column else _columns.to_categories(by)
+        report, done = _core.Report(fitted.model), 0
+        with self._run() as run:
+            source = Input(vars(self), run, fitted)
+            for rows in source.batches(X, by=column):
+                groups = source.groups if given is None else given[done : done + len(rows)]
+                done += len(rows)
+                if given is None or done <= len(given):
+                    report.add(fitted.model, rows, groups, min_confidence, run)
+        if given is not None and done != len(given):
+            raise DataError(f"there are {done} rows but {len(given)} values in by.")
+        name = column or ("" if by is None else str(getattr(by, "name", None) or "group"))
+        return results.report_of(fitted, report, name)
+
+    def telling_features(self, count: int = 10) -> dict[Any, list[str]]:
+        """For each label, the words and phrases that speak most for it."""
+        fitted = self._fitted()
+        found = zip(fitted.plain_labels, fitted.model.telling_features(count), strict=False)
+        return {label: [each.feature for each in features] for label, features in found}
+
+    def compact(self, size: int = 1_000_000, *, keep_rare: bool = False) -> Self:
+        """A copy for shipping, of at most `size` bytes. It cannot be updated."""
+        fitted, small = self._fitted(), copy.copy(self)
+        with self._run() as run:
+            small._state = State(Fitted(fitted.model.compact(size, keep_rare, run), fitted.labels))
+        return small
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model file that the command line and the server read."""
+        self._fitted().model.save(os.path.expanduser(path))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Reads a model file, and checks all of it. Its options become the parameters."""
+        os.stat(os.path.expanduser(path))  # Raises the OSError that Python code expects.
+        return cls._of(_core.Model.load(os.path.expanduser(path)))
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The labels, sorted."""
+        return self._fitted().classes
+
+    @property
+    def estimated_accuracy_(self) -> float | None:
+        """By leave-one-out, for the kinds that tune themselves and from rows enough to tell."""
+        return self._fitted().model.estimated_accuracy()
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_state")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.classifier_tags.multi_label = self.multi_label
+        return tags
+
+    @classmethod
+    def _of(cls, model: _core.Model) -> Self:
+        classifier = cls(**_options.parameters_of(model))
+        classifier._state = State(Fitted(model))
+        return classifier
+
+    def _fitted(self) -> Fitted:
+        try:
+            state = self._state
+        except AttributeError:
+            raise NotFittedError("This TextClassifier is not fitted yet: call fit.") from None
+        return state.fitted()
+
+    def _run(self) -> _core.Run:
+        threads = self.threads
+        if threads is not None and not (isinstance(threads, Integral) and 0 <= threads <= 1024):
+            raise UsageError(f"threads must be None or from 1 to 1024, not {threads!r}.")
+        return _core.Run(threads, self.progress)
+
+    def _updating(self) -> threading.RLock:
+        return _update_locks.setdefault(self, threading.RLock())
+
+    def _change(self, change: Callable[[_core.Trainer, Input, Labels], None]) -> Self:
+        with self._updating(), self._run() as run:
+            fitted = self._fitted()
+            labels = copy.deepcopy(fitted.labels)
+            source = Input(vars(self), run, fitted, labels)
+            self._state = self._state.changed(lambda to: change(to, source, labels), labels, run)
+        return self
+
+
+TextClassifier.__doc__ = f"{TextClassifier.__doc__}{_parameters.documentation()}"
+
+
+def _plain_texts(X: Any, fitted: Fitted) -> _core.Rows | None:
+    """A short cut for a list of strings: `Input` takes longer than predicting one text does."""
+    if type(X) is list and X and type(X[0]) is str and fitted.reads_only_text:
+        return _core.Rows(X, fitted.takes_tokens, 0)
+    return None
+
+
+def _joined(parts: list[Any]) -> Any:
+    return list(chain(*parts)) if isinstance(parts[0], list) else np.concatenate(parts)

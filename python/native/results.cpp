@@ -1,0 +1,150 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "bayesift/errors.hpp"
+#include "bayesift/evaluate.hpp"
+#include "bayesift/output_file.hpp"
+#include "bayesift/report.hpp"
+#include "rows.hpp"
+#include "run.hpp"
+
+namespace bayesift::python {
+namespace {
+
+using namespace nb::literals;
+
+HtmlForm form_of(bool whole_page) { return whole_page ? HtmlForm::page : HtmlForm::fragment; }
+
+/// An evaluation, and what its report needs.
+class Test {
+ public:
+  explicit Test(std::optional<double> target_precision)
+      : evaluator_({.target_precision = target_precision,
+                    .mistakes = EvaluationReport::mistakes,
+                    .on_tested = [this](const Model& model, const Rows& rows,
+                                        const Predictions& predictions) {
+                      report_.add(model, rows, predictions);
+                    }}) {}
+  Test(const Test&) = delete;
+  Test& operator=(const Test&) = delete;
+
+  void add(const Model& model, const HeldRows& rows, const Run& run) {
+    evaluator_.add(model, rows.view(), run.execution());
+  }
+  const Evaluation& finish() { return evaluation_ = evaluator_.finish(); }
+  std::string html(bool whole_page) const {
+    return report_.html(evaluation_, {.form = form_of(whole_page)});
+  }
+
+ private:
+  EvaluationReport report_;
+  Evaluator evaluator_;
+  Evaluation evaluation_;
+};
+
+void add_to_report(PredictionReport& report, const Model& model, const HeldRows& rows,
+                   const std::vector<std::string>& groups, std::optional<double> min_confidence,
+                   const Run& run) {
+  const std::vector<std::string_view> views(groups.begin(), groups.end());
+  report.add(rows.view(), model.predict(rows.view(), {0, min_confidence}, run.execution()), views);
+}
+
+void bind_explanations(nb::module_& module) {
+  nb::class_<Evidence>(module, "Evidence")
+      .def_ro("feature", &Evidence::feature)
+      .def_ro("weight", &Evidence::weight)
+      .def_ro("begin", &Evidence::begin)
+      .def_ro("end", &Evidence::end);
+  nb::class_<Explanation>(module, "Explanation")
+      .def_prop_ro("class_index", [](const Explanation& why) { return why.prediction.class_index; })
+      .def_prop_ro("confidence", [](const Explanation& why) { return why.prediction.probability; })
+      .def_ro("against", &Explanation::against)
+      .def_ro("bias", &Explanation::bias)
+      .def_ro("evidence", &Explanation::evidence);
+  module.def(
+      "explain",
+      [](const Model& model, const HeldRows& rows) { return model.explain(rows.view()); }, NoGil());
+  module.def(
+      "explanation_html",
+      [](const Model& model, const HeldRows& rows) { return explanation_html(model, rows.view()); },
+      NoGil());
+}
+
+void bind_evaluations(nb::module_& module) {
+  nb::class_<Scores>(module, "Scores")
+      .def_ro("precision", &Scores::precision)
+      .def_ro("recall", &Scores::recall)
+      .def_ro("f1", &Scores::f1);
+  nb::class_<ClassScores, Scores>(module, "ClassScores")
+      .def_ro("label", &ClassScores::label)
+      .def_ro("support", &ClassScores::support);
+  nb::class_<ConfusionCell>(module, "ConfusionCell")
+      .def_ro("actual", &ConfusionCell::actual)
+      .def_ro("predicted", &ConfusionCell::predicted)
+      .def_ro("rows", &ConfusionCell::rows);
+  nb::class_<Evaluation>(module, "Evaluation")
+      .def_ro("rows", &Evaluation::rows)
+      .def_ro("accuracy", &Evaluation::accuracy)
+      .def_ro("macro", &Evaluation::macro)
+      .def_ro("micro", &Evaluation::micro)
+      .def_ro("log_loss", &Evaluation::log_loss)
+      .def_ro("calibration_error", &Evaluation::calibration_error)
+      .def_ro("classes", &Evaluation::classes)
+      .def_ro("confusion", &Evaluation::confusion)
+      .def_prop_ro("threshold", [](const Evaluation& all) {
+        return all.target ? std::optional(all.target->min_confidence) : std::nullopt;
+      });
+  nb::class_<Test>(module, "Test")
+      .def(nb::init<std::optional<double>>(), "target_precision"_a.none())
+      .def("add", &Test::add, NoGil())
+      .def("finish", &Test::finish, NoGil())
+      .def("html", &Test::html, NoGil());
+}
+
+void bind_reports(nb::module_& module) {
+  nb::class_<LabelShare>(module, "LabelShare")
+      .def_ro("class_index", &LabelShare::class_index)
+      .def_ro("rows", &LabelShare::rows);
+  nb::class_<Distribution>(module, "Distribution")
+      .def_ro("rows", &Distribution::rows)
+      .def_ro("unsure", &Distribution::unsure)
+      .def_ro("classes", &Distribution::classes);
+  nb::class_<Group>(module, "Group")
+      .def_ro("value", &Group::value)
+      .def_ro("distribution", &Group::distribution);
+  nb::class_<Summary>(module, "Summary")
+      .def_ro("total", &Summary::total)
+      .def_ro("groups", &Summary::groups);
+  nb::class_<PredictionReport>(module, "Report")
+      .def(nb::init<const Model&>())
+      .def("add", add_to_report, "model"_a, "rows"_a, "groups"_a, "min_confidence"_a.none(),
+           "run"_a, NoGil())
+      .def("summary", &PredictionReport::summary)
+      .def(
+          "html",
+          [](const PredictionReport& report, const std::string& group_column, bool whole_page) {
+            return report.html({.group_column = group_column, .form = form_of(whole_page)});
+          },
+          NoGil());
+}
+
+}  // namespace
+
+void bind_results(nb::module_& module) {
+  bind_explanations(module);
+  bind_evaluations(module);
+  bind_reports(module);
+  module.def(
+      "write_file",
+      [](const std::filesystem::path& path, std::string_view content) {
+        OutputFile file(path);
+        file.write(content);
+        file.commit();
+      },
+      NoGil());
+}
+
+}  // namespace bayesift::python

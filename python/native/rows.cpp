@@ -1,0 +1,166 @@
+#include "rows.hpp"
+
+#include <fmt/core.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unordered_set.h>
+#include <nanobind/stl/vector.h>
+
+#include <cmath>
+
+#include "bayesift/errors.hpp"
+#include "bayesift/input.hpp"
+#include "bayesift/model.hpp"
+#include "options.hpp"
+#include "run.hpp"
+
+namespace bayesift::python {
+
+HeldRows::HeldRows(nb::handle texts, bool tokens, std::size_t first_row)
+    : first_row_(first_row), texts_(texts, {"text", first_row}, tokens), view_{texts_.views()} {}
+
+HeldRows::HeldRows(Dataset dataset)
+    : dataset_(std::make_shared<Dataset>(std::move(dataset))), view_(dataset_->rows()) {}
+
+void HeldRows::expect_one_a_row(std::size_t count, std::string_view what) const {
+  if (count == view_.size()) return;
+  throw DataError(fmt::format("there are {} rows but {} {}.", first_row_ + view_.size(),
+                              first_row_ + count, what));
+}
+
+void HeldRows::set_labels(nb::handle labels, bool may_be_empty) {
+  labels_ = Strings(labels, {"label", first_row_});
+  view_.labels = labels_.views();
+  expect_one_a_row(view_.labels.size(), "labels");
+  for (std::size_t row = 0; row < view_.size() && !may_be_empty; ++row) {
+    if (view_.labels[row].find_first_not_of(" \t\r\n") != std::string_view::npos) continue;
+    throw DataError(
+        fmt::format("row {}: the label is empty. Fill it in or drop the row.", first_row_ + row));
+  }
+}
+
+void HeldRows::set_weights(const In<double>& weights) {
+  weights_ = weights;
+  view_.weights = span_of(weights_);
+  expect_one_a_row(view_.weights.size(), "weights");
+  for (std::size_t row = 0; row < view_.size(); ++row) {
+    if (std::isfinite(view_.weights[row]) && view_.weights[row] >= 0) continue;
+    throw DataError(fmt::format("row {}: the weight is {}. It must be finite and not negative.",
+                                first_row_ + row, view_.weights[row]));
+  }
+}
+
+void HeldRows::set_columns(const In<double>& numbers, nb::handle categories) {
+  numbers_ = numbers;
+  categories_ = Strings(categories, {"category", 0});
+  view_.numbers = span_of(numbers_);
+  view_.categories = categories_.views();
+}
+
+namespace {
+
+using namespace nb::literals;
+
+HeldRows copy_of(const HeldRows& rows) {
+  Dataset dataset;
+  dataset.append(rows.view());
+  return HeldRows(std::move(dataset));
+}
+
+std::unordered_set<std::string_view> distinct_labels(const HeldRows& rows) {
+  return {rows.view().labels.begin(), rows.view().labels.end(), 0};
+}
+
+std::size_t text_bytes(const HeldRows& rows) {
+  std::size_t bytes = 0;
+  for (const std::string_view text : rows.view().texts) bytes += text.size();
+  return bytes;
+}
+
+/// With `model`, a reader for its columns; `labelled` then says whether labels are wanted too.
+Reader open_files(const std::vector<std::string>& paths, const Settings& settings,
+                  const Model* model, bool labelled) {
+  std::vector<Source> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back({path});
+  if (model == nullptr) return Reader::for_training(sources, settings.input, settings.options);
+  if (!labelled) return Reader::for_predicting(sources, settings.input, model->schema());
+  return Reader::for_model(sources, settings.input, model->options(), model->schema());
+}
+
+/// For a sample of a table, as Python's csv module writes it.
+InputOptions for_sample(InputOptions input) {
+  input.format = InputFormat::csv;
+  input.delimiter = ",";
+  input.quote = "\"";
+  input.header = true;
+  input.encoding = {};
+  input.skip_bad_rows = true;
+  return input;
+}
+
+Schema choose_columns(std::string_view sample, const Settings& settings) {
+  return Reader::for_training({{"X", sample}}, for_sample(settings.input), settings.options)
+      .schema();
+}
+
+std::vector<std::size_t> find_text_columns(std::string_view sample, const Schema& schema) {
+  const std::vector<ColumnPreview> columns = preview_columns({"X", sample}, for_sample({}), schema);
+  std::vector<std::size_t> found;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (columns[index].is_text) found.push_back(index);
+  }
+  return found;
+}
+
+std::pair<HeldRows, std::vector<std::string>> load(Reader& reader, const Run& run,
+                                                   const std::optional<std::string>& by) {
+  const auto column = by ? std::optional(reader.find_column(*by, "by")) : std::nullopt;
+  LoadedRows loaded = without_gil([&] { return reader.load(run.execution(), column); });
+  return {HeldRows(std::move(loaded.dataset)), std::move(loaded.extra)};
+}
+
+}  // namespace
+
+void bind_rows(nb::module_& module) {
+  nb::class_<Schema>(module, "Schema")
+      .def(nb::init<>())
+      .def(nb::init<const Schema&>())
+      .def_rw("text", &Schema::text)
+      .def_rw("numeric", &Schema::numeric)
+      .def_rw("category", &Schema::category)
+      .def_rw("label", &Schema::label)
+      .def_rw("label_type", &Schema::label_type);
+
+  nb::class_<HeldRows>(module, "Rows")
+      .def(nb::init<nb::handle, bool, std::size_t>())
+      .def("set_labels", &HeldRows::set_labels, "labels"_a, "may_be_empty"_a)
+      .def("set_weights", &HeldRows::set_weights)
+      .def("set_columns", &HeldRows::set_columns)
+      .def("__len__", [](const HeldRows& rows) { return rows.view().size(); })
+      .def("text",
+           [](const HeldRows& rows, std::size_t row) {
+             if (row >= rows.view().size()) throw nb::index_error();
+             return rows.view().texts[row];
+           })
+      .def("distinct_labels", distinct_labels)
+      .def("text_bytes", text_bytes)
+      .def("copy", copy_of);
+
+  nb::class_<Reader>(module, "Reader")
+      .def_static("open", open_files, "paths"_a, "settings"_a, "model"_a.none(), "labelled"_a,
+                  NoGil())
+      .def("settings",
+           [](const Reader& reader) {
+             return Settings{reader.options(), {}};
+           })
+      .def("schema", &Reader::schema, nb::rv_policy::copy)
+      .def("notes", &Reader::notes)
+      .def("load", load, "run"_a, "by"_a.none());
+  module.def("choose_columns", choose_columns);
+  module.def("find_text_columns", find_text_columns);
+}
+
+}  // namespace bayesift::python
