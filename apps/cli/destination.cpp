@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "bayesift/errors.hpp"
@@ -42,6 +43,24 @@ OutputFile open_destination(std::string_view option, const std::string& path,
     }
   }
   return OutputFile(path);
+}
+
+OutputFile open_model_destination(const std::string& path, const std::vector<std::string>& data,
+                                  const std::vector<std::string>& other_inputs) {
+  OutputFile file = open_destination("-o", path, {data, other_inputs});
+  const fs::path ending = fs::path(path).extension();
+  const auto ends_alike = [&](const std::string& input) {
+    return fs::path(input).extension() == ending;
+  };
+  std::error_code error;
+  if (!ending.empty() && fs::is_regular_file(path, error) &&
+      std::ranges::any_of(data, ends_alike)) {
+    throw UsageError(fmt::format(
+        "{} looks like data, and -o would replace it with a model. Name another file, such as "
+        "model.bsm.",
+        path));
+  }
+  return file;
 }
 
 }  // namespace bayesift::cli

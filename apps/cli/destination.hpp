@@ -17,4 +17,9 @@ bool is_same_file(const std::string& first, const std::string& second);
 OutputFile open_destination(std::string_view option, const std::string& path,
                             std::initializer_list<std::vector<std::string>> inputs);
 
+/// The same for a model made from `data`. It also refuses to replace a file that ends as one of
+/// those does, which is what a slip such as `-o *.csv` would do.
+OutputFile open_model_destination(const std::string& path, const std::vector<std::string>& data,
+                                  const std::vector<std::string>& other_inputs = {});
+
 }  // namespace bayesift::cli

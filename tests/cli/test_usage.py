@@ -108,6 +108,7 @@ def test_the_output_is_checked_before_the_input_is_read(cli):
     [
         "train data -o data",
         "train data -o link",
+        "train -o one.csv two.csv",
         "train data --stop-words words -o words",
         "train folder -o folder/a/one.txt",
         "predict -m model data -o ./data",
@@ -121,7 +122,8 @@ def test_the_output_is_checked_before_the_input_is_read(cli):
     ],
 )
 def test_an_output_never_replaces_an_input(cli, table, trained, line):
-    table(ROWS).rename("data")
+    for name in ("data", "one.csv", "two.csv"):
+        table(ROWS).rename(name)
     trained(ROWS).rename("model")
     Path("link").symlink_to("data")
     Path("words").write_text("the\n")

@@ -49,7 +49,7 @@ class Merge : public Verb {
     if (models_.size() < (tune_.paths().empty() ? 2 : 1)) {
       throw UsageError("merge needs two models or more, or one with --tune.");
     }
-    const OutputFile checked = open_destination("-o", output_, {tune_.paths()});
+    const OutputFile checked = open_model_destination(output_, tune_.paths());
     // A model that is also the output goes first, so that it is locked while it is changed.
     std::ranges::stable_partition(models_, [&](auto& path) { return is_same_file(path, output_); });
     const Model merged = change_model(

@@ -29,7 +29,7 @@ class Train : public Verb {
 
   void run(Console& console) override {
     const Options options = settings_.options();
-    const OutputFile checked = open_destination("-o", output_, {data_.paths(), settings_.files()});
+    const OutputFile checked = open_model_destination(output_, data_.paths(), settings_.files());
     const Execution execution = console.execution();
     Reader reader = data_.open_for_training(options, console);
     Trainer trainer(reader.options(), reader.schema(), execution);

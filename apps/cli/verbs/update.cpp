@@ -63,8 +63,8 @@ class Recount : public Verb {
   void run(Console& console) override {
     data_.require_paths();
     const std::string& output = output_.empty() ? model_ : output_;
-    const OutputFile checked =
-        open_destination(output_.empty() ? "-m" : "-o", output, {data_.paths()});
+    std::optional<OutputFile> checked;
+    if (!output_.empty()) checked = open_model_destination(output_, data_.paths());
     std::uint64_t rows = 0;
     const auto change = [&](const Model& model) {
       settings_.check_against(model);

@@ -39,8 +39,14 @@ std::string summary_view(const Model& model, const Summary& summary,
   std::string text = counted(summary.total.rows, "row") + '\n' + total.text();
   if (summary.groups.empty()) return text;
 
+  // Groups are easiest to compare with their labels in one order.
+  std::vector<std::size_t> places(model.classes().size());
+  std::size_t place = 0;
+  for (const LabelShare& share : summary.total.classes) places[share.class_index] = place++;
   Table groups("<<>><");
-  for (const Group& group : summary.groups) {
+  for (Group group : summary.groups) {
+    std::ranges::sort(group.distribution.classes, {},
+                      [&](const LabelShare& share) { return places[share.class_index]; });
     chart(groups, group.value.empty() ? "(empty)" : group.value, model, group.distribution);
   }
   return fmt::format("{}\nBy {}\n{}", text, printable(group_column), groups.text());
