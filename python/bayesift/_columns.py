@@ -19,10 +19,16 @@ def to_list(column: Any) -> Any:
     """A list or tuple of Python's own values."""
     if isinstance(column, list | tuple):
         return column
+    if isinstance(column, np.ndarray) and column.dtype.kind in "mM":
+        return list(column)  # tolist() would turn nanoseconds into integers.
     for method in ("tolist", "to_pylist", "to_list"):
         if hasattr(column, method):
             return getattr(column, method)()
     return list(column)
+
+
+def are_equal(column: Any, other: Any) -> bool:
+    return to_categories(column) == to_categories(other)
 
 
 def to_strings(column: Any) -> Any:

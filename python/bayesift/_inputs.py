@@ -98,7 +98,9 @@ class Input:
                 numbers = np.full(len(rows) * len(self.schema.numeric), np.nan)
                 rows.set_columns(numbers, [""] * (len(rows) * len(self.schema.category)))
         else:
-            rows = self._of_frame(frame, labels_inside=self._labels is not None and y is None)
+            if self.schema is None:
+                self.schema = self._library_choice(frame) if y is None else self._by_type(frame, y)
+            rows = self._of_frame(frame, self.schema)
             self.groups = [] if by is None else _columns.to_categories(frame[by])
         if self._labels is not None:
             self._label(rows, self._labels, frame, y, weights)
@@ -106,6 +108,8 @@ class Input:
         return rows
 
     def _as_frame(self, X: Any) -> Frame | None:
+        if isinstance(X, Mapping) and any(np.isscalar(cell) for cell in X.values()):
+            X = [X]
         first = X[0] if isinstance(X, list | tuple) and X else None
         if isinstance(first, Mapping):
             X = _columns.as_table(X)
@@ -132,10 +136,8 @@ class Input:
             self.tokens = _columns.holds_tokens(texts)
         return _core.Rows(texts, self.tokens, self._rows_read)
 
-    def _of_frame(self, frame: Frame, labels_inside: bool) -> _core.Rows:
-        if self.schema is None:
-            self.schema = self._library_choice(frame) if labels_inside else self._by_type(frame)
-        schema, size = self.schema, len(frame)
+    def _of_frame(self, frame: Frame, schema: _core.Schema) -> _core.Rows:
+        size = len(frame)
         texts = [frame[name] for name in self._text_columns(frame, schema)]
         rows = self._of_texts(texts[0] if len(texts) == 1 else self._joined(texts, size))
         numbers = np.empty((size, len(schema.numeric)))
@@ -174,13 +176,16 @@ class Input:
         """The columns that the command line would take from the same table in a file."""
         return _core.choose_columns(frame.sample_as_csv(), self.settings)
 
-    def _by_type(self, frame: Frame) -> _core.Schema:
-        """The columns named, or else all. The text columns need no naming."""
+    def _by_type(self, frame: Frame, y: Any) -> _core.Schema:
+        """The columns named, or else all but that of `y`. The text columns need no naming."""
         named = {
             role: [frame.find(name) for name in _options.as_list(self._parameters[role])]
             for role in ("text_column", "numeric_columns", "category_columns", "weight_column")
         }
-        rest = [name for name in frame.names if name not in chain(*named.values())]
+        taken = list(chain(*named.values()))
+        if getattr(y, "name", None) in frame.names and _columns.are_equal(frame[y.name], y):
+            taken.append(y.name)
+        rest = [name for name in frame.names if name not in taken]
         only = {"gaussian": "numeric", "categorical": "category"}.get(self._parameters["kind"])
         roles = {name: only or frame.role_of(name) for name in rest}
         schema = _core.Schema()

@@ -30,11 +30,14 @@ class Labels:
     def attach(self, y: Any, rows: Rows) -> None:
         """Labels `rows` with `y`, and learns its type."""
         rows.set_labels(self._encode(y), may_be_empty=self.separator is not None)
-        if self.type == "" and self.separator is None:
-            texts = rows.distinct_labels()
-            self.objects |= {
-                text.strip(): text for text in sorted(texts) if text.strip() not in texts
-            }
+        if self.separator is not None or self.type == "object":
+            return
+        texts = sorted(distinct := rows.distinct_labels())
+        if not self.type:
+            self.objects |= {text.strip(): text for text in texts if text.strip() not in distinct}
+        elif self.decode(texts).dtype == object:
+            odd = next(text for text in texts if self.decode([text]).dtype == object)
+            raise DataError(f'the label "{odd}" is not of the others\' type, {self.type}.')
 
     def _encode(self, y: Any) -> Any:
         """A column of strings for the extension, with None where a label is missing."""
@@ -58,22 +61,31 @@ class Labels:
 
     def decode(self, texts: list[str]) -> NDArray[Any]:
         """All as strings if one is not of the type, as after an update from the command line."""
-        try:
-            if self.type == "object":
-                return np.fromiter((self.objects[text] for text in texts), object, len(texts))
-            if self.type == "bool":
-                return np.array([{"True": True, "False": False}[text] for text in texts])
-            if self.type:
-                dtype = np.dtype("int64" if self.type == "indicator" else self.type)
-                values = np.array(texts).astype(dtype)
-                if [to_text(value) for value in values.tolist()] == texts:
+        if self.type == "object" and all(text in self.objects for text in texts):
+            return np.fromiter((self.objects[text] for text in texts), object, len(texts))
+        if self.type == "bool" and {*texts} <= {"True", "False"}:
+            return np.array([text == "True" for text in texts])
+        if self._is_numeric():
+            # Later rows may have brought labels that the first ones' type cannot hold.
+            for dtype in (self.type, "int64", "float64"):
+                if (values := _parsed(texts, dtype)) is not None:
                     return values
-        except (KeyError, OverflowError, TypeError, ValueError):
-            pass
         return np.array(texts if self.type else [self.objects.get(t, t) for t in texts], object)
 
+    def _is_numeric(self) -> bool:
+        return self.type not in (None, "", "bool", "object")
+
+    def _text_of(self, label: Any) -> str | None:
+        """In Python, True is the same label as 1."""
+        text = to_text(label)
+        if self.type == "bool" and text in ("0", "1"):
+            return str(text == "1")
+        if self._is_numeric() and text in ("False", "True"):
+            return str(int(text == "True"))
+        return text
+
     def _texts_of(self, distinct: set[Any], dtype: Any) -> dict[Any, str | None]:
-        texts = {label: to_text(label) for label in distinct}
+        texts = {label: self._text_of(label) for label in distinct}
         present = {text: label for label, text in texts.items() if text is not None}
         found = _type_of(list(present.values()), dtype)
         if len(present) < sum(text is not None for text in texts.values()):
@@ -102,6 +114,15 @@ class Labels:
         self.type = "indicator" if self.type is None else self.type
         self.declare(range(table.shape[1]))
         return [self.separator.join(map(str, np.flatnonzero(row))) for row in table]
+
+
+def _parsed(texts: list[str], dtype: Any) -> NDArray[Any] | None:
+    """None unless each text is just how its value would be written."""
+    try:
+        values: NDArray[Any] = np.array(texts).astype(dtype)
+    except (OverflowError, TypeError, ValueError):
+        return None
+    return values if [to_text(value) for value in values.tolist()] == texts else None
 
 
 def _is_several(labels: Any) -> bool:

@@ -13,7 +13,6 @@ from bayesift._inputs import Input
 from bayesift._labels import Labels
 from bayesift._parameters import Parameters
 
-
 # The columns of what `count` and `merge` yield.
 COUNTS = "counts binary, rows long"
 

@@ -165,6 +165,21 @@ def test_labels_that_no_file_could_hold(labels):
     assert model.score(["red", "blue"], labels) == 1
 
 
+def test_later_labels_widen_the_type_or_are_refused():
+    model = TextClassifier().fit(["a", "b"], np.array([0, 1], np.uint8))
+    assert model.score(["a", "b"], [False, True]) == 1
+    assert model.partial_fit(["c"], [300]).classes_.tolist() == [0, 1, 300]
+    assert model.partial_fit(["d"], [0.5]).classes_.tolist() == [0, 0.5, 1, 300]
+    with pytest.raises(DataError, match='the label "x"'):
+        model.partial_fit(["e"], ["x"])
+
+
+def test_the_labels_column_is_not_learned_from():
+    table = pd.DataFrame({"text": ["red", "blue"], "label": ["a", "b"]})
+    model = TextClassifier().fit(table, table.label)
+    assert model.predict({"text": "red", "label": "b b b"}).tolist() == ["a"]
+
+
 def test_several_labels_a_row():
     texts = ["cat", "dog", "cat dog", "fish"] * 20
     sets = [["c"], ["d"], ["c", "d"], []] * 20
