@@ -16,5 +16,5 @@ target_link_libraries(bayesift_internals INTERFACE
   deps::json deps::simdjson deps::stemmer deps::wordnet deps::xxhash deps::zlib)
 target_link_libraries(bayesift PRIVATE
   $<BUILD_INTERFACE:bayesift_internals>
-  "$<INSTALL_INTERFACE:archive;expat;fmt;icuuc;simdjson;stemmer>")
+  "$<INSTALL_INTERFACE:archive;expat;fmt;icuuc;simdjson;stemmer;z>")
 embed_text(bayesift report/report.css)
