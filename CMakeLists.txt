@@ -25,6 +25,7 @@ include(cmake/embed_text.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/cli)
+add_subdirectory(apps/server)
 include(cmake/install.cmake)
 if(BAYESIFT_TESTS)
   enable_testing()

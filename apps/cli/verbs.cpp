@@ -15,6 +15,7 @@ std::span<const VerbEntry> all_verbs() {
       {"merge", make_merge},        //
       {"compact", make_compact},    //
       {"audit", make_audit},        //
+      {"serve", make_serve},        //
       {"generate", make_generate},  //
   };
   return kVerbs;

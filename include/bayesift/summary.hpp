@@ -47,7 +47,7 @@ struct Summary {
 /// result does not depend on the order of the calls.
 class Summarizer {
  public:
-  static constexpr std::size_t max_groups = 1'000'000;
+  static constexpr std::size_t kMaxGroups = 1'000'000;
 
   /// `classes` is the size of Model::classes().
   explicit Summarizer(std::size_t classes);
@@ -56,7 +56,7 @@ class Summarizer {
   ~Summarizer();
 
   /// `groups` has each row's value to split by, or is empty. Values are trimmed, and those that
-  /// differ only by letter case are one. Throws DataError past `max_groups` different ones.
+  /// differ only by letter case are one. Throws DataError past `kMaxGroups` different ones.
   void add(const Predictions& predictions, std::span<const std::string_view> groups = {});
 
   Summary summary() const;

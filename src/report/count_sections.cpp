@@ -6,8 +6,8 @@
 namespace bayesift::report {
 namespace {
 
-constexpr std::size_t most_groups = 400;
-constexpr std::size_t most_group_labels = 5;
+constexpr std::size_t kMostGroups = 400;
+constexpr std::size_t kMostGroupLabels = 5;
 
 /// The largest groups, in their order.
 std::vector<const Group*> largest(std::span<const Group> groups) {
@@ -15,7 +15,7 @@ std::vector<const Group*> largest(std::span<const Group> groups) {
   for (const Group& group : groups) chosen.push_back(&group);
   std::ranges::stable_sort(chosen, std::greater{},
                            [](const Group* group) { return group->distribution.rows; });
-  chosen.resize(std::min(chosen.size(), most_groups));
+  chosen.resize(std::min(chosen.size(), kMostGroups));
   std::ranges::sort(chosen);
   return chosen;
 }
@@ -43,7 +43,7 @@ Html group_row(const Group& group, std::span<const LabelShare> labels, bool with
 Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows,
                           std::uint64_t unsure, bool multi_label) {
   if (rows == 0 || labels.empty()) return {};
-  const auto shown = labels.first(std::min(labels.size(), most_labels));
+  const auto shown = labels.first(std::min(labels.size(), kMostLabels));
   std::uint64_t others = 0;
   for (const LabelCount& label : labels.subspan(shown.size())) others += label.rows;
   const std::uint64_t longest = std::max({labels[0].rows, unsure, others});
@@ -72,7 +72,7 @@ Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
                     std::string_view column) {
   if (summary.groups.empty()) return {};
   const auto labels =
-      std::span(summary.total.classes).first(std::min(classes.size(), most_group_labels));
+      std::span(summary.total.classes).first(std::min(classes.size(), kMostGroupLabels));
   const bool with_unsure = summary.total.unsure > 0;
   const Html column_name = name(column.empty() ? "group" : column);
 
@@ -89,8 +89,8 @@ Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
 
   Html guide = html("The share of each group’s rows that got {}.",
                     labels.size() < classes.size() ? "each of the commonest labels" : "each label");
-  if (summary.groups.size() > most_groups) {
-    guide.add(" These are the largest {} of {}.", most_groups,
+  if (summary.groups.size() > kMostGroups) {
+    guide.add(" These are the largest {} of {}.", kMostGroups,
               count(summary.groups.size(), "group"));
   }
   return section("groups", html("By {}", column_name), guide,

@@ -13,7 +13,7 @@
 namespace bayesift::report {
 
 /// No part of a page shows more labels than this, which bounds its size.
-constexpr std::size_t most_labels = 100;
+constexpr std::size_t kMostLabels = 100;
 
 struct LabelCount {
   std::string_view label;

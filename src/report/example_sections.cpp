@@ -10,7 +10,7 @@ namespace bayesift::report {
 namespace {
 
 /// With more labels than this, each is folded away, and shows less.
-constexpr std::size_t most_open_labels = 6;
+constexpr std::size_t kMostOpenLabels = 6;
 
 Html example_item(const Example& example, bool with_rival) {
   const Explanation explanation = example.explain();
@@ -74,14 +74,14 @@ Html legend() {
 }
 
 Html marked_row(std::string_view text, std::span<const Evidence> evidence, std::size_t most_bytes) {
-  constexpr std::size_t most_columns = 5;
+  constexpr std::size_t kMostColumns = 5;
   Html columns;
   std::size_t shown = 0;
   for (const Evidence& item : evidence) {
     if (item.end != 0 || item.feature.find('=') == std::string::npos) continue;
     columns.add("<mark class={}2>{}</mark> ", item.weight < 0 ? "against" : "for",
                 name(item.feature));
-    if (++shown == most_columns) break;
+    if (++shown == kMostColumns) break;
   }
   Html result;
   if (!text.empty()) result = marked_text(text, evidence, most_bytes);
@@ -93,13 +93,13 @@ Html labels_section(std::span<const LabelCount> labels, const Sample& sample,
                     const Execution& execution) {
   std::vector<LabelCount> shown;
   std::vector<std::vector<const Example*>> examples;
-  for (const LabelCount& label : labels.first(std::min(labels.size(), most_labels))) {
+  for (const LabelCount& label : labels.first(std::min(labels.size(), kMostLabels))) {
     auto of_label = sample.of_label(label.label);
     if (of_label.empty()) continue;
     shown.push_back(label);
     examples.push_back(std::move(of_label));
   }
-  const bool is_open = shown.size() <= most_open_labels;
+  const bool is_open = shown.size() <= kMostOpenLabels;
   const auto phrases = driving_phrases(examples, is_open ? 10 : 6, execution);
   Html body;
   for (std::size_t index = 0; index < shown.size(); ++index) {

@@ -14,7 +14,7 @@
 namespace bayesift::report {
 
 /// How much of a row's text a report shows.
-constexpr std::size_t excerpt_bytes = 360;
+constexpr std::size_t kExcerptBytes = 360;
 
 /// A label as a badge, and how sure of it the model is.
 Html verdict(std::string_view label, double confidence);
@@ -24,7 +24,7 @@ Html legend();
 
 /// A row's marked text, and the values of its other columns that count most.
 Html marked_row(std::string_view text, std::span<const Evidence> evidence,
-                std::size_t most_bytes = excerpt_bytes);
+                std::size_t most_bytes = kExcerptBytes);
 
 /// For each label, the phrases that drove it and some typical rows.
 Html labels_section(std::span<const LabelCount> labels, const Sample& sample,

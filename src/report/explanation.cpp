@@ -14,7 +14,7 @@ namespace {
 
 /// The features with the most weight in all their places, for or against.
 std::vector<Phrase> strongest(std::span<const Evidence> evidence) {
-  constexpr std::size_t most = 8;
+  constexpr std::size_t kMost = 8;
   std::map<std::string_view, double> sums;
   for (const Evidence& item : evidence) sums[item.feature] += item.weight;
   std::vector<Phrase> phrases;
@@ -23,7 +23,7 @@ std::vector<Phrase> strongest(std::span<const Evidence> evidence) {
   }
   std::ranges::stable_sort(phrases, std::greater{},
                            [](const Phrase& phrase) { return std::abs(phrase.weight); });
-  phrases.resize(std::min(phrases.size(), most));
+  phrases.resize(std::min(phrases.size(), kMost));
   return phrases;
 }
 
@@ -39,7 +39,7 @@ Html evidence_table(std::span<const Phrase> phrases) {
 }
 
 Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
-  constexpr std::size_t most_bytes = 20'000;
+  constexpr std::size_t kMostBytes = 20'000;
   const Explanation explanation = model.explain(rows, row);
   const auto classes = model.classes();
   Html rival;
@@ -55,7 +55,7 @@ Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
       "<section class=explanation><p class=verdict>{}{}</p>{}<p class=guide>{}</p>{}</section>",
       verdict(classes[explanation.prediction.class_index].label,
               explanation.prediction.probability),
-      rival, marked_row(rows.texts[row], explanation.evidence, most_bytes), legend(),
+      rival, marked_row(rows.texts[row], explanation.evidence, kMostBytes), legend(),
       evidence_table(strongest(explanation.evidence)));
 }
 

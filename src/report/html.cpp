@@ -35,8 +35,8 @@ std::size_t character_start(std::string_view text, std::size_t offset) {
 }
 
 Html name(std::string_view text) {
-  constexpr std::size_t longest = 80;
-  const std::size_t end = character_start(text, longest);
+  constexpr std::size_t kLongest = 80;
+  const std::size_t end = character_start(text, kLongest);
   return html("<bdi>{}{}</bdi>", text.substr(0, end), end < text.size() ? "…" : "");
 }
 

@@ -30,11 +30,11 @@ std::vector<float> weigh_bytes(std::size_t size, std::span<const Evidence> evide
 
 /// Moves `offset` back to the start of its word or, in a script without spaces, of its character.
 std::size_t word_start(std::string_view text, std::size_t offset) {
-  constexpr std::size_t longest_word = 30;
+  constexpr std::size_t kLongestWord = 30;
   if (offset == 0 || offset >= text.size()) return std::min(offset, text.size());
   const std::size_t space = text.find_last_of(" \n", offset - 1);
   const std::size_t start = space == text.npos ? 0 : space + 1;
-  return offset - start <= longest_word ? start : character_start(text, offset);
+  return offset - start <= kLongestWord ? start : character_start(text, offset);
 }
 
 Passage weightiest_passage(std::string_view text, std::span<const float> weights,

@@ -9,17 +9,17 @@
 namespace bayesift::report {
 namespace {
 
-constexpr std::size_t budget_bytes = 400'000;
+constexpr std::size_t kBudgetBytes = 400'000;
 
 /// A row's strongest reasons. The rest are mostly common words, whose slight weights would add up.
 std::vector<Evidence> main_reasons(const Example& example) {
-  constexpr std::size_t most = 12;
-  constexpr double least_of_strongest = 0.3;
+  constexpr std::size_t kMost = 12;
+  constexpr double kLeastOfStrongest = 0.3;
   std::vector<Evidence> reasons;
   for (Evidence& item : example.explain().evidence) {
     if (item.weight <= 0) continue;
-    if (reasons.size() == most) break;
-    if (!reasons.empty() && item.weight < least_of_strongest * reasons[0].weight) break;
+    if (reasons.size() == kMost) break;
+    if (!reasons.empty() && item.weight < kLeastOfStrongest * reasons[0].weight) break;
     item.weight = std::min(item.weight, 1e6);
     reasons.push_back(std::move(item));
   }
@@ -58,13 +58,13 @@ std::vector<Phrase> weightiest(std::span<const std::vector<Evidence>> rows, std:
 std::vector<std::vector<Phrase>> driving_phrases(
     std::span<const std::vector<const Example*>> examples, std::size_t count,
     const Execution& execution) {
-  constexpr std::size_t fewest_rows = 8;
+  constexpr std::size_t kFewestRows = 8;
   std::vector<const Example*> rows;
   std::vector<std::size_t> starts = {0};
   for (const auto& list : examples) {
     std::size_t bytes = 0;
     for (std::size_t row = 0; row < list.size(); ++row) {
-      if (row >= fewest_rows && bytes > budget_bytes / examples.size()) break;
+      if (row >= kFewestRows && bytes > kBudgetBytes / examples.size()) break;
       bytes += list[row]->text().size();
       rows.push_back(list[row]);
     }

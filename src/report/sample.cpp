@@ -10,7 +10,7 @@
 namespace bayesift::report {
 namespace {
 
-constexpr std::size_t longest_text = 8000;
+constexpr std::size_t kLongestText = 8000;
 
 std::size_t rows_per_label(std::size_t classes) {
   return std::clamp<std::size_t>(3000 / classes, 3, 500);
@@ -40,7 +40,7 @@ void Shortlist::offer(Key key, const Model& model, const Rows& row, Guess guess)
   if (examples_.size() == capacity_ && key >= examples_.rbegin()->first) return;
   const auto [place, is_new] = examples_.try_emplace(key, Example{model, guess, {}});
   if (!is_new) return;
-  const std::string_view text = row.texts[0].substr(0, character_start(row.texts[0], longest_text));
+  const std::string_view text = row.texts[0].substr(0, character_start(row.texts[0], kLongestText));
   place->second.row.append(
       {.texts = {&text, 1}, .numbers = row.numbers, .categories = row.categories});
   if (examples_.size() > capacity_) examples_.erase(std::prev(examples_.end()));

@@ -18,14 +18,14 @@ std::vector<std::uint32_t> shown_classes(const Evaluation& evaluation) {
   std::iota(indices.begin(), indices.end(), 0);
   std::ranges::stable_sort(indices, std::greater{},
                            [&](std::uint32_t index) { return evaluation.classes[index].support; });
-  indices.resize(std::min(indices.size(), most_labels));
+  indices.resize(std::min(indices.size(), kMostLabels));
   std::ranges::sort(indices);
   return indices;
 }
 
 Html left_out_remark(const Evaluation& evaluation) {
-  if (evaluation.classes.size() <= most_labels) return {};
-  return html(" These are the commonest {} of {}.", most_labels,
+  if (evaluation.classes.size() <= kMostLabels) return {};
+  return html(" These are the commonest {} of {}.", kMostLabels,
               count(evaluation.classes.size(), "label"));
 }
 
@@ -46,14 +46,14 @@ Html cautions(const Evaluation& evaluation) {
 }
 
 Html confusion_matrix(const Evaluation& evaluation) {
-  constexpr std::size_t most_roomy = 8;
+  constexpr std::size_t kMostRoomy = 8;
   const std::vector<std::uint32_t> shown = shown_classes(evaluation);
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> cells;
   for (const ConfusionCell& cell : evaluation.confusion) {
     cells[{cell.actual, cell.predicted}] = cell.rows;
   }
   Html table = html(R"(<table class="matrix {}"><thead><tr><td>True ↓ &nbsp; Given →)",
-                    shown.size() > most_roomy ? "dense" : "roomy");
+                    shown.size() > kMostRoomy ? "dense" : "roomy");
   for (const std::uint32_t given : shown) {
     table.add("<th><span>{}</span>", name(evaluation.classes[given].label));
   }

@@ -112,10 +112,10 @@ struct Summarizer::State {
 
   Tally& group(std::string_view value) {
     if (const auto found = groups.find(value); found != groups.end()) return found->second;
-    if (groups.size() == max_groups) {
+    if (groups.size() == kMaxGroups) {
       throw DataError(fmt::format(
           "the column to split by has more than {} different values. Name one with fewer in --by.",
-          max_groups));
+          kMaxGroups));
     }
     return groups[std::string(value)];
   }

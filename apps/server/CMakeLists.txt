@@ -1,0 +1,9 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(bayesift_server OBJECT ${sources})
+embed_text(bayesift_server openapi.json page/index.html page/script.js page/style.css)
+target_include_directories(bayesift_server PRIVATE ${PROJECT_SOURCE_DIR}/apps)
+# Its time goes to the kernel and the library, so it is built for size and a quick build.
+target_compile_options(bayesift_server PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(bayesift_server PRIVATE
+  bayesift Threads::Threads deps::boost deps::fmt deps::json deps::simdjson)
+target_link_libraries(bayesift_cli PRIVATE bayesift_server)

@@ -1,0 +1,83 @@
+#include <nlohmann/json.hpp>
+
+#include "bayesift/output.hpp"
+#include "cli/json.hpp"
+#include "embedded/openapi_json.hpp"
+#include "question.hpp"
+#include "routes.hpp"
+
+namespace bayesift::server::api {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+void describe_columns(Json& row, const Schema& columns) {
+  const auto describe = [&](const std::vector<std::string>& names, const Json& types) {
+    for (const std::string& name : names) {
+      row["properties"][name] = {{"type", types}};
+      row["required"].push_back(name);
+    }
+  };
+  describe(columns.text, Json::array({"string", "null"}));
+  describe(columns.numeric, Json::array({"number", "null"}));
+  describe(columns.category, Json::array({"string", "number", "null"}));
+}
+
+/// For a model that reads none.
+void leave_out_texts(Json& content) {
+  content.erase("example");
+  Json& schema = content["schema"];
+  schema["properties"].erase("text");
+  schema["properties"].erase("texts");
+  Json& inputs = schema["oneOf"];
+  inputs.erase(inputs.begin() + inputs.size() / 2, inputs.end());
+}
+
+}  // namespace
+
+Response predict(const Call& call) {
+  const Question question =
+      Question::of_many(call.request.body, call.model, call.options.max_batch);
+  const Predictions predictions =
+      call.model.predict(question.rows(), question.options(), call.execution);
+  Response response{.body = R"({"predictions":[)"};
+  for (std::size_t row = 0; row < predictions.size(); ++row) {
+    response.body += row == 0 ? "{" : ",{";
+    append_json_members(response.body, call.model, predictions[row], question.options().top > 0);
+    response.body += '}';
+  }
+  response.body += "]}\n";
+  call.metrics.predictions += predictions.size();
+  return response;
+}
+
+Response explain(const Call& call) {
+  const Question question = Question::of_one(call.request.body, call.model);
+  return {.body = cli::explanation_json(call.model, call.model.explain(question.rows()))};
+}
+
+Response model(const Call& call) { return {.body = cli::model_json(call.model)}; }
+
+Response health(const Call&) { return {.body = "{\"status\":\"ok\"}\n"}; }
+
+Response metrics(const Call& call) {
+  return {.type = "text/plain; version=0.0.4; charset=utf-8",
+          .body = call.metrics.text(call.model)};
+}
+
+Response openapi(const Call& call) {
+  Json document = Json::parse(embedded::openapi_json);
+  describe_columns(document["components"]["schemas"]["Row"], columns_of(call.model));
+  if (call.needs_token) document["security"] = {{{"token", Json::array()}}};
+  for (const char* path : {"/v1/predict", "/v1/explain"}) {
+    Json& content = document["paths"][path]["post"]["requestBody"]["content"]["application/json"];
+    if (!reads_text(call.model.options().kind)) leave_out_texts(content);
+  }
+  Json& body = document["paths"]["/v1/predict"]["post"]["requestBody"];
+  for (Json& property : body["content"]["application/json"]["schema"]["properties"]) {
+    if (property.contains("items")) property["maxItems"] = call.options.max_batch;
+  }
+  return {.body = document.dump(2, ' ', false, Json::error_handler_t::replace)};
+}
+
+}  // namespace bayesift::server::api

@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "bayesift/input.hpp"
+#include "bayesift/output.hpp"
+#include "bayesift/report.hpp"
+#include "embedded/index_html.hpp"
+#include "embedded/script_js.hpp"
+#include "embedded/style_css.hpp"
+#include "question.hpp"
+#include "routes.hpp"
+
+namespace bayesift::server::page {
+namespace {
+
+using nlohmann::json;
+
+Response json_response(const json& document) {
+  return {.body = document.dump(-1, ' ', false, json::error_handler_t::replace)};
+}
+
+/// The file in a request's body, and how its query says to read it.
+struct Upload {
+  Source source;
+  InputOptions input;
+  std::string by;
+
+  explicit Upload(const Request& request) : source{"the file", request.body} {
+    const auto specs = input_option_specs();
+    for (const auto& [name, value] : request.query()) {
+      const auto spec = std::ranges::find(specs, name, &OptionSpec<InputOptions>::name);
+      if (spec != specs.end()) {
+        spec->set(input, value);
+      } else if (name == "name") {
+        source.path = value;
+      } else if (name == "by") {
+        by = value;
+      } else {
+        throw Refusal(400, fmt::format("the query's \"{}\" is not an input option.", name));
+      }
+    }
+  }
+
+  Reader reader(const Model& model) const {
+    return Reader::for_predicting({source}, input, model.schema());
+  }
+};
+
+}  // namespace
+
+Response index(const Call&) {
+  return {
+      .type = "text/html; charset=utf-8",
+      .body = embedded::index_html,
+      .headers =
+          "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+          "connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; "
+          "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types drawing\r\n"};
+}
+
+Response script(const Call&) {
+  return {.type = "text/javascript; charset=utf-8", .body = embedded::script_js};
+}
+
+Response style(const Call&) {
+  return {.type = "text/css; charset=utf-8",
+          .body = std::string(report_style_sheet()) + embedded::style_css};
+}
+
+Response form(const Call& call) {
+  const Schema columns = columns_of(call.model);
+  return json_response({{"rows", call.model.rows()},
+                        {"labels", call.model.classes().size()},
+                        {"text", columns.text},
+                        {"numeric", columns.numeric},
+                        {"category", columns.category},
+                        {"max_bytes", call.options.max_body}});
+}
+
+Response explain(const Call& call) {
+  const Question question = Question::of_one(call.request.body, call.model);
+  return json_response(
+      {{"html", explanation_html(call.model, question.rows(), 0, HtmlForm::bare)}});
+}
+
+Response columns(const Call& call) {
+  const Upload upload(call.request);
+  json list = json::array();
+  for (const auto& column : preview_columns(upload.source, upload.input, call.model.schema())) {
+    list.push_back(
+        {{"name", column.name}, {"samples", column.samples}, {"is_text", column.is_text}});
+  }
+  return json_response({{"columns", list}});
+}
+
+Response report(const Call& call) {
+  const Upload upload(call.request);
+  Reader reader = upload.reader(call.model);
+  std::optional<std::size_t> by;
+  if (!upload.by.empty()) by = reader.find_column(upload.by, "by");
+
+  PredictionReport drawing(call.model);
+  const auto observe = [&](const Batch& batch, const Predictions& predictions) {
+    std::vector<std::string_view> groups(by ? batch.rows.size() : 0);
+    for (std::size_t row = 0; row < groups.size(); ++row) groups[row] = batch.cell(row, *by);
+    drawing.add(batch.rows, predictions, groups);
+  };
+  const std::uint64_t rows =
+      write_predictions(reader, call.model, {}, {}, {}, observe, call.execution);
+  const ReportOptions options{.group_column = upload.by, .form = HtmlForm::bare};
+  return json_response(
+      {{"rows", rows}, {"notes", reader.notes()}, {"html", drawing.html(options, call.execution)}});
+}
+
+Response labelled_file(const Call& call) {
+  const std::uint64_t most_bytes = 4 * call.options.max_body;
+  Reader reader = Upload(call.request).reader(call.model);
+  Response response{.type = "text/csv; charset=utf-8",
+                    .headers = "Content-Disposition: attachment\r\n"};
+  const auto write = [&](std::string_view bytes) {
+    if (response.body.size() + bytes.size() > most_bytes) {
+      throw Refusal(413,
+                    fmt::format("the labelled file is longer than {:g} MB. Use bayesift predict.",
+                                most_bytes / 1e6));
+    }
+    response.body += bytes;
+  };
+  write_predictions(reader, call.model, {.write = write}, {}, {.bom = true}, {}, call.execution);
+  return response;
+}
+
+}  // namespace bayesift::server::page

@@ -1,0 +1,196 @@
+#include "question.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "http.hpp"
+
+namespace bayesift::server {
+namespace {
+
+using simdjson::dom::element;
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+std::shared_ptr<simdjson::dom::parser> new_parser() {
+  auto parser = std::make_shared<simdjson::dom::parser>();
+  if (parser->allocate(0, Question::kMaxDepth + 1)) throw std::bad_alloc();
+  return parser;
+}
+
+/// Small bodies reuse their thread's memory; that of a large one is given back with it.
+std::shared_ptr<simdjson::dom::parser> parser_for(std::string_view body) {
+  thread_local const auto reused = new_parser();
+  return body.size() <= 64 << 10 ? reused : new_parser();
+}
+
+[[noreturn]] void refuse(const std::string& message) { throw Refusal(400, message); }
+
+double number_between(element value, double least, double most, std::string_view complaint) {
+  double number = 0;
+  if (value.get(number) || number < least || number > most) refuse(std::string(complaint));
+  return number;
+}
+
+/// As a CSV file would have it: 3.0 is "3".
+std::string digits_of(element number) {
+  if (number.is_int64()) return std::to_string(number.get_int64().value());
+  return fmt::format("{}", number.get_double().value());
+}
+
+}  // namespace
+
+Schema columns_of(const Model& model) {
+  Schema schema = model.schema();
+  if (schema.text.empty() && schema.numeric.empty() && schema.category.empty()) {
+    schema.text = {"text"};
+  }
+  return schema;
+}
+
+class Question::Parser {
+ public:
+  /// With `max_rows` 0, the body holds one row and no option.
+  Parser(const Model& model, std::uint64_t max_rows) : model_(model), max_rows_(max_rows) {}
+
+  Question parse(std::string_view body) && {
+    std::size_t inputs = 0;
+    for (const auto [key, value] : read_object(body)) {
+      if (read_input(key, value)) {
+        ++inputs;
+      } else if (!read_option(key, value)) {
+        refuse(fmt::format("the key \"{}\" is not known. {}", key.substr(0, 60), usage()));
+      }
+    }
+    if (inputs != 1) refuse(fmt::format("the body must have just one input. {}", usage()));
+    const std::size_t ranks = std::min(result_.options_.top, model_.classes().size());
+    if (result_.texts_.size() * ranks > kMaxRanks) {
+      throw Refusal(
+          413, fmt::format("the rows times \"top\" come to more than {}. Send fewer.", kMaxRanks));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  std::string_view usage() const {
+    return max_rows_ == 0 ? R"(Send {"text": "..."} or {"row": {...}}.)"
+                          : R"(Send {"texts": ["..."]} or {"rows": [{...}]}, )"
+                            R"(with "top" and "min_confidence" if you like.)";
+  }
+
+  simdjson::dom::object read_object(std::string_view body) {
+    const auto parser = parser_for(body);
+    result_.document_ = parser;
+    simdjson::dom::object object;
+    const auto error = parser->parse(body.data(), body.size()).get(object);
+    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
+    if (error == simdjson::UTF8_ERROR) refuse("the body is not UTF-8. Encode it so.");
+    if (error == simdjson::DEPTH_ERROR) {
+      refuse(fmt::format("the body is nested more than {} deep. {}", kMaxDepth, usage()));
+    }
+    if (error) refuse(fmt::format("the body is not a valid JSON object. {}", usage()));
+    return object;
+  }
+
+  bool read_input(std::string_view key, element value) {
+    const bool is_list = max_rows_ != 0 && (key == "texts" || key == "rows");
+    if (!is_list && key != "text" && key != "row") return false;
+    const bool is_text = key.starts_with("text");
+    if (!is_text) columns_ = columns_of(model_);
+    if (is_text && !reads_text(model_.options().kind)) {
+      refuse(
+          R"(this model reads columns, not text. Send "row" or "rows"; /openapi.json has them.)");
+    }
+    const auto add = [&](element item) { is_text ? add_text(item) : add_row(item); };
+    if (!is_list) {
+      add(value);
+      return true;
+    }
+    simdjson::dom::array items;
+    if (value.get(items)) refuse(fmt::format("\"{}\" must be an array.", key));
+    if (items.size() > max_rows_) {
+      throw Refusal(413,
+                    fmt::format("there are more than {} {}. Send them in parts.", max_rows_, key));
+    }
+    for (const element item : items) add(item);
+    return true;
+  }
+
+  bool read_option(std::string_view key, element value) {
+    if (max_rows_ == 0) return false;
+    if (key == "top") {
+      const std::string_view complaint = R"("top" must be a whole number from 0 to 1000000.)";
+      const double top = number_between(value, 0, 1e6, complaint);
+      if (top != std::floor(top)) refuse(std::string(complaint));
+      result_.options_.top = static_cast<std::size_t>(top);
+    } else if (key == "min_confidence") {
+      result_.options_.min_confidence =
+          number_between(value, 0, 1, R"("min_confidence" must be a number from 0 to 1.)");
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void add_text(element value) {
+    std::string_view text;
+    if (value.get(text)) refuse(fmt::format("text {} must be a string.", row_number()));
+    result_.texts_.push_back(text);
+    result_.numbers_.resize(result_.numbers_.size() + model_.schema().numeric.size(), kMissing);
+    result_.categories_.resize(result_.categories_.size() + model_.schema().category.size());
+  }
+
+  void add_row(element value) {
+    simdjson::dom::object row;
+    if (value.get(row)) refuse(fmt::format("row {} must be an object.", row_number()));
+    for (const std::string& name : columns_.numeric) {
+      result_.numbers_.push_back(cell<double>(row, name, kMissing, "a number"));
+    }
+    for (const std::string& name : columns_.category) {
+      result_.categories_.push_back(
+          row[name].is_number() ? keep(digits_of(row[name].value()))
+                                : cell<std::string_view>(row, name, {}, "a string, a number"));
+    }
+    std::string text;
+    for (const std::string& name : columns_.text) {
+      if (&name != &columns_.text.front()) text += '\n';
+      text += cell<std::string_view>(row, name, {}, "a string");
+    }
+    result_.texts_.push_back(keep(std::move(text)));
+  }
+
+  template <class Value>
+  Value cell(simdjson::dom::object row, const std::string& name, Value if_null,
+             std::string_view expected) const {
+    Value value = if_null;
+    if (!row[name].is_null() && row[name].get(value)) {
+      refuse(fmt::format("row {} must have \"{}\", as {} or null.", row_number(), name, expected));
+    }
+    return value;
+  }
+
+  std::string_view keep(std::string text) {
+    return *result_.made_strings_.emplace_back(std::make_unique<std::string>(std::move(text)));
+  }
+
+  std::size_t row_number() const { return result_.texts_.size() + 1; }
+
+  const Model& model_;
+  std::uint64_t max_rows_;
+  Schema columns_;
+  Question result_;
+};
+
+Question Question::of_one(std::string_view body, const Model& model) {
+  return Parser(model, 0).parse(body);
+}
+
+Question Question::of_many(std::string_view body, const Model& model, std::uint64_t max_rows) {
+  return Parser(model, max_rows).parse(body);
+}
+
+}  // namespace bayesift::server

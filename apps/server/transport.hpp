@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "http.hpp"
+#include "serve.hpp"
+
+namespace bayesift::server {
+
+/// The IP address that `host` is or names. Throws UsageError if there is none.
+std::string resolve(const std::string& host);
+
+/// Speaks HTTP/1.1 on `address` for `handler`, within the limits of `options`, until SIGTERM or
+/// SIGINT and the end of the requests in flight. Throws Error if it cannot listen.
+void run_transport(const ServeOptions& options, const std::string& address, Handler& handler);
+
+}  // namespace bayesift::server
