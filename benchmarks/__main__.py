@@ -20,6 +20,8 @@ SECTIONS = {
     "upkeep": "Updating, compacting, auditing and reporting",
     "python": "The Python package",
     "spark": "Spark",
+    "server": "The server",
+    "soak": "The server while its model changes",
 }
 
 
