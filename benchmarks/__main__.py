@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 import time
+import traceback
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench, duration
@@ -46,6 +47,20 @@ def machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
 
 
+def run_section(bench: Bench, name: str) -> bool:
+    """Prints a section's tables and says whether it finished."""
+    start = time.perf_counter()
+    print(f"## {SECTIONS[name]}\n")
+    try:
+        for table in importlib.import_module(f"benchmarks.{name}").run(bench):
+            print(table, flush=True)
+    except Exception:
+        traceback.print_exc()
+        return False
+    print(f"{name} took {duration(time.perf_counter() - start)}", file=sys.stderr)
+    return True
+
+
 def main() -> None:
     arguments = parse_arguments()
     command = Path(os.environ.get("BAYESIFT_COMMAND", ROOT / "build/release/bayesift"))
@@ -59,12 +74,9 @@ def main() -> None:
         bench = Bench(
             command.resolve(), data.resolve(), Path(work), not arguments.no_slow_peers, sets
         )
-        for name in arguments.sections or SECTIONS:
-            start = time.perf_counter()
-            print(f"## {SECTIONS[name]}\n")
-            for table in importlib.import_module(f"benchmarks.{name}").run(bench):
-                print(table, flush=True)
-            print(f"{name} took {duration(time.perf_counter() - start)}", file=sys.stderr)
+        failed = [name for name in arguments.sections or SECTIONS if not run_section(bench, name)]
+    if failed:
+        sys.exit(f"scripts/bench: these sections failed: {', '.join(failed)}")
 
 
 main()

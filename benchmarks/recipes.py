@@ -35,21 +35,18 @@ OVA_PEERS = [
 
 
 def text_steps(bench: Bench) -> Table:
-    train = [
-        "train",
-        bench.path("imdb", "train"),
-        "--kind",
-        "multinomial",
-        "-o",
-        bench.work / "step.model",
-    ]
-    plain = bench.seconds(*train)
-    rows = [["none", duration(plain), ""]]
-    for step in STEPS:
-        seconds = bench.seconds(*train, *step.split())
-        rows.append([f"`{step}`", duration(seconds), ratio(seconds, plain)])
-    note = "Training `multinomial` on IMDB, the kind in which they weigh most."
-    return Table("Text steps", ["step", "train", "of the plain time"], rows, note)
+    train = ["train", bench.path("imdb", "train"), "-o", bench.work / "step.model"]
+    kinds = ["multinomial", "auto"]
+    plain = {kind: bench.seconds(*train, "--kind", kind) for kind in kinds}
+
+    def cell(kind: str, step: str) -> str:
+        seconds = bench.seconds(*train, "--kind", kind, *step.split())
+        return f"{duration(seconds)} ({ratio(seconds, plain[kind])})"
+
+    rows = [["none", *map(duration, plain.values())]]
+    rows += [[f"`{step}`", *(cell(kind, step) for kind in kinds)] for step in STEPS]
+    note = "Training on IMDB. In brackets: of the time without the step."
+    return Table("Text steps", ["step", *(f"`{kind}`" for kind in kinds)], rows, note)
 
 
 def recipes(bench: Bench) -> Table:
