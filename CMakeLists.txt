@@ -4,6 +4,7 @@ project(bayesift VERSION 0.1.0 LANGUAGES CXX
 
 option(BAYESIFT_TESTS "Build the tests" OFF)
 option(BAYESIFT_PYTHON "Build the Python extension" OFF)
+option(BAYESIFT_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 option(BAYESIFT_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,6 +31,9 @@ include(cmake/install.cmake)
 if(BAYESIFT_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
+endif()
+if(BAYESIFT_TESTS OR BAYESIFT_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 if(BAYESIFT_PYTHON)
   add_subdirectory(python)

@@ -184,7 +184,10 @@ BatchBuilder::Problem BatchBuilder::read_label(std::string_view& label) {
     for_each_piece(label, " ", [&](std::string_view one) { labels.emplace_back(one); });
     return read_label_list(labels, label);
   }
-  if (!label.empty()) return {};
+  // Among several labels, none may apply. A fastText line without one is more likely broken.
+  const bool may_be_empty =
+      request_.options.multi_label && !feed_->table().shape().has_spaced_labels;
+  if (!label.empty() || may_be_empty) return {};
   return fmt::format("the row has no label in the column {}. Fill it in, or add --skip-bad-rows.",
                      in_quotes(feed_->layout().names()[column]));
 }
@@ -201,7 +204,7 @@ BatchBuilder::Problem BatchBuilder::read_label_list(const std::vector<std::strin
     joined_ += trim(one);
   }
   label = arena_.keep(joined_);
-  if (!label.empty()) return {};
+  if (!label.empty() || request_.options.multi_label) return {};
   return "the row's list of labels is empty. Fill it in, or add --skip-bad-rows.";
 }
 
