@@ -62,12 +62,9 @@ void BatchBuilder::resize(std::size_t rows) {
 
 BatchBuilder::Problem BatchBuilder::add(const Record& record) {
   const Layout& layout = feed_->layout();
-  const Shape& shape = feed_->table().shape();
-  // A blank line among texts to label is an empty text, and keeps the answers in step with them.
-  const bool keeps_blanks =
-      shape.naming == Shape::Naming::keys ||
-      (!request_.labelled && (layout.width() == 1 || shape.has_spaced_labels));
-  if (record.fault == nullptr && !keeps_blanks && are_blank(records_->of(record))) return {};
+  const bool may_be_blank =
+      record.fault != nullptr || !types_.empty() || feed_->keeps_blanks(request_);
+  if (!may_be_blank && are_blank(records_->of(record))) return {};
   if (Problem problem = layout.problem_of(*records_, record)) return problem;
   if (Problem problem = place_cells(record)) return problem;
   if (request_.labelled) {

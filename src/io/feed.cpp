@@ -131,8 +131,9 @@ void Feed::gather_sample(bool skip_bad_rows) {
       }
       // A bad row explains more than the wrong choice of columns that it could lead to.
       const auto problem = layout_.problem_of(records, record);
-      if (problem && !skip_bad_rows) {
-        throw DataError(fmt::format("{}: {}", table_->place(lines + record.line), *problem));
+      if (problem && !first_problem_) {
+        first_problem_ = fmt::format("{}: {}", table_->place(lines + record.line), *problem);
+        if (!skip_bad_rows) throw DataError(*first_problem_);
       }
       if (!problem) add_to_sample(records, record);
     }
@@ -149,9 +150,8 @@ void Feed::add_to_sample(const Records& records, const Record& record) {
 }
 
 void Feed::choose_columns(const Request& request) {
-  if (request.labelled && sample_.cells[0].empty() && sample_.is_whole) {
-    throw DataError(fmt::format("{}: there are no {}rows in it.", table_->name(),
-                                request.input.skip_bad_rows ? "good " : ""));
+  if (request.labelled && sample_.cells[0].empty() && sample_.is_whole && first_problem_) {
+    throw DataError("every row is bad. " + *first_problem_);
   }
   roles_ = located([&] { return table_->name(); }, [&] { return choose_roles(sample_, request); });
   const Shape& shape = table_->shape();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ class Feed {
 
   /// Valid until the first `take`.
   const ColumnSample& sample() const { return sample_; }
+  /// Whether it is known to have no row, good or bad.
+  bool is_empty() const { return sample_.is_whole && sample_.cells[0].empty() && !first_problem_; }
   void choose_columns(const Request& request);
 
   enum class Taken { nothing, unparsed, parsed };
@@ -36,6 +39,10 @@ class Feed {
   const Layout& layout() const { return layout_; }
   const Roles& roles() const { return roles_; }
   bool has_header() const { return has_header_; }
+  /// A blank line among texts to label is an empty text, and keeps the answers in step with them.
+  bool keeps_blanks(const Request& request) const {
+    return !request.labelled && (layout_.width() == 1 || table_->shape().has_spaced_labels);
+  }
   /// For the numbers of a column.
   DecimalMark decimal_mark(std::size_t column) const { return decimal_marks_[column]; }
   /// Whether some sampled row lists more than one label.
@@ -55,6 +62,7 @@ class Feed {
   Layout layout_;
   bool has_header_ = false;
   ColumnSample sample_;
+  std::optional<std::string> first_problem_;
   Roles roles_;
   std::vector<DecimalMark> decimal_marks_;
   bool lists_labels_ = false;

@@ -35,17 +35,24 @@ std::optional<std::uint64_t> stored_size(const Source& source) {
 
 class Reader::State {
  public:
-  State(std::vector<Source> all, Request asked)
-      : sources(std::move(all)), request(std::move(asked)) {
-    if (sources.empty())
-      throw UsageError("no data is given. Name a file, or - for standard input.");
+  State(std::vector<Source> all, Request asked) : request(std::move(asked)) {
+    if (all.empty()) throw UsageError("no data is given. Name a file, or - for standard input.");
     const bool is_new_model = !request.schema;
-    for (const Source& source : sources) {
-      auto feed = open(source, feeds.size());
+    for (Source& source : all) {
+      auto feed = std::make_unique<Feed>(source, request);
+      if (feed->is_empty() && !feed->keeps_blanks(request)) {
+        notes.push_back(feed->table().name() + ": there are no rows in it.");
+        if (request.labelled) continue;
+      }
+      feed->choose_columns(request);
+      if (!request.schema)
+        request.schema = schema = schema_of(feed->roles(), feed->layout().names());
       if (is_new_model && feed->lists_labels()) turn_on_multi_label(*feed);
       admit(std::move(feed));
       if (feeds.size() > kMostOpenSources && stored_size(source)) feeds.back().reset();
+      sources.push_back(std::move(source));
     }
+    if (feeds.empty()) throw DataError(notes[0]);
   }
 
   State(std::vector<std::string> texts, const Schema& model)
@@ -58,7 +65,7 @@ class Reader::State {
 
   std::shared_ptr<io::PlacedFeed> take_source(std::size_t index) {
     if (index == feeds.size()) return nullptr;
-    auto feed = feeds[index] ? std::move(feeds[index]) : open(sources[index], index);
+    auto feed = feeds[index] ? std::move(feeds[index]) : reopen(sources[index]);
     const std::size_t width = columns.size();
     std::vector<std::size_t> places = place(*feed);
     if (columns.size() > width) {
@@ -88,12 +95,9 @@ class Reader::State {
   bool is_read = false;
 
  private:
-  std::unique_ptr<Feed> open(const Source& source, std::size_t index) {
+  std::unique_ptr<Feed> reopen(const Source& source) const {
     auto feed = std::make_unique<Feed>(source, request);
     feed->choose_columns(request);
-    if (index == 0 && !request.schema) {
-      request.schema = schema = io::schema_of(feed->roles(), feed->layout().names());
-    }
     return feed;
   }
 

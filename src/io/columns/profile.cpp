@@ -34,7 +34,7 @@ Profile::Profile(Cells cells) {
   filled = hashes.size();
   if (filled == 0) return;
   std::ranges::sort(hashes);
-  distinct = std::ranges::unique(hashes).begin() - hashes.begin();
+  distinct = std::unique(hashes.begin(), hashes.end()) - hashes.begin();
   bytes /= filled;
   words /= filled;
   is_numeric = numbers > 0 && numbers + missing == filled;

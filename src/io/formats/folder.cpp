@@ -128,7 +128,7 @@ class FolderTable : public Table {
     }
     // As in train/pos/1.txt, where the first folder is not the class.
     const auto deep = std::ranges::count_if(files_, [&](auto& file) { return depth(file) > 1; });
-    if (deep > 0.9 * files_.size()) {
+    if (2 * deep > std::ssize(files_)) {
       const std::string& file = *std::ranges::max_element(files_, {}, depth);
       throw Unreadable(fmt::format(
           "its sub-folders hold more folders, as in {}, so the classes are unclear. Name the "
