@@ -20,6 +20,8 @@ std::vector<const Group*> largest(std::span<const Group> groups) {
   return chosen;
 }
 
+std::string_view without_label(bool multi_label) { return multi_label ? "no label" : "unsure"; }
+
 Html share_cell(double share, std::string_view style = {}) {
   return html("<td class=share>{}{}", percent(share), bar(share, style));
 }
@@ -57,7 +59,7 @@ Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows
   if (labels.size() > shown.size()) {
     add_row(html("<i>{}</i>", count(labels.size() - shown.size(), "other label")), others, "muted");
   }
-  if (unsure > 0) add_row(html("<i>{}</i>", multi_label ? "no label" : "unsure"), unsure, "muted");
+  if (unsure > 0) add_row(html("<i>{}</i>", without_label(multi_label)), unsure, "muted");
 
   const Html table = html(
       "<table><thead><tr><th>Label<td><th>Rows<th>Share</thead><tbody>{}</tbody></table>", body);
@@ -65,12 +67,12 @@ Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows
                  html("{}", multi_label ? "A row can have several labels, so the shares can add up "
                                           "to more than 100%."
                                         : "Each label’s share of all the rows."),
-                 scrolling("Rows of each label", table));
+                 scrolling("Rows of each label", shown.size(), table));
 }
 
-Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
-                    std::string_view column) {
+Html groups_section(const Summary& summary, const Model& model, std::string_view column) {
   if (summary.groups.empty()) return {};
+  const auto classes = model.classes();
   const auto labels =
       std::span(summary.total.classes).first(std::min(classes.size(), kMostGroupLabels));
   const bool with_unsure = summary.total.unsure > 0;
@@ -80,7 +82,8 @@ Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
   for (const LabelShare& label : labels) {
     table.add("<th class=share>{}", name(classes[label.class_index].label));
   }
-  if (with_unsure) table.add("<th class=share><i>no label</i>");
+  if (with_unsure)
+    table.add("<th class=share><i>{}</i>", without_label(model.options().multi_label));
   table.add("</thead><tbody>");
   for (const Group* group : largest(summary.groups)) {
     table.add("{}", group_row(*group, labels, with_unsure));
@@ -93,8 +96,9 @@ Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
     guide.add(" These are the largest {} of {}.", kMostGroups,
               count(summary.groups.size(), "group"));
   }
-  return section("groups", html("By {}", column_name), guide,
-                 scrolling("Labels in each group", table));
+  return section(
+      "groups", html("By {}", column_name), guide,
+      scrolling("Labels in each group", std::min(summary.groups.size(), kMostGroups), table));
 }
 
 }  // namespace bayesift::report

@@ -25,7 +25,6 @@ Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows
                           std::uint64_t unsure, bool multi_label);
 
 /// The shares of the commonest labels in each group.
-Html groups_section(const Summary& summary, std::span<const ClassInfo> classes,
-                    std::string_view column);
+Html groups_section(const Summary& summary, const Model& model, std::string_view column);
 
 }  // namespace bayesift::report

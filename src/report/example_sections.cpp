@@ -16,7 +16,7 @@ Html example_item(const Example& example, bool with_rival) {
   const Explanation explanation = example.explain();
   Html rival;
   if (with_rival && explanation.against) {
-    rival.add(" rather than {}", name(example.model.classes()[*explanation.against].label));
+    rival.add(" · runner-up: {}", name(example.model.classes()[*explanation.against].label));
   }
   return html("<li>{}<p class=verdict>{}{}</p>", marked_row(example.text(), explanation.evidence),
               verdict(example.label(), example.guess.probability), rival);
@@ -70,7 +70,7 @@ Html verdict(std::string_view label, double confidence) {
 Html legend() {
   return html(
       "Marked words speak <mark class=for3>for</mark> or <mark class=against3>against</mark> the "
-      "label given.");
+      "label.");
 }
 
 Html marked_row(std::string_view text, std::span<const Evidence> evidence, std::size_t most_bytes) {
@@ -100,7 +100,7 @@ Html labels_section(std::span<const LabelCount> labels, const Sample& sample,
     examples.push_back(std::move(of_label));
   }
   const bool is_open = shown.size() <= kMostOpenLabels;
-  const auto phrases = driving_phrases(examples, is_open ? 10 : 6, execution);
+  const auto phrases = driving_phrases(examples, is_open ? 8 : 6, execution);
   Html body;
   for (std::size_t index = 0; index < shown.size(); ++index) {
     body.add("{}", label_details(shown[index], examples[index], phrases[index], is_open));
@@ -115,9 +115,10 @@ Html least_sure_section(const Sample& sample) {
   Html items;
   for (const Example* example : sample.least_sure()) items.add("{}", example_item(*example, true));
   if (items.empty()) return {};
-  return section("unsure", html("The least sure rows"),
-                 html("These are the most worth a person’s look. {}", legend()),
-                 html("<ul class=examples>{}</ul>", items));
+  return section(
+      "unsure", html("The least sure rows"),
+      html("Each with its likeliest label. They are the most worth a person’s look. {}", legend()),
+      html("<ul class=examples>{}</ul>", items));
 }
 
 }  // namespace bayesift::report

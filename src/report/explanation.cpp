@@ -43,12 +43,12 @@ Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
   const Explanation explanation = model.explain(rows, row);
   const auto classes = model.classes();
   Html rival;
-  if (explanation.against) rival.add(" rather than {}", name(classes[*explanation.against].label));
+  if (explanation.against) rival.add(" · runner-up: {}", name(classes[*explanation.against].label));
   if (model.options().multi_label) {
     const Predictions answer = model.predict(rows.slice(row, 1));
     for (const Guess& guess : answer[0].chosen) {
       if (guess.class_index == explanation.prediction.class_index) continue;
-      rival.add(", {}", verdict(classes[guess.class_index].label, guess.probability));
+      rival.add(" · {}", verdict(classes[guess.class_index].label, guess.probability));
     }
   }
   return html(

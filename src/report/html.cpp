@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "embedded/report_css.hpp"
 
 namespace bayesift {
@@ -37,7 +38,12 @@ std::size_t character_start(std::string_view text, std::size_t offset) {
 Html name(std::string_view text) {
   constexpr std::size_t kLongest = 80;
   const std::size_t end = character_start(text, kLongest);
-  return html("<bdi>{}{}</bdi>", text.substr(0, end), end < text.size() ? "…" : "");
+  Html pieces;
+  for_each_piece(text.substr(0, end), "_", [&, is_first = true](std::string_view piece) mutable {
+    if (!std::exchange(is_first, false)) pieces.add("_<wbr>");
+    pieces.add("{}", piece);
+  });
+  return html("<bdi>{}{}</bdi>", pieces, end < text.size() ? "…" : "");
 }
 
 std::string count(std::uint64_t number) {
@@ -77,9 +83,13 @@ Html section(std::string_view id, const Html& heading, const Html& guide, const 
               guide, body);
 }
 
-Html scrolling(std::string_view description, const Html& content) {
-  return html(R"(<div class=scroll tabindex=0 role=group aria-label="{}">{}</div>)", description,
-              content);
+Html scrolling(std::string_view description, std::size_t lines, const Html& table) {
+  const bool is_tall = lines > 20;
+  Html result = html(R"(<div class="scroll {}" tabindex=0 role=group aria-label="{}">{}</div>)",
+                     is_tall ? "tall" : "", description, table);
+  // Many systems show no scroll bar until it is used.
+  if (is_tall) result.add("<p class=more>Scroll the table to see all {}.</p>", lines);
+  return result;
 }
 
 std::string wrap(const Html& body, HtmlForm form, std::string_view title) {

@@ -93,8 +93,8 @@ Html tile(const Html& term, const Html& figure, const Html& remark);
 /// A card with a heading and a sentence on how to read it; nothing if `body` is empty.
 Html section(std::string_view id, const Html& heading, const Html& guide, const Html& body);
 
-/// Content that scrolls by itself where it does not fit, by keyboard too.
-Html scrolling(std::string_view description, const Html& content);
+/// A table that scrolls by itself, by keyboard too, if it is wide or has many `lines`.
+Html scrolling(std::string_view description, std::size_t lines, const Html& table);
 
 /// `body` in the given form. `title` is that of a page.
 std::string wrap(const Html& body, HtmlForm form, std::string_view title);

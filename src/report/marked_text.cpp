@@ -62,6 +62,14 @@ int level_of(float weight, float strongest) {
   return weight < 0 ? -level : level;
 }
 
+Html marked(std::string_view run, int level) {
+  const std::size_t begin = run.find_first_not_of(' ');
+  if (level == 0 || begin == run.npos) return html("{}", run);
+  const std::size_t end = run.find_last_not_of(' ') + 1;
+  return html("{}<mark class={}{}>{}</mark>{}", run.substr(0, begin), level > 0 ? "for" : "against",
+              std::abs(level), run.substr(begin, end - begin), run.substr(end));
+}
+
 }  // namespace
 
 Html marked_text(std::string_view text, std::span<const Evidence> evidence,
@@ -76,11 +84,7 @@ Html marked_text(std::string_view text, std::span<const Evidence> evidence,
     const int level = level_of(weights[begin], strongest);
     while (end < passage.end && level_of(weights[end], strongest) == level) ++end;
     const std::string_view run = text.substr(begin, end - begin);
-    if (level == 0 || run == " ") {
-      result.add("{}", run);
-    } else {
-      result.add("<mark class={}{}>{}</mark>", level > 0 ? "for" : "against", std::abs(level), run);
-    }
+    result.add("{}", marked(run, level));
   }
   return result.add("{}</p>", passage.end < text.size() ? " …" : "");
 }

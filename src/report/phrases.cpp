@@ -1,8 +1,9 @@
 #include "report/phrases.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
-#include <tuple>
 
 #include "base/parallel.hpp"
 
@@ -26,29 +27,60 @@ std::vector<Evidence> main_reasons(const Example& example) {
   return reasons;
 }
 
-/// Whether the tokens of `part` are a run of those of `whole`.
-bool contains(const std::string& whole, const std::string& part) {
-  return (' ' + whole + ' ').find(' ' + part + ' ') != std::string::npos;
+/// What one feature did in all the rows of a label.
+struct Total {
+  std::string_view feature;
+  std::string_view spelling;
+  double weight = 0;
+  std::size_t times = 0;
+};
+
+/// A feature has a space between every two tokens. Where the text has none, it is quoted instead.
+std::string_view spelling_of(const Evidence& item, std::string_view text) {
+  const std::string_view quoted = text.substr(item.begin, item.end - item.begin);
+  const bool is_closer = std::ranges::count(quoted, ' ') < std::ranges::count(item.feature, ' ');
+  return is_closer && !quoted.empty() ? quoted : item.feature;
 }
 
-/// Leaves out a phrase that only repeats a weightier one, as "the worst" does "worst".
-std::vector<Phrase> weightiest(std::span<const std::vector<Evidence>> rows, std::size_t count) {
-  std::map<std::string_view, double> sums;
-  for (const std::vector<Evidence>& reasons : rows) {
-    for (const Evidence& item : reasons) sums[item.feature] += item.weight;
-  }
-  std::vector<Phrase> all;
-  all.reserve(sums.size());
-  for (const auto& [feature, weight] : sums) all.push_back({std::string(feature), weight});
-  std::ranges::stable_sort(all, std::greater{}, &Phrase::weight);
+/// Whether the tokens of `part` are a run of those of `whole`.
+bool contains(std::string_view whole, std::string_view part) {
+  return fmt::format(" {} ", whole).find(fmt::format(" {} ", part)) != std::string::npos;
+}
 
+/// As "the worst" does "worst", and "a waste of" does "waste of time".
+bool repeats(std::string_view a, std::string_view b) {
+  if (contains(a, b) || contains(b, a)) return true;
+  const std::size_t first = a.find(' ');
+  const std::size_t last = a.rfind(' ');
+  return first != last && (contains(b, a.substr(first + 1)) || contains(b, a.substr(0, last)));
+}
+
+std::vector<Phrase> weightiest(std::span<const Example* const> rows,
+                               std::span<const std::vector<Evidence>> reasons, std::size_t count) {
+  std::map<std::string_view, Total> totals;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const Evidence& item : reasons[row]) {
+      Total& total = totals[item.feature];
+      if (total.times++ == 0) total = {item.feature, spelling_of(item, rows[row]->text()), 0, 1};
+      total.weight += item.weight;
+    }
+  }
+  // Among many rows, what only one of them says drove nothing.
+  const std::size_t least_times = rows.size() >= 50 ? 2 : 1;
+  std::vector<Total> all;
+  for (const auto& [feature, total] : totals) {
+    if (total.times >= least_times) all.push_back(total);
+  }
+  std::ranges::stable_sort(all, std::greater{}, &Total::weight);
+
+  std::vector<std::string_view> features;
   std::vector<Phrase> chosen;
-  for (Phrase& phrase : all) {
+  for (const Total& total : all) {
     if (chosen.size() == count) break;
-    const bool repeats = std::ranges::any_of(chosen, [&](const Phrase& other) {
-      return contains(phrase.text, other.text) || contains(other.text, phrase.text);
-    });
-    if (!repeats) chosen.push_back(std::move(phrase));
+    const auto is_repeated = [&](std::string_view other) { return repeats(total.feature, other); };
+    if (std::ranges::any_of(features, is_repeated)) continue;
+    features.push_back(total.feature);
+    chosen.push_back({std::string(total.spelling), total.weight});
   }
   return chosen;
 }
@@ -77,8 +109,9 @@ std::vector<std::vector<Phrase>> driving_phrases(
 
   std::vector<std::vector<Phrase>> phrases;
   for (std::size_t list = 0; list < examples.size(); ++list) {
-    const auto of_list = std::span(reasons).subspan(starts[list], starts[list + 1] - starts[list]);
-    phrases.push_back(weightiest(of_list, count));
+    const std::size_t size = starts[list + 1] - starts[list];
+    phrases.push_back(weightiest(std::span(rows).subspan(starts[list], size),
+                                 std::span(reasons).subspan(starts[list], size), count));
   }
   return phrases;
 }

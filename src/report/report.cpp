@@ -35,7 +35,7 @@ Html count_tiles(const Model& model, const Distribution& total) {
   using report::html;
   using report::tile;
   Html tiles = tile(html("Rows labelled"), html("{}", count(total.rows)),
-                    html("by a model that learned from {}", count(model.rows())));
+                    html("by a model of {}", count(model.classes().size(), "label")));
   const std::size_t leading = std::min<std::size_t>(total.classes.size(), 2);
   for (const LabelShare& label : std::span(total.classes).first(leading)) {
     if (label.rows == 0) break;
@@ -86,7 +86,7 @@ std::string PredictionReport::html(const ReportOptions& options, const Execution
       "{}{}{}{}{}", count_tiles(model, counts.total),
       distribution_section(labels, counts.total.rows, counts.total.unsure,
                            model.options().multi_label),
-      report::groups_section(counts, model.classes(), options.group_column),
+      report::groups_section(counts, model, options.group_column),
       labels_section(labels, state_->sample, execution), least_sure_section(state_->sample));
   return titled("What the rows say", body, options);
 }

@@ -71,7 +71,7 @@ Html confusion_matrix(const Evaluation& evaluation) {
                 1 + (share > 0.1) + (share > 0.5), count(cell->second));
     }
   }
-  return scrolling("Confusion matrix", table.add("</tbody></table>"));
+  return scrolling("Confusion matrix", shown.size(), table.add("</tbody></table>"));
 }
 
 Html commonest_mixups(const Evaluation& evaluation) {
@@ -151,13 +151,13 @@ Html score_tiles(const Evaluation& evaluation) {
                 "{}{}", share_tile("Micro F1", evaluation.micro.f1, "over all the labels given"),
                 share_tile("Precision at 1", evaluation.precision_at_1, "likeliest label is right"))
           : share_tile("Accuracy", evaluation.accuracy, "of the rows got their true label");
-  return html("<dl class=tiles>{}{}{}{}</dl>{}", first,
-              share_tile("Macro F1", evaluation.macro.f1, "each label counting the same"),
-              share_tile("Calibration error", evaluation.calibration_error,
-                         "between how sure and how right"),
-              tile(html("Rows tested"), html("{}", count(evaluation.rows)),
-                   html("with {}", count(evaluation.classes.size(), "label"))),
-              cautions(evaluation));
+  return html(
+      "<dl class=tiles>{}{}{}{}</dl>{}", first,
+      share_tile("Macro F1", evaluation.macro.f1, "each label counting the same"),
+      share_tile("Calibration error", evaluation.calibration_error, "confidence versus accuracy"),
+      tile(html("Rows tested"), html("{}", count(evaluation.rows)),
+           html("with {}", count(evaluation.classes.size(), "label"))),
+      cautions(evaluation));
 }
 
 Html class_scores_section(const Evaluation& evaluation) {
@@ -179,7 +179,7 @@ Html class_scores_section(const Evaluation& evaluation) {
                       "many of its rows were found. F1 balances the two, and the weakest label "
                       "comes first.{}",
                       left_out_remark(evaluation)),
-                 scrolling("Scores for each label", table.add("</tbody></table>")));
+                 scrolling("Scores for each label", shown.size(), table.add("</tbody></table>")));
 }
 
 Html confusion_section(const Evaluation& evaluation) {
@@ -204,7 +204,7 @@ Html mistakes_section(const Evaluation& evaluation) {
   Html items;
   const std::size_t shown = std::min(evaluation.mistakes.size(), EvaluationReport::mistakes);
   for (const Mistake& mistake : std::span(evaluation.mistakes).first(shown)) {
-    items.add("<li>{}<p class=verdict>{}, but labelled <b>{}</b></p>",
+    items.add("<li>{}<p class=verdict>{}, but the data says <b>{}</b></p>",
               marked_row(mistake.text, mistake.evidence),
               verdict(mistake.prediction, mistake.confidence), name(mistake.label));
   }

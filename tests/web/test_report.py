@@ -68,7 +68,7 @@ def test_counts_phrases_and_examples_worked_by_hand(visit, report, train, tmp_pa
     assert texts(page, ".phrases th") == ["red", "blue"]
     assert texts(page, ".unsure .text")[:3] == ["zzqx", "red blue red", "red red"]
     mixed = page.locator(".unsure li").nth(1)
-    assert texts(mixed, ".verdict") == ["a 60.0% sure rather than b"]
+    assert texts(mixed, ".verdict") == ["a 60.0% sure · runner-up: b"]
     assert texts(mixed, "mark[class^=for]") == ["red", "red"]
     assert texts(mixed, "mark[class^=against]") == ["blue"]
 
@@ -83,7 +83,7 @@ def test_an_evaluation_worked_by_hand(visit, report, train, tmp_path):
     assert table(page, ".matrix") == [["a", "2", "", ""], ["b", "1", "1", ""], ["c", "1", "", ""]]
     assert ["a", "2", "50.0%", "100%", "66.7%"] in table(page, ".scores")
     assert texts(page, ".mistakes .text") == ["red red red", "red x"]
-    assert texts(page, ".mistakes .verdict")[0] == "a 77.1% sure, but labelled b"
+    assert texts(page, ".mistakes .verdict")[0] == "a 77.1% sure, but the data says b"
     assert "1 row: 69.2% sure, 100% right" in texts(page, ".diagram title")
     assert "never saw" in texts(page, ".caution")[0]
 
