@@ -101,8 +101,8 @@ Class default_class(CodePoint character) {
   if (has(character, UCHAR_EMOJI_MODIFIER)) return Class::skin_tone;
   if (has(character, UCHAR_REGIONAL_INDICATOR)) return Class::flag_half;
   if (has(character, UCHAR_EXTENDED_PICTOGRAPHIC)) return Class::pictograph;
-  if (is_written_without_spaces(character)) return Class::symbol;
   if (in_categories(character, U_GC_M_MASK)) return Class::mark;
+  if (is_written_without_spaces(character)) return Class::symbol;
   return in_categories(character, U_GC_L_MASK | U_GC_ND_MASK) ? Class::word : Class::symbol;
 }
 

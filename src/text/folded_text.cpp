@@ -28,13 +28,26 @@ constexpr int kMostMarks = 30;
 
 constexpr Role role_after(Role first) { return first == Role::head ? Role::tail : first; }
 
-/// The roles of the bytes of a simple character, by its class. A simple mark follows a word.
+constexpr bool is_in_symbol(Role role) { return role == Role::head || role == Role::tail; }
+
+/// The role of the first byte of a gap, word, symbol, apostrophe or mark.
+constexpr Role first_role(Class type, bool after_symbol) {
+  if (type != Class::mark) return static_cast<Role>(type);
+  return after_symbol ? Role::tail : Role::word;
+}
+
+/// The roles of all the bytes of a simple character, by the arguments of first_role.
 constexpr auto kSimpleRoles = [] {
-  const auto from = [](Role first) {
-    return std::array{first, role_after(first), role_after(first), role_after(first)};
-  };
-  return std::array{from(Role::gap), from(Role::word), from(Role::head), from(Role::apostrophe),
-                    from(Role::word)};
+  std::array<std::array<std::array<Role, U8_MAX_LENGTH>, 2>,
+             static_cast<std::size_t>(Class::mark) + 1>
+      roles{};
+  for (std::size_t type = 0; type < roles.size(); ++type) {
+    for (const bool after_symbol : {false, true}) {
+      const Role first = first_role(static_cast<Class>(type), after_symbol);
+      roles[type][after_symbol] = {first, role_after(first), role_after(first), role_after(first)};
+    }
+  }
+  return roles;
 }();
 
 }  // namespace
@@ -101,6 +114,7 @@ void FoldedText::take_simple_characters() {
   std::size_t at = at_;
   std::size_t size = size_;
   std::uint8_t last_combining_class = 255;
+  bool after_symbol = is_in_symbol(last_role());
   while (at < text.size()) {
     std::size_t next = at;
     const CodePoint code = next_character(text, next);
@@ -110,12 +124,13 @@ void FoldedText::take_simple_characters() {
     }
     const Character character = characters[code];
     if (!character.simple) break;
-    // Wrapping makes class 0, which may follow anything, the greatest.
+    // Marks out of order need normalising. Class 0 may follow anything: wrapping makes it 256.
     if (static_cast<std::uint8_t>(character.combining_class - 1) + 1 < last_combining_class) break;
-    if (character.type == Class::mark && (size == 0 || roles[size - 1] != Role::word)) break;
+    const auto& new_roles = kSimpleRoles[static_cast<std::size_t>(character.type)][after_symbol];
     std::memcpy(bytes + size, character.bytes, sizeof character.bytes);
-    std::memcpy(roles + size, &kSimpleRoles[static_cast<std::size_t>(character.type)],
-                sizeof character.bytes);
+    std::memcpy(roles + size, new_roles.data(), sizeof new_roles);
+    after_symbol =
+        (character.type == Class::symbol) | ((character.type == Class::mark) & after_symbol);
     last_combining_class = character.combining_class;
     size += character.size;
     at = next;
@@ -185,12 +200,9 @@ bool FoldedText::recompose(const Character& next) {
 }
 
 void FoldedText::put_folded(const Character& character) {
-  const std::string_view spelling(character.bytes, character.size);
-  if (character.type < Class::mark) {
-    append(spelling, static_cast<Role>(character.type));
-  } else if (character.type == Class::mark) {
-    append(spelling,
-           last_role() == Role::head || last_role() == Role::tail ? Role::tail : Role::word);
+  if (character.type <= Class::mark) {
+    append({character.bytes, character.size},
+           first_role(character.type, is_in_symbol(last_role())));
   } else if (character.type != Class::invisible) {
     put_emoji_part(character);
   }

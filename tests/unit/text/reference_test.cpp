@@ -50,9 +50,7 @@ bool stands_alone(UChar32 character) {
          std::ranges::count(kScripts, u_getIntPropertyValue(character, UCHAR_SCRIPT)) != 0;
 }
 
-bool is_mark(UChar32 character) {
-  return (U_GET_GC_MASK(character) & U_GC_M_MASK) != 0 && !stands_alone(character);
-}
+bool is_mark(UChar32 character) { return (U_GET_GC_MASK(character) & U_GC_M_MASK) != 0; }
 
 bool is_word_part(UChar32 character) {
   return is_mark(character) || (u_isalnum(character) && !stands_alone(character));

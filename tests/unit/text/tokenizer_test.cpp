@@ -53,7 +53,7 @@ TEST(Tokens, AreNormalisedAndFolded) {
 
 TEST(Tokens, AreSingleCharactersInScriptsWithoutSpaces) {
   EXPECT_EQ(cut("天气ok很好。"), "天 气 ok 很 好 。");
-  EXPECT_EQ(cut("ｶﾞｰド ไม่ ລາວ ខ្ម မြ"), "ガ ー ド ไ ม \u0E48 ລ າ ວ ខ \u17D2 ម မ \u103C");
+  EXPECT_EQ(cut("ｶﾞｰド ไม่ ລາວ ខ្ម မြ"), "ガ ー ド ไ ม่ ລ າ ວ ខ្ ម မြ");
   EXPECT_EQ(cut("한국어 हिन्दी"), "한국어 हिन्दी");
 }
 
