@@ -113,10 +113,10 @@ class BlockReader {
   }
 
   void check(const Block& block, std::size_t count) const {
-    const double least = matrix_.allow_negative ? std::numeric_limits<double>::lowest() : 0;
-    if (kernels_.all_valid(block.values, count, least)) return;
+    if (kernels_.all_valid(block.values, count, matrix_.allow_negative)) return;
     std::size_t bad = 0;
-    while (bad + 1 < count && kernels_.all_valid(block.values + bad, 1, least)) ++bad;
+    while (bad + 1 < count && kernels_.all_valid(block.values + bad, 1, matrix_.allow_negative))
+      ++bad;
     std::size_t row = bad / matrix_.columns;
     std::size_t column = bad % matrix_.columns;
     if (block.is_sparse()) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <bit>
 
 #include "base/simd.hpp"
 
@@ -62,18 +62,18 @@ bool narrow(const Indices& indices, std::size_t first, std::size_t count, std::u
                               : narrow_from(std::get<1>(indices).data() + first, count, limit, out);
 }
 
-bool all_valid(const double* values, std::size_t count, double least) {
-  constexpr double most = std::numeric_limits<double>::max();
-  auto valid = hn::FirstN(d, lanes);
-  std::size_t i = 0;
-  for (; i + lanes <= count; i += lanes) {
-    const Vector x = hn::LoadU(d, values + i);
-    valid = hn::And(valid, hn::And(hn::Ge(x, hn::Set(d, least)), hn::Le(x, hn::Set(d, most))));
+bool all_valid(const double* values, std::size_t count, bool allow_negative) {
+  constexpr std::uint64_t sign = 1ULL << 63;
+  constexpr std::uint64_t lowest_exponent_bit = 1ULL << 52;
+  std::uint64_t carries = 0;
+  std::uint64_t signs = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    // Adding zero turns -0 into 0. Only the exponent of infinity and NaN carries into the sign.
+    const auto bits = std::bit_cast<std::uint64_t>(values[i] + 0.0);
+    carries |= (bits & ~sign) + lowest_exponent_bit;
+    signs |= bits;
   }
-  for (; i < count; ++i) {
-    if (!(values[i] >= least && values[i] <= most)) return false;
-  }
-  return hn::AllTrue(d, valid);
+  return ((carries | (allow_negative ? 0 : signs)) & sign) == 0;
 }
 
 void binarize(const double* values, std::size_t count, double threshold, double* out) {

@@ -38,8 +38,8 @@ struct Kernels {
   /// Copies indices, and tells whether all are below `limit`.
   bool (*narrow)(const Indices& indices, std::size_t first, std::size_t count, std::uint32_t limit,
                  std::uint32_t* out);
-  /// Whether every value is finite and at least `least`.
-  bool (*all_valid)(const double* values, std::size_t count, double least);
+  /// Whether every value is finite and, unless that is allowed, not negative.
+  bool (*all_valid)(const double* values, std::size_t count, bool allow_negative);
   void (*binarize)(const double* values, std::size_t count, double threshold, double* out);
 
   /// sums += weight * values

@@ -165,6 +165,7 @@ TEST(Matrix, ABadValueIsFoundWhereverItIs) {
     for (const double bad : {std::nan(""), std::numeric_limits<double>::infinity(), -1.0}) {
       Numbers values = p.draw(p.values.size());
       const std::size_t at = p.random() % values.size();
+      values[0] = -0.0;
       values[at] = bad;
       Matrix matrix = p.dense();
       matrix.values = values.data();
