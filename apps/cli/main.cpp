@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -36,6 +37,13 @@ void handle_signals() {
   std::signal(SIGPIPE, end_by_signal);
   std::signal(SIGBUS, end_on_lost_page);
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like any other.
+}
+
+/// A file would otherwise take the number of a closed stream, and get what is printed to it.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
 }
 
 std::unique_ptr<Verb> make_verb(std::string_view name) {
@@ -88,6 +96,7 @@ Status run_and_report(std::span<char*> arguments) {
 }  // namespace bayesift::cli
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
+  bayesift::cli::fill_closed_streams();
   bayesift::cli::handle_signals();
   return bayesift::cli::run_and_report(std::span(arguments, count).subspan(1));
 }

@@ -40,7 +40,7 @@ OptionGroup group_of(std::string_view title, std::span<const OptionSpec<Settings
   for (const OptionSpec<Settings>& spec : specs) {
     const auto set = [&spec, &target](const std::string& value) {
       const std::string before = spec.type == OptionType::list ? spec.get(target) : "";
-      spec.set(target, before.empty() ? value : before + '\n' + value);
+      spec.set(target, before.empty() ? value : fmt::format("{}\n{}", before, value));
     };
     group.options.push_back({.name = std::string(spec.name),
                              .value_name = value_name(spec.name, spec.type),

@@ -68,8 +68,6 @@ struct Shuffled {
   std::uint64_t unit;
   std::uint32_t stratum;
   std::size_t row;
-
-  auto operator<=>(const Shuffled&) const = default;
 };
 
 std::vector<Shuffled> shuffle(const Rows& rows, const Split& split, const Strata& strata) {
@@ -92,7 +90,9 @@ std::vector<Shuffled> shuffle(const Rows& rows, const Split& split, const Strata
     const auto group = group_sizes.find(one.unit);
     if (group != group_sizes.end()) one.smallness = std::countl_zero(group->second) - 63;
   }
-  std::ranges::sort(shuffled);
+  std::ranges::sort(shuffled, {}, [](const Shuffled& one) {
+    return std::tie(one.smallness, one.unit, one.stratum);
+  });
   return shuffled;
 }
 

@@ -1,5 +1,6 @@
 """Killed, out of disk or out of memory, a verb leaves the old file or the new one, and no other."""
 
+import os
 import random
 import resource
 import subprocess
@@ -121,3 +122,9 @@ def test_a_full_disk(cli, inputs):
         done = subprocess.run(argv, stdout=full, stderr=subprocess.PIPE, text=True, check=False)
     assert done.returncode == 1
     assert "standard output: cannot write it: No space left" in done.stderr
+
+
+def test_notes_never_land_in_a_file_when_their_stream_is_closed(cli, inputs):
+    arguments = ["predict", "-m", inputs["model"], inputs["part"]]
+    cli(*arguments, "-o", "out", preexec_fn=lambda: os.close(2))
+    assert Path("out").read_text() == cli(*arguments).stdout

@@ -51,7 +51,8 @@ class Merge : public Verb {
     }
     const OutputFile checked = open_model_destination(output_, tune_.paths());
     // A model that is also the output goes first, so that it is locked while it is changed.
-    std::ranges::stable_partition(models_, [&](auto& path) { return is_same_file(path, output_); });
+    std::stable_partition(models_.begin(), models_.end(),
+                          [&](auto& path) { return is_same_file(path, output_); });
     const Model merged = change_model(
         models_[0], output_, [&](const Model& first) { return merge_into(first, console); },
         console);

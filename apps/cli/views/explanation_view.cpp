@@ -65,6 +65,7 @@ std::vector<Feature> totals_of(const std::vector<Evidence>& evidence) {
     feature = {one.feature, feature.weight + bounded(one.weight), feature.times + 1};
   }
   std::vector<Feature> features;
+  features.reserve(by_name.size());
   for (const auto& [name, feature] : by_name) features.push_back(feature);
   std::ranges::stable_sort(features, std::greater(), &Feature::weight);
   return features;
