@@ -52,6 +52,12 @@ def test_labels_merged_by_case_are_told_of(cli, table):
     assert len(cli.json("train", data, "-o", "m", "--keep-label-case")["classes"]) == 3
 
 
+def test_a_stray_label_is_named(cli, table, review_rows):
+    stray = [("postive", "Lovely")]
+    assert '"postive"' in cli("train", table(review_rows + stray), "-o", "m").stderr
+    assert '"postive"' not in cli("train", table(review_rows[:5] + stray), "-o", "m").stderr
+
+
 def test_skipped_rows_are_reported_even_when_quiet(cli, table):
     data = table([("a", "red"), ("", "green"), ("b", "blue")])
     assert "line 3" in cli("train", data, "-o", "m", "--skip-bad-rows", "--quiet").stderr

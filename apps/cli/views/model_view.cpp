@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t kClassesAnnounced = 10;
 constexpr std::size_t kMergesAnnounced = 5;
+/// Beside a class this large, a label of one row is likely to be mistyped.
+constexpr std::uint64_t kRowsBesideStrays = 20;
 constexpr std::size_t kFactColumn = 10;
 
 double share_of(const ClassInfo& info, const Model& model) {
@@ -40,18 +42,35 @@ std::string describe(const Estimate& estimate, const Model& model) {
                      counted(estimate.rows, "row"));
 }
 
-void tell_of_classes(const Model& model, Console& console) {
+void warn_of_one_class(const Model& model, Console& console) {
   if (model.classes().size() == 1 && !model.options().multi_label) {
     console.warn(fmt::format(
         "there is only one class, \"{}\", so every text will be given it. Add rows with other "
         "labels, or check --label-column.",
         model.classes()[0].label));
   }
+}
+
+void tell_of_stray_labels(const Model& model, Console& console) {
+  std::vector<std::string> strays;
+  std::uint64_t most = 0;
+  for (const ClassInfo& info : model.classes()) {
+    if (info.rows == 1) strays.push_back(info.label);
+    most = std::max(most, info.rows);
+  }
+  if (strays.empty() || most < kRowsBesideStrays) return;
+  console.note(fmt::format("Only one row {}has the label{} {}. If that is a slip, mend the data.",
+                           strays.size() == 1 ? "" : "each ", strays.size() == 1 ? "" : "s",
+                           quoted_list(strays)));
+}
+
+void tell_of_merged_labels(const Model& model, Console& console) {
   std::size_t merges = 0;
   for (const ClassInfo& info : model.classes()) {
     if (info.spellings.size() < 2 || ++merges > kMergesAnnounced) continue;
-    console.note(fmt::format("The labels {} differ only by letter case, and are one class: \"{}\".",
-                             quoted_list(info.spellings), info.label));
+    console.note(fmt::format(
+        "The labels {} differ only by letter case or Unicode form, and are one class: \"{}\".",
+        quoted_list(info.spellings), info.label));
   }
   if (merges > kMergesAnnounced) {
     console.note(fmt::format("So it is with {} more.", grouped(merges - kMergesAnnounced)));
@@ -89,7 +108,9 @@ std::string fact(std::string_view name, std::string_view value) {
 
 void announce_model(const Model& model, std::string_view path, std::string_view deed,
                     Console& console) {
-  tell_of_classes(model, console);
+  warn_of_one_class(model, console);
+  tell_of_stray_labels(model, console);
+  tell_of_merged_labels(model, console);
   if (console.json()) return console.print(model_json(model));
   if (console.quiet()) return;
   const auto estimate = model.estimate();
