@@ -62,11 +62,12 @@ class ByteWriter {
   explicit ByteWriter(std::size_t expected = 0) : buffer_(expected + kSlackBytes) {}
 
   /// `value` must be below 2^56.
-  void integer(std::uint64_t value) {
-    const unsigned size = (std::bit_width(value | 1) + 6) / 7;
+  [[gnu::always_inline]] void integer(std::uint64_t value) {
+    const unsigned size = (std::bit_width(value | 1) + 6) * 37 / 256;  // A quick "/ 7".
     const std::uint64_t word = (value * 2 + 1) << (size - 1);
-    std::memcpy(room(sizeof word), &word, sizeof word);
+    char* place = room(sizeof word);
     size_ += size;
+    std::memcpy(place, &word, sizeof word);
   }
   void real(double value) { raw({reinterpret_cast<const char*>(&value), sizeof value}); }
   void reals(std::span<const double> values) {

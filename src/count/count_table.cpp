@@ -17,8 +17,8 @@ struct alignas(64) WorkerRecords {
 
 }  // namespace
 
-CountTable::CountTable(SharedBytes directory, SharedBytes records)
-    : directory_(std::move(directory)), records_(std::move(records)) {
+CountTable::CountTable(std::size_t classes, SharedBytes directory, SharedBytes records)
+    : classes_(classes), directory_(std::move(directory)), records_(std::move(records)) {
   locate_words();
   words_.keys.resize(words_.spellings.size());
   std::ranges::transform(words_.spellings, words_.keys.begin(), word_key);
@@ -26,16 +26,19 @@ CountTable::CountTable(SharedBytes directory, SharedBytes records)
                       words_.keys.end());
 }
 
-CountTable::CountTable(const WordList& words, std::span<const Shard> shards,
+CountTable::CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards,
                        std::size_t expected_bytes, const Execution& execution,
-                       const WriteShard& write) {
+                       const WriteShard& write) : classes_(classes) {
+  if (classes > kMostClasses) {
+    throw DataError("There are over 4 million different labels. Check --label-column.");
+  }
   struct Place {
     unsigned worker;
     Shard bytes;
   };
   const auto outputs = std::make_shared<std::vector<WorkerRecords>>();
   const std::size_t workers = std::min<std::size_t>(worker_count(execution), shards.size());
-  while (outputs->size() < workers) outputs->push_back({RecordWriter(expected_bytes / workers)});
+  while (outputs->size() < workers) outputs->push_back({RecordWriter(classes, expected_bytes / workers)});
   std::vector<Place> places(shards.size());
   Buffer<std::size_t> sizes(words.size());
 

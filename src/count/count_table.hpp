@@ -34,14 +34,15 @@ class CountTable {
 
   CountTable() = default;
   /// From `directory()` and `records()` of another. Throws ModelError if they are malformed.
-  CountTable(SharedBytes directory, SharedBytes records);
+  CountTable(std::size_t classes, SharedBytes directory, SharedBytes records);
   /// Has `write` fill in the shards, in parallel.
-  CountTable(const WordList& words, std::span<const Shard> shards, std::size_t expected_bytes,
+  CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards, std::size_t expected_bytes,
              const Execution& execution, const WriteShard& write);
 
   const SharedBytes& directory() const { return directory_; }
   const SharedBytes& records() const { return records_; }
 
+  std::size_t classes() const { return classes_; }
   const WordList& words() const { return words_; }
   std::uint64_t phrases() const { return phrases_; }
   std::uint64_t features() const { return words_.size() + phrases_; }
@@ -53,31 +54,34 @@ class CountTable {
   /// Shards of words whose records take about equally long to read.
   std::vector<Shard> shards() const;
 
-  /// Calls `visit(reader, key)` for each feature that starts with a word of `shard`.
+  Key key_of(std::span<const WordNumber> feature) const {
+    Key key = words_.keys[feature[0] - 1];
+    for (const WordNumber word : feature.subspan(1)) key = phrase_key(key, words_.keys[word - 1]);
+    return key;
+  }
+
+  /// Calls `visit(reader)` for each feature that starts with a word of `shard`.
   template <class Visit>
-  void for_each_feature(Shard shard, std::size_t classes, Visit visit) const {
-    RecordReader reader(words_.size(), classes);
-    std::array<Key, kLongestPhrase + 1> keys{};
+  void for_each_feature(Shard shard, Visit visit) const {
+    RecordReader reader(words_.size(), classes_);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       reader.open(record_of_[word], word + 1);
-      visit(reader, keys[1] = words_.keys[word]);
-      while (reader.next()) {
-        const unsigned length = reader.length();
-        keys[length] = phrase_key(keys[length - 1], words_.keys[reader.last_word() - 1]);
-        visit(reader, keys[length]);
-      }
+      do {
+        visit(reader);
+      } while (reader.next());
     }
   }
 
   template <class Visit>
-  void for_each_feature(std::size_t classes, Visit visit) const {
-    for_each_feature({0, words_.size()}, classes, visit);
+  void for_each_feature(Visit visit) const {
+    for_each_feature({0, words_.size()}, visit);
   }
 
  private:
   /// Fills `words_.spellings` and `record_of_` from the bytes.
   void locate_words();
 
+  std::size_t classes_ = 0;
   SharedBytes directory_;
   SharedBytes records_;
   WordList words_;

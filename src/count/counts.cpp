@@ -237,7 +237,7 @@ CountTable merge_tables(std::span<Source> sources, std::size_t kept_classes,
       end_record();
     }
   };
-  return {words, shards, 2 * all_bytes, execution, write};
+  return {kept_classes, words, shards, 2 * all_bytes, execution, write};
 }
 
 }  // namespace

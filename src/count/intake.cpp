@@ -87,7 +87,7 @@ CountTable count_words(std::span<const NumberedIntake> intakes, const WordList& 
       end_record();
     }
   };
-  return {words, cut_shards(words.size(), kWordsPerShard), words.size() * 6, execution, write};
+  return {classes, words, cut_shards(words.size(), kWordsPerShard), words.size() * 6, execution, write};
 }
 
 }  // namespace

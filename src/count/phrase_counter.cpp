@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/parallel.hpp"
-#include "base/sort.hpp"
+#include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 
 namespace bayesift {
@@ -120,11 +120,7 @@ class alignas(64) RecordCounter {
         last_feature_of_row_(rows.size()) {}
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
-    if constexpr (std::is_same_v<Packed, std::uint64_t>) {
-      sort_integers(occurrences);
-    } else {
-      std::sort(occurrences.begin(), occurrences.end());
-    }
+    occurrences = sort_by_bits(occurrences, layout_.row_bits, layout_.shift(1), spare_);
     writer.word(count(occurrences));
     write_phrases(2, occurrences, writer);
   }
@@ -184,6 +180,7 @@ class alignas(64) RecordCounter {
   std::size_t word_mask_;
   bool presence_;
   ClassSums sums_;
+  Buffer<Packed> spare_;
   std::vector<std::uint32_t> last_feature_of_row_;
   std::uint32_t feature_ = 0;
 };
@@ -205,7 +202,7 @@ CountTable count_as(std::span<const NumberedIntake> intakes, const WordList& wor
       end_record();
     }
   };
-  return {words, shards, occurrences.packed.size() * kRecordBytesPerToken, execution, write};
+  return {classes, words, shards, occurrences.packed.size() * kRecordBytesPerToken, execution, write};
 }
 
 }  // namespace

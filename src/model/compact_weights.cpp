@@ -17,7 +17,7 @@ std::vector<FamilyWeights> expand_weights(const CountTable& table, const Descrip
   const std::size_t classes = description.classes.size();
   std::vector<FeatureRows> rows(longest_phrase(description.options));
   std::vector<Buffer<Key>> keys(rows.size());
-  table.for_each_feature(classes, [&](const RecordReader& feature, Key key) {
+  table.for_each_feature([&](const RecordReader& feature) {
     require_well_formed(feature.length() <= rows.size());
     // A word without weights is still a known word.
     if (feature.counts().empty() && feature.length() > 1) return;
@@ -27,7 +27,7 @@ std::vector<FamilyWeights> expand_weights(const CountTable& table, const Descrip
       family.cells.push_back({class_index, static_cast<float>(weight)});
     }
     family.end_feature(0);
-    keys[feature.length() - 1].push_back(key);
+    keys[feature.length() - 1].push_back(table.key_of(feature.words()));
   });
 
   std::vector<FamilyWeights> families;

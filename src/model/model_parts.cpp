@@ -83,7 +83,7 @@ std::span<const FamilyWeights> ModelParts::families() const {
 }
 
 CountTable ModelParts::table() const {
-  return {file.check(kDirectorySection), file.check(kRecordsSection)};
+  return {description.classes.size(), file.check(kDirectorySection), file.check(kRecordsSection)};
 }
 
 }  // namespace bayesift

@@ -79,10 +79,10 @@ std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& 
   parallel_for(execution, "compacting", shards.size(), [&](std::size_t task, unsigned) {
     WeightReader reader(model, table);
     table.for_each_feature(
-        shards[task], description.classes.size(), [&](const RecordReader& feature, Key key) {
+        shards[task], [&](const RecordReader& feature) {
           const double total = total_of(feature.counts(), description.options.multi_label);
           if (total < floor) return;
-          Candidate candidate{{}, feature.length(), key, static_cast<float>(total), 0};
+          Candidate candidate{{}, feature.length(), table.key_of(feature.words()), static_cast<float>(total), 0};
           std::ranges::copy(feature.words(), candidate.words.begin());
           const std::span<const double> weights = reader.read(candidate);
           candidate.use =
@@ -161,7 +161,7 @@ CountTable make_table(std::span<const Listed> listed, std::size_t count, const C
       end_record();
     }
   };
-  return {words, cut_shards(words.size(), words.size()), 8 * count, {}, write};
+  return {full.classes(), words, cut_shards(words.size(), words.size()), 8 * count, {}, write};
 }
 
 /// The description of `full`, without what only its counts and rare values gave it.

@@ -180,11 +180,11 @@ Families list_families(const Counts& counts, const Options& options, const Execu
 
   const std::vector<Shard> shards = table.shards();
   const auto list = [&](std::size_t task, std::span<Listing> listings) {
-    table.for_each_feature(shards[task], classes, [&](const RecordReader& feature, Key key) {
+    table.for_each_feature(shards[task], [&](const RecordReader& feature) {
       const double total = total_of(feature.counts(), options.multi_label);
       if (!filter.admits(feature, total)) return;
       require_well_formed(feature.length() <= longest);
-      listings[feature.length() - 1].add(key, feature.counts(), total);
+      listings[feature.length() - 1].add(table.key_of(feature.words()), feature.counts(), total);
     });
   };
   fill_in_parallel(std::span(families.all).first(longest), shards.size(), execution, list);

@@ -22,13 +22,13 @@ FeatureFilter::FeatureFilter(const Counts& counts, const Options& options) : tab
     phrase_floor_ = std::max(phrase_floor_, repeated_floor(counts.classes));
   }
   if (options.max_features != 0) {
-    keep_most_frequent(options.max_features, counts.classes.size(), options.multi_label);
+    keep_most_frequent(options.max_features, options.multi_label);
   }
 }
 
-void FeatureFilter::keep_most_frequent(std::size_t count, std::size_t classes, bool multi_label) {
+void FeatureFilter::keep_most_frequent(std::size_t count, bool multi_label) {
   const auto for_each_admitted = [&](auto visit) {
-    table_.for_each_feature(classes, [&](const RecordReader& feature, Key) {
+    table_.for_each_feature([&](const RecordReader& feature) {
       const double total = total_of(feature.counts(), multi_label);
       if (admits(feature, total)) visit(feature, total);
     });

@@ -22,7 +22,7 @@ class FeatureFilter {
   }
 
  private:
-  void keep_most_frequent(std::size_t count, std::size_t classes, bool multi_label);
+  void keep_most_frequent(std::size_t count, bool multi_label);
 
   const CountTable& table_;
   double word_floor_ = 0;

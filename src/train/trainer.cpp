@@ -168,8 +168,8 @@ std::string Trainer::export_counts() {
 void Trainer::import_counts(std::string_view bytes) {
   const ModelFile file = ModelFile::copy_of(bytes);
   require_well_formed(file.sections() >= kFirstWeights);
-  state_->take_over(read_description(file.check(kDescriptionSection)),
-                    {file.check(kDirectorySection), file.check(kRecordsSection)});
+  const Description description = read_description(file.check(kDescriptionSection));
+  state_->take_over(description, {description.classes.size(), file.check(kDirectorySection), file.check(kRecordsSection)});
 }
 
 Model Trainer::finish() {
