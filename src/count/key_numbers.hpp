@@ -40,6 +40,11 @@ class KeyNumbers {
     }
   }
 
+  std::uint32_t number(Key key) {
+    const Slot& home = slots_[key & mask_];
+    return home.key == key && home.number != kAbsent ? home.number : find_or_add(key);
+  }
+
   void prefetch(Key key) const { __builtin_prefetch(&slots_[key & mask_]); }
   std::uint32_t find(Key key) const { return slots_[probe(key)].number; }
 

@@ -1,7 +1,6 @@
 #include "model/compact_weights.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "count/intake.hpp"
 #include "model/weight_packer.hpp"
@@ -16,7 +15,7 @@ double count_as_steps(double count) {
 std::vector<FamilyWeights> expand_weights(const CountTable& table, const Description& description) {
   const std::size_t classes = description.classes.size();
   std::vector<FeatureRows> rows(longest_phrase(description.options));
-  std::vector<Buffer<Key>> keys(rows.size());
+  std::vector<Buffer<IndexEntry>> entries(rows.size());
   table.for_each_feature([&](const RecordReader& feature) {
     require_well_formed(feature.length() <= rows.size());
     // A word without weights is still a known word.
@@ -26,18 +25,16 @@ std::vector<FamilyWeights> expand_weights(const CountTable& table, const Descrip
       const double weight = count_as_steps(count) * description.weight_step;
       family.cells.push_back({class_index, static_cast<float>(weight)});
     }
+    entries[feature.length() - 1].push_back(
+        {table.key_of(feature.words()), static_cast<std::uint32_t>(family.size())});
     family.end_feature(0);
-    keys[feature.length() - 1].push_back(table.key_of(feature.words()));
   });
 
   std::vector<FamilyWeights> families;
-  const std::vector<double> zeros(classes);
   for (std::size_t family = 0; family < rows.size(); ++family) {
-    std::vector<std::uint32_t> all(keys[family].size());
-    std::iota(all.begin(), all.end(), 0);
-    IndexBuilder index(all.size());
-    index.insert(keys[family], all);
-    PackedWeights packed = pack_weights(rows[family], {zeros, zeros}, {}, {.threads = 1});
+    IndexBuilder index(entries[family].size());
+    index.insert(entries[family]);
+    PackedWeights packed = pack_weights(rows[family], zero_bases(classes), {}, {.threads = 1});
     packed.family.index_bytes = std::move(index).relabel(packed.values);
     families.push_back(std::move(packed.family));
   }

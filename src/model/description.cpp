@@ -97,8 +97,7 @@ SharedBytes write_description(const Description& description) {
   out.integer(static_cast<std::uint64_t>(description.scoring.grams));
   out.integer(description.bases.size());
   for (const Bases& bases : description.bases) {
-    out.reals(bases.plain);
-    out.reals(bases.rare);
+    for (const std::vector<double>& of_factor : bases) out.reals(of_factor);
   }
   return std::move(out).share();
 }
@@ -119,7 +118,7 @@ Description read_description(const SharedBytes& bytes) {
   }
   description.scoring = {in.reals(), in.reals(), in.reals(), read_enum(in, Grams::apart)};
   for (std::size_t left = in.length(); left > 0; --left) {
-    description.bases.push_back({in.reals(), in.reals()});
+    for (std::vector<double>& of_factor : description.bases.emplace_back()) of_factor = in.reals();
   }
   return description;
 }

@@ -7,11 +7,9 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kShortestGram = 3;
-constexpr std::size_t kLongestGram = 5;
-constexpr std::size_t kMostCharacters = 32;
+constexpr std::size_t kGramLength = 4;
+constexpr std::size_t kMostCharacters = kMostGramsOfWord + kGramLength - 3;
 constexpr std::size_t kMostBytes = 4 * kMostCharacters;
-static_assert((kLongestGram - kShortestGram + 1) * kMostCharacters <= kMostGramsOfWord);
 
 /// word_key, for bytes that are followed by 8 more.
 Key padded_word_key(const char* bytes, std::size_t size) {
@@ -34,13 +32,10 @@ void append_gram_keys(std::string_view word, Buffer<Key>& keys) {
     characters += (marked[byte] & 0xC0) != 0x80;
   }
   starts[characters] = word.size() + 2;
-  if (characters < 2 + 2 || characters > kMostCharacters + 2) return;
-
-  for (std::size_t length = kShortestGram; length <= kLongestGram; ++length) {
-    for (std::size_t first = 0; first + length <= characters; ++first) {
-      keys.push_back(
-          padded_word_key(&marked[starts[first]], starts[first + length] - starts[first]));
-    }
+  if (characters > kMostCharacters + 2) return;
+  for (std::size_t first = 0; first + kGramLength <= characters; ++first) {
+    keys.push_back(
+        padded_word_key(&marked[starts[first]], starts[first + kGramLength] - starts[first]));
   }
 }
 

@@ -9,9 +9,9 @@
 
 namespace bayesift {
 
-inline constexpr std::size_t kMostGramsOfWord = 96;
+inline constexpr std::size_t kMostGramsOfWord = 31;
 
-/// Appends the keys of the character 3- to 5-grams of "<word>". A word of one character has none,
+/// Appends the keys of the character 4-grams of "<word>". A word of one character has none,
 /// nor has one of over 32, which is seldom language.
 void append_gram_keys(std::string_view word, Buffer<Key>& keys);
 

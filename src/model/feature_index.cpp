@@ -28,59 +28,60 @@ HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
   return std::countr_zero(equal);
 }
 
-/// Whether a key is present cannot be predicted, so nothing here branches on it.
-template <bool kDistinct>
-HWY_INLINE Matches match(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists,
-                         std::uint64_t* seen) {
+/// Whether a key is present cannot be predicted, so no loop here branches on it. Each is kept
+/// short, so that many of its loads are under way at once.
+Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists,
+                   std::uint8_t* HWY_RESTRICT seen) {
   constexpr std::size_t kAhead = 32;
   const std::size_t count = keys.size();
-  std::uint32_t* HWY_RESTRICT homes = lists;
-  std::uint32_t* HWY_RESTRICT values = homes + count + kAhead;
+  std::uint32_t* HWY_RESTRICT places = lists;
+  std::uint32_t* HWY_RESTRICT values = places + count + kAhead;
   std::uint32_t* HWY_RESTRICT positions = values + count;
   std::uint32_t* HWY_RESTRICT missing = positions + count;
-  for (std::size_t i = 0; i < count; ++i) homes[i] = home_bucket(keys[i], index.size());
-  std::fill_n(homes + count, kAhead, 0);
-  for (std::size_t i = 0; i < std::min(count, kAhead); ++i) __builtin_prefetch(&index[homes[i]]);
+  for (std::size_t i = 0; i < count; ++i) places[i] = home_bucket(keys[i], index.size());
+  std::fill_n(places + count, kAhead, 0);
+  for (std::size_t i = 0; i < std::min(count, kAhead); ++i) __builtin_prefetch(&index[places[i]]);
 
-  std::size_t found_count = 0;
-  std::size_t missing_count = 0;
+  // A place becomes that of the slot: the bucket times 8, plus the slot.
   for (std::size_t i = 0; i < count; ++i) {
-    __builtin_prefetch(&index[homes[i + kAhead]]);
+    __builtin_prefetch(&index[places[i + kAhead]]);
     const Key key = keys[i];
-    std::size_t at = homes[i];
+    std::size_t at = places[i];
     unsigned slot = slot_of(index[at], key);
-    if (HWY_UNLIKELY((slot + 3) / 8 & index[at].may_have_passed_on(key))) {
-      std::size_t steps = 0;
-      do {
-        at = at + 1 == index.size() ? 0 : at + 1;
-        slot = slot_of(index[at], key);
-      } while (slot == Bucket::kSlots && index[at].may_have_passed_on(key) &&
-               ++steps < index.size());
+    for (std::size_t steps = 0;
+         HWY_UNLIKELY((slot + 3) / 8 & index[at].may_have_passed_on(key)) && steps < index.size();
+         ++steps) {
+      at = at + 1 == index.size() ? 0 : at + 1;
+      slot = slot_of(index[at], key);
     }
-    std::uint64_t found = slot < Bucket::kSlots;
-    missing[missing_count] = i;
-    missing_count += 1 - found;
-    if constexpr (kDistinct) {
-      const std::size_t bit = at * Bucket::kSlots + slot;
-      const std::uint64_t before = seen[bit / 64];
-      seen[bit / 64] = before | found << (bit % 64);
-      found &= ~(before >> (bit % 64));
-      homes[i] = bit / 64;
-    }
-    values[found_count] = index[at].values[slot];
-    positions[found_count] = i;
-    found_count += found;
+    places[i] = at * 8 + slot;
+    values[i] = index[at].values[slot];
   }
-  if constexpr (kDistinct) {
-    for (std::size_t i = 0; i < count; ++i) seen[homes[i]] = 0;
-  }
-  return {{values, found_count}, {positions, found_count}, {missing, missing_count}};
-}
 
-Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists,
-                   std::uint64_t* seen) {
-  return seen != nullptr ? match<true>(index, keys, lists, seen)
-                         : match<false>(index, keys, lists, seen);
+  std::size_t found = 0;
+  std::size_t lacking = 0;
+  const auto sort_out = [&](auto is_first) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t place = places[i];
+      const unsigned is_missing = (place % 8 + 3) / 8;
+      missing[lacking] = i;
+      lacking += is_missing;
+      values[found] = values[i];
+      positions[found] = i;
+      found += is_first(place) & ~is_missing & 1;
+    }
+  };
+  if (seen == nullptr) {
+    sort_out([](std::uint32_t) { return 1U; });
+  } else {
+    sort_out([&](std::uint32_t place) {
+      const unsigned before = seen[place / 8];
+      seen[place / 8] = before | 1U << (place % 8);
+      return ~before >> (place % 8);
+    });
+    for (std::size_t i = 0; i < count; ++i) seen[places[i] / 8] = 0;
+  }
+  return {{values, found}, {positions, found}, {missing, lacking}};
 }
 
 }  // namespace bayesift::HWY_NAMESPACE
@@ -98,11 +99,11 @@ constexpr std::size_t kPrefetchDistance = 16;
 IndexBuilder::IndexBuilder(std::size_t keys)
     : buckets_(keys * 10 / kKeysPerTenBuckets + 1, Bucket{}) {}
 
-void IndexBuilder::insert(std::span<const Key> keys, std::span<const std::uint32_t> chosen) {
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const Key later = keys[chosen[std::min(i + kPrefetchDistance, chosen.size() - 1)]];
+void IndexBuilder::insert(std::span<const IndexEntry> entries) {
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    const Key later = entries[std::min(i + kPrefetchDistance, entries.size() - 1)].key;
     __builtin_prefetch(&buckets_[home_bucket(later, buckets_.size())]);
-    const Key key = keys[chosen[i]];
+    const auto [key, value] = entries[i];
     std::size_t at = home_bucket(key, buckets_.size());
     while (buckets_[at].keys[Bucket::kSlots - 1] != 0) {
       buckets_[at].values[Bucket::kSlots] |= 1U << (key % 32);
@@ -112,7 +113,7 @@ void IndexBuilder::insert(std::span<const Key> keys, std::span<const std::uint32
     unsigned slot = 0;
     for (const Key taken : bucket.keys) slot += taken != 0;
     bucket.keys[slot] = key;
-    bucket.values[slot] = chosen[i];
+    bucket.values[slot] = value;
   }
 }
 
@@ -126,8 +127,7 @@ SharedBytes IndexBuilder::relabel(std::span<const std::uint32_t> values) && {
 }
 
 Matches Matcher::match(FeatureIndex index, std::span<const Key> keys, bool distinct) {
-  const std::size_t seen_words = index.size() * Bucket::kSlots / 64 + 1;
-  if (distinct && seen_.size() < seen_words) seen_.resize(seen_words, 0);
+  if (distinct && seen_.size() < index.size()) seen_.resize(index.size(), 0);
   return BAYESIFT_DISPATCH(match_keys)(index, keys, at_least(lists_, 4 * keys.size() + 64),
                                        distinct ? seen_.data() : nullptr);
 }

@@ -29,13 +29,18 @@ inline std::size_t home_bucket(Key key, std::size_t buckets) {
 /// An immutable map from keys to 32-bit values, whose bytes work in memory and in a mapped file.
 using FeatureIndex = std::span<const Bucket>;
 
+struct IndexEntry {
+  Key key;
+  std::uint32_t value;
+};
+
 /// Builds a FeatureIndex. The same calls give the same bytes.
 class IndexBuilder {
  public:
   explicit IndexBuilder(std::size_t keys = 0);
 
-  /// Maps `keys[i]` to `i`, for each `i` in `chosen`. Keys inserted first are found fastest.
-  void insert(std::span<const Key> keys, std::span<const std::uint32_t> chosen);
+  /// Keys that are inserted first are found fastest.
+  void insert(std::span<const IndexEntry> entries);
 
   FeatureIndex index() const { return buckets_; }
 
@@ -61,8 +66,8 @@ class Matcher {
 
  private:
   Buffer<std::uint32_t> lists_;
-  /// A bit for each slot of the index; all clear between searches.
-  Buffer<std::uint64_t> seen_;
+  /// A byte for each bucket, with a bit for each slot; all clear between searches.
+  Buffer<std::uint8_t> seen_;
 };
 
 }  // namespace bayesift

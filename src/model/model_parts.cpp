@@ -25,8 +25,8 @@ Description read_scorable_description(const ModelFile& file) {
   require_well_formed(contents == Contents::counts ? bases.size() == families
                                                    : bases.empty() && scoring.grams == Grams::none);
   require_well_formed(file.sections() == kFirstWeights + 2 * bases.size());
-  for (const auto& [plain, rare] : bases) {
-    require_well_formed(plain.size() == classes && rare.size() == classes);
+  for (const Bases& of_family : bases) {
+    for (const auto& of_factor : of_family) require_well_formed(of_factor.size() == classes);
   }
   return description;
 }

@@ -37,7 +37,7 @@ Scorer::Scorer(const ModelParts& model)
       tokenizer_(model.description.options.text),
       finder_(counts_presence(model.description.options) ||
               model.description.options.presence_at_predict),
-      totals_(families_.size()),
+      factors_(families_.size()),
       sums_(sums_width(classes_)),
       scores_(classes_) {}
 
@@ -72,16 +72,16 @@ double Scorer::find_features(std::span<const Key> words, OnFound on_found, OnUnk
 
 void Scorer::score(const Rows& row) {
   std::ranges::fill(sums_, 0);
-  std::ranges::fill(totals_, FeatureTotals{});
+  std::ranges::fill(factors_, FactorSums{});
   std::size_t unknown = 0;
   const double scale = find_features(
       tokenizer_.scan(reads_text(model_.description.options.kind) ? row.texts[0] : ""),
       [&](const Found& found) {
-        families_[found.family].add_rows(found.values, sums_.data(), totals_[found.family]);
+        families_[found.family].add_rows(found.values, sums_.data(), factors_[found.family]);
       },
       [&](unsigned, std::span<const std::uint32_t> positions) { unknown += positions.size(); });
   for (std::size_t family = 0; family < families_.size(); ++family) {
-    families_[family].add_bases(totals_[family], sums_.data());
+    families_[family].add_bases(factors_[family], sums_.data());
   }
   for (std::size_t c = 0; c < classes_; ++c) scores_[c] = scoring_.bias[c] + scale * sums_[c];
   for (std::size_t c = 0; c < scoring_.unknown.size(); ++c)

@@ -57,7 +57,7 @@ class Scorer {
   std::size_t classes_;
   Tokenizer tokenizer_;
   FeatureFinder finder_;
-  std::vector<FeatureTotals> totals_;
+  std::vector<FactorSums> factors_;
   Buffer<double> sums_;
   Buffer<double> scores_;
   double known_ = 0;

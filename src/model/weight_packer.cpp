@@ -21,14 +21,17 @@ class RowAssembler {
       : weights_(weights),
         bases_(bases),
         extra_(extra),
-        classes_(bases.plain.size()),
-        sums_(sums_width(classes_)) {}
+        classes_(bases[kPlain].size()),
+        sums_(sums_width(classes_)),
+        dense_(dense_width(classes_)),
+        sparse_(classes_) {}
 
   /// The second class's weight less the first's, bases included.
   float lead(std::size_t feature) {
     if (classes_ == 1) return 0;
-    double lead = bases_.plain[1] - bases_.plain[0] +
-                  weights_.heads[feature].scalar * (bases_.rare[1] - bases_.rare[0]);
+    const auto gap = [&](Factor factor) { return bases_[factor][1] - bases_[factor][0]; };
+    const auto [rarity, skew] = factors_of(feature);
+    double lead = gap(kPlain) + rarity * gap(kRarity) + skew * gap(kSkew);
     for (const auto [index, weight] : weights_[feature]) lead += weight * (2.0 * index - 1);
     if (extra_) {
       sums_[0] = sums_[1] = 0;
@@ -38,69 +41,74 @@ class RowAssembler {
     return static_cast<float>(lead);
   }
 
-  void append_row(std::size_t feature, Buffer<Cell>& out) {
+  void append_row(std::size_t feature, Buffer<std::uint32_t>& out) {
     const std::span<const Cell> own = weights_[feature];
-    const float rarity = weights_.heads[feature].scalar;
-    if (!extra_ && !is_dense(own.size(), classes_)) {
-      out.push_back({static_cast<std::uint32_t>(own.size()), rarity});
-      for (const Cell cell : own) out.push_back(cell);
-      return;
-    }
+    const auto append = [&](std::uint32_t cells, const void* body, std::size_t words) {
+      const RowHead head{cells, factors_of(feature)};
+      out.resize(out.size() + kHeadWords + words);
+      std::uint32_t* place = out.data() + out.size() - words;
+      std::memcpy(place - kHeadWords, &head, sizeof head);
+      if (words != 0) std::memcpy(place, body, words * sizeof *place);
+    };
+    if (!extra_ && !is_dense(own.size(), classes_))
+      return append(own.size(), own.data(), 2 * own.size());
+
     std::ranges::fill(sums_, 0);
     for (const auto [index, weight] : own) sums_[index] = weight;
     if (extra_) extra_(feature, sums_.data());
-    const std::uint32_t size = sums_.size() - std::ranges::count(sums_, 0);
-    if (is_dense(size, classes_)) {
-      out.push_back({kDenseRow, rarity});
-      for (std::size_t c = 0; c < dense_width(classes_); c += 2) {
-        out.push_back({std::bit_cast<std::uint32_t>(weight(c)), weight(c + 1)});
-      }
-    } else {
-      out.push_back({size, rarity});
-      for (std::uint32_t c = 0; c < classes_; ++c) {
-        if (sums_[c] != 0) out.push_back({c, weight(c)});
-      }
+    std::uint32_t size = 0;
+    for (std::uint32_t c = 0; c < classes_; ++c) {
+      dense_[c] = static_cast<float>(sums_[c]);
+      sparse_[size] = {c, dense_[c]};
+      size += dense_[c] != 0;
     }
+    if (is_dense(size, classes_)) return append(kDenseRow, dense_.data(), dense_.size());
+    append(size, sparse_.data(), 2 * std::size_t{size});
   }
 
  private:
-  float weight(std::size_t class_index) const { return static_cast<float>(sums_[class_index]); }
+  Factors factors_of(std::size_t feature) const {
+    return weights_.factors.empty() ? Factors{} : weights_.factors[feature];
+  }
 
   const FeatureRows& weights_;
   const Bases& bases_;
   const ExtraWeights& extra_;
   std::size_t classes_;
   std::vector<double> sums_;
+  std::vector<float> dense_;
+  std::vector<Cell> sparse_;
 };
 
 /// Joins the shards' rows, and moves `places` from the start of their shard to that of the whole.
-Buffer<Cell> join_rows(std::span<const Buffer<Cell>> parts, std::span<const Shard> shards,
-                       std::span<std::uint32_t> places, const Execution& execution) {
+Buffer<std::uint32_t> join_rows(std::span<const Buffer<std::uint32_t>> parts,
+                                std::span<const Shard> shards, std::span<std::uint32_t> places,
+                                const Execution& execution) {
   std::vector<std::size_t> starts = {0};
-  for (const Buffer<Cell>& part : parts) starts.push_back(starts.back() + part.size());
+  for (const Buffer<std::uint32_t>& part : parts) starts.push_back(starts.back() + part.size());
   if (starts.back() > UINT32_MAX) {
-    throw DataError("The model would have over 32 GB of weights. Limit it with --min-count.");
+    throw DataError("The model would have over 16 GB of weights. Limit it with --min-count.");
   }
-  Buffer<Cell> cells(starts.back());
+  Buffer<std::uint32_t> words(starts.back());
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
-    std::ranges::copy(parts[task], cells.data() + starts[task]);
+    std::ranges::copy(parts[task], words.data() + starts[task]);
     for (auto& place : places.subspan(shards[task].begin, shards[task].size()))
       place += starts[task];
   });
-  return cells;
+  return words;
 }
 
 }  // namespace
 
 PackedWeights pack_weights(const FeatureRows& weights, Bases bases, const ExtraWeights& extra,
                            const Execution& execution) {
-  const std::size_t classes = bases.plain.size();
+  const std::size_t classes = bases[kPlain].size();
   const std::vector<Shard> shards = cut_shards(weights.size(), kFeaturesPerShard);
   Buffer<std::uint32_t> values(weights.size());
-  std::vector<Buffer<Cell>> parts(shards.size());
+  std::vector<Buffer<std::uint32_t>> parts(shards.size());
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
     RowAssembler assembler(weights, bases, extra);
-    Buffer<Cell> part;
+    Buffer<std::uint32_t> part;
     for (std::size_t feature = shards[task].begin; feature < shards[task].end; ++feature) {
       if (weights_are_inline(classes)) {
         values[feature] = std::bit_cast<std::uint32_t>(assembler.lead(feature));
@@ -111,7 +119,7 @@ PackedWeights pack_weights(const FeatureRows& weights, Bases bases, const ExtraW
     }
     parts[task] = std::move(part);
   });
-  Buffer<Cell> rows;
+  Buffer<std::uint32_t> rows;
   if (!weights_are_inline(classes)) rows = join_rows(parts, shards, values, execution);
   return {{classes, {}, SharedBytes::of(std::move(rows)), std::move(bases)}, std::move(values)};
 }

@@ -10,17 +10,19 @@
 
 namespace bayesift {
 
-/// A sparse matrix of features by classes, with one more number for each feature. It holds counts
-/// and their totals at first; training turns those into weights and rarities in place.
+/// A sparse matrix of features by classes. It holds counts at first, which training turns into
+/// weights in place.
 struct FeatureRows {
   struct Head {
     std::uint32_t first_cell;
-    float scalar;
+    float total;
   };
 
   /// One for each feature, and one to mark the end.
   Buffer<Head> heads = {Head{0, 0}};
   Buffer<Cell> cells;
+  /// For weights: one for each feature, or none if only the plain bases are used.
+  Buffer<Factors> factors;
 
   std::size_t size() const { return heads.size() - 1; }
 
@@ -32,8 +34,8 @@ struct FeatureRows {
   }
 
   /// Makes a feature of the cells that were appended since the last one.
-  void end_feature(float scalar) {
-    heads.back().scalar = scalar;
+  void end_feature(float total) {
+    heads.back().total = total;
     heads.push_back({static_cast<std::uint32_t>(cells.size()), 0});
   }
 };

@@ -28,42 +28,48 @@ double sum_inline_weights(std::span<const std::uint32_t> values) {
   return sum;
 }
 
-/// Returns the sum of the rows' rarities.
-double add_weight_rows(std::span<const Cell> cells, std::span<const std::uint32_t> values,
-                       std::size_t classes, double* HWY_RESTRICT sums) {
+void add_weight_rows(std::span<const std::uint32_t> words, std::span<const std::uint32_t> values,
+                     std::size_t classes, double* HWY_RESTRICT sums, FactorSums& factors) {
   constexpr std::size_t kAhead = 16;
+  constexpr std::size_t kWordsPerLine = 16;
   const hn::CappedTag<double, 4> wide;
+  const hn::Rebind<std::uint32_t, decltype(wide)> bits;
   const hn::Rebind<float, decltype(wide)> narrow;
   const std::size_t width = dense_width(classes);
   const std::size_t mask = sums_width(classes) - 1;
   const auto prefetch = [&](std::size_t i) {
-    const std::size_t place = std::min<std::size_t>(values[i], cells.size());
-    __builtin_prefetch(cells.data() + place);
-    __builtin_prefetch(cells.data() + std::min(place + 7, cells.size()));
+    __builtin_prefetch(words.data() + std::min<std::size_t>(values[i], words.size()));
+    __builtin_prefetch(words.data() + std::min(values[i] + kWordsPerLine, words.size()));
   };
   for (std::size_t i = 0; i < std::min(kAhead, values.size()); ++i) prefetch(i);
 
   double rarity = 0;
+  double skew = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     prefetch(std::min(i + kAhead, values.size() - 1));
-    const std::size_t place = values[i];
-    require_well_formed(place < cells.size());
-    const Cell* row = cells.data() + place + 1;
-    const auto [size, row_rarity] = cells[place];
-    rarity += row_rarity;
-    if (size == kDenseRow) {
-      require_well_formed(place + width / 2 < cells.size());
-      const auto* weights = reinterpret_cast<const float*>(row);
+    const std::size_t body = values[i] + kHeadWords;
+    require_well_formed(body <= words.size());
+    RowHead head{};
+    std::memcpy(&head, &words[values[i]], sizeof head);
+    rarity += head.factors.rarity;
+    skew += head.factors.skew;
+    const std::uint32_t* row = words.data() + body;
+    if (head.cells == kDenseRow) {
+      require_well_formed(body + width <= words.size());
       for (std::size_t c = 0; c < width; c += hn::Lanes(wide)) {
-        const auto weight = hn::PromoteTo(wide, hn::LoadU(narrow, weights + c));
-        hn::StoreU(hn::Add(hn::LoadU(wide, sums + c), weight), wide, sums + c);
+        const auto weights = hn::PromoteTo(wide, hn::BitCast(narrow, hn::LoadU(bits, row + c)));
+        hn::StoreU(hn::Add(hn::LoadU(wide, sums + c), weights), wide, sums + c);
       }
     } else {
-      require_well_formed(place + size < cells.size());
-      for (std::size_t j = 0; j < size; ++j) sums[row[j].class_index & mask] += row[j].value;
+      const std::size_t size = 2 * std::size_t{head.cells};
+      require_well_formed(body + size <= words.size());
+      for (std::size_t j = 0; j < size; j += 2)
+        sums[row[j] & mask] += std::bit_cast<float>(row[j + 1]);
     }
   }
-  return rarity;
+  factors[kPlain] += static_cast<double>(values.size());
+  factors[kRarity] += rarity;
+  factors[kSkew] += skew;
 }
 
 }  // namespace bayesift::HWY_NAMESPACE
@@ -73,20 +79,20 @@ HWY_AFTER_NAMESPACE();
 namespace bayesift {
 
 void FamilyWeights::add_rows(std::span<const std::uint32_t> values, double* sums,
-                             FeatureTotals& totals) const {
+                             FactorSums& factors) const {
   if (weights_are_inline(classes)) {
     sums[1] += BAYESIFT_DISPATCH(sum_inline_weights)(values);
   } else {
-    totals.count += static_cast<double>(values.size());
-    totals.rarity +=
-        BAYESIFT_DISPATCH(add_weight_rows)(row_bytes.as<Cell>(), values, classes, sums);
+    BAYESIFT_DISPATCH(add_weight_rows)
+    (row_bytes.as<std::uint32_t>(), values, classes, sums, factors);
   }
 }
 
-void FamilyWeights::add_bases(const FeatureTotals& totals, double* sums) const {
-  if (totals.count == 0) return;
-  for (std::size_t c = 0; c < classes; ++c) {
-    sums[c] += totals.count * bases.plain[c] + totals.rarity * bases.rare[c];
+void FamilyWeights::add_bases(const FactorSums& factors, double* sums) const {
+  for (std::size_t factor = 0; factor < kFactors; ++factor) {
+    const double times = factors[factor];
+    if (times == 0) continue;
+    for (std::size_t c = 0; c < classes; ++c) sums[c] += times * bases[factor][c];
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -17,16 +18,34 @@ struct Cell {
   float value;
 };
 
-/// What every feature of a family adds to each class: `plain`, and `rare` times its rarity. With
-/// these taken out, a feature has weights only for the classes that it occurs in.
-struct Bases {
-  std::vector<double> plain;
-  std::vector<double> rare;
+/// What a feature's terms may be multiplied by: 1, its rarity or its skew.
+enum Factor : std::size_t { kPlain, kRarity, kSkew, kFactors };
+struct Factors {
+  float rarity;
+  float skew;
 };
+/// Each factor, summed over some features.
+using FactorSums = std::array<double, kFactors>;
+
+/// For each factor, what every feature of a family adds to each class, times that factor. With
+/// these taken out, a feature has weights only for the classes that it occurs in.
+using Bases = std::array<std::vector<double>, kFactors>;
+
+inline Bases zero_bases(std::size_t classes) {
+  Bases bases;
+  bases.fill(std::vector<double>(classes));
+  return bases;
+}
+
+/// How a row of weights starts. Then come `cells` Cells or, in a dense row, a float for each class.
+struct RowHead {
+  std::uint32_t cells;
+  Factors factors;
+};
+inline constexpr std::size_t kHeadWords = sizeof(RowHead) / sizeof(std::uint32_t);
 
 /// With up to two classes a feature has one weight, the second class's lead, and it stands in the
-/// index itself. With more, the index holds the place of a row of cells: a head, with the number of
-/// cells and the rarity, then either a cell for each of some classes or a float for each of all.
+/// index itself. With more, the index holds the place of its row, counted in 32-bit words.
 constexpr bool weights_are_inline(std::size_t classes) { return classes <= 2; }
 inline constexpr std::uint32_t kDenseRow = UINT32_MAX;
 
@@ -37,12 +56,6 @@ constexpr std::size_t dense_width(std::size_t classes) { return (classes + 3) / 
 constexpr std::size_t sums_width(std::size_t classes) {
   return std::bit_ceil(dense_width(classes));
 }
-
-/// How many features were added up, and the sum of their rarities.
-struct FeatureTotals {
-  double count = 0;
-  double rarity = 0;
-};
 
 /// The weights of one family of features: words, phrases of one length, or character grams.
 struct FamilyWeights {
@@ -55,13 +68,13 @@ struct FamilyWeights {
 
   /// The scoring kernel. Adds the weights behind index `values`, less their bases, to `sums`, which
   /// has room for sums_width(classes).
-  void add_rows(std::span<const std::uint32_t> values, double* sums, FeatureTotals& totals) const;
-  void add_bases(const FeatureTotals& totals, double* sums) const;
+  void add_rows(std::span<const std::uint32_t> values, double* sums, FactorSums& factors) const;
+  void add_bases(const FactorSums& factors, double* sums) const;
 
   void add(std::span<const std::uint32_t> values, double* sums) const {
-    FeatureTotals totals;
-    add_rows(values, sums, totals);
-    add_bases(totals, sums);
+    FactorSums factors{};
+    add_rows(values, sums, factors);
+    add_bases(factors, sums);
   }
 };
 

@@ -75,7 +75,8 @@ class alignas(64) ChoiceLister {
   float strength(std::size_t class_index) const {
     const float* views = &views_[class_index * layout_.width];
     auto sum = static_cast<float>(log_priors_[class_index]);
-    for (std::size_t view = 0; view < layout_.first_column; view += kViews) sum += views[view] / 2;
+    for (std::size_t view = 0; view < layout_.first_column; view += kViews)
+      sum += views[view + kTextbookView];
     for (std::size_t view = layout_.first_column; view < layout_.width; ++view) sum += views[view];
     return sum;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "count/counts.hpp"
@@ -10,18 +9,20 @@
 
 namespace bayesift {
 
-/// The scored features of one kind (words, phrases of one length, or character grams), numbered
-/// from 0 and laid out for random access.
+/// The scored features of one sort (words, phrases of one length, or character grams), laid out
+/// for random access.
 struct Family {
-  Buffer<Key> keys;
-  /// Counts, with each feature's total.
+  /// Counts. Most features have the same counts as many others, get the same weights, and so
+  /// share a row, unless their grams or an SVM are to tell them apart.
   FeatureRows rows;
-  /// A feature with a lower total is not in the vocabulary. Only grams are listed all the same.
+  /// How many features of the vocabulary have each row.
+  Buffer<std::uint32_t> sharers;
+  /// A feature with a lower total is not in the vocabulary. Only grams have a row all the same.
   double floor = 0;
   /// The size of the vocabulary, and the sum of its counts for each class.
   std::size_t vocabulary = 0;
   std::vector<double> class_totals;
-  /// From the key of each feature in the vocabulary to its number.
+  /// From the key of each feature in the vocabulary to its row.
   IndexBuilder index;
 };
 
@@ -30,7 +31,7 @@ struct Families {
   std::vector<Family> all;
   unsigned longest_phrase = 1;
 
-  /// The gram numbers of word `w` are `grams[gram_starts[w]]` up to `grams[gram_starts[w + 1]]`.
+  /// The grams of the word in row `w` are in rows `grams[gram_starts[w]]` and on.
   Buffer<std::uint32_t> grams;
   Buffer<std::size_t> gram_starts;
 
@@ -41,7 +42,7 @@ struct Families {
 
 Families list_families(const Counts& counts, const Options& options, const Execution& execution);
 
-/// Makes the weights that `families` now hold, packed as `packed`, ready for a model file.
+/// Gives each family's `packed` weights the index of that family.
 std::vector<FamilyWeights> attach_indexes(Families families, std::vector<PackedWeights> packed,
                                           const Execution& execution);
 

@@ -8,16 +8,9 @@
 namespace bayesift {
 namespace {
 
-/// Views are floats, which cannot hold the ratios of much less smoothing.
-constexpr double kLeastAlpha = 1e-6;
 constexpr double kNearlyAll = 1 - 1e-6;
 
 }  // namespace
-
-ViewSettings view_settings(const Description& description) {
-  return {std::max(description.options.alpha, kLeastAlpha), all_rows(description.classes).weight,
-          static_cast<std::uint32_t>(description.classes.size() - description.options.multi_label)};
-}
 
 ViewLayout::ViewLayout(const Description& description)
     : first_column((longest_phrase(description.options) + 1) * kViews),
@@ -29,27 +22,23 @@ LeaveOneOut::LeaveOneOut(const Families& families, const ColumnModel& columns,
     : families_(families),
       columns_(columns),
       layout_(description),
-      settings_(view_settings(description)),
+      context_(description),
       rows_are_counted_(rows_are_counted),
       tokenizer_(description.options.text),
       uses_(families.all.size()),
       gram_times_(families.all.back().rows.size(), 0),
-      is_own_(description.classes.size()),
-      differences_(is_own_.size()),
-      class_sums_(is_own_.size()),
-      scores_(is_own_.size() * layout_.width) {
-  for (const auto& [key, tally] : description.classes) class_weights_.push_back(tally.weight);
-}
+      differences_(description.classes.size()),
+      class_sums_(differences_.size()),
+      scores_(differences_.size() * layout_.width) {}
 
 std::span<float> LeaveOneOut::score(const TuningRow& row) {
   find_features(row.sampled->text);
   const bool is_counted = rows_are_counted_ || could_be_counted(row);
   const Removal removal{row.classes, is_counted ? row.sampled->weight : 0};
-  if (removal.weight >= class_weights_[row.classes.back()] * kNearlyAll) return {};
+  if (removal.weight >= context_.class_weights[row.classes.back()] * kNearlyAll) return {};
 
-  for (const std::uint32_t own : row.classes) is_own_[own] = 1;
+  context_.leave_out(removal.classes, removal.weight);
   for (std::size_t family = 0; family < uses_.size(); ++family) score_family(family, removal);
-  for (const std::uint32_t own : row.classes) is_own_[own] = 0;
   score_columns(*row.sampled, removal);
   return scores_;
 }
@@ -115,29 +104,26 @@ bool LeaveOneOut::could_be_counted(const TuningRow& row) const {
 
 void LeaveOneOut::score_family(std::size_t index, const Removal& removal) {
   const Family& family = families_.all[index];
-  ViewSettings settings = settings_;
-  settings.rows -= removal.weight;
   if (removal.weight != 1) {
     for (FeatureUse& use : uses_[index]) use.removed *= static_cast<float>(removal.weight);
   }
   std::ranges::fill(differences_, ViewValues{});
   std::ranges::fill(class_sums_, 0);
   ViewSums sums{differences_, class_sums_};
-  add_views(family.rows, static_cast<float>(family.floor), settings, uses_[index], is_own_.data(),
-            sums);
+  add_views(family.rows, static_cast<float>(family.floor), context_, uses_[index], sums);
 
   const std::span<double> totals = class_sums_;
   for (std::size_t c = 0; c < totals.size(); ++c) {
-    totals[c] = family.class_totals[c] - sums.lost_counts[c] - is_own_[c] * sums.removed;
+    totals[c] = family.class_totals[c] - sums.lost_counts[c] - context_.is_own[c] * sums.removed;
   }
-  const double all_total = sum_of_classes(totals, settings.all_rows_class < totals.size());
+  const double all_total = sum_of_classes(totals, context_.all_rows_class < totals.size());
   const double vocabulary = static_cast<double>(family.vocabulary) - sums.lost_features;
   const double scale = length_scale(uses_[0].size() + unknown_words_);
   for (std::uint32_t c = 0; c < totals.size(); ++c) {
-    const auto bases = view_bases(settings, c, totals[c], all_total, vocabulary);
+    const auto bases = context_.bases(c, totals[c], all_total, vocabulary);
     float* scores = &scores_[c * layout_.width + index * kViews];
     for (std::size_t view = 0; view < kViews; ++view) {
-      const double features = is_by_rarity(view) ? sums.totals.rarity : sums.totals.count;
+      const double features = sums.factors[kViewList[view].factor];
       scores[view] = static_cast<float>(scale * (differences_[c][view] + features * bases[view]));
     }
   }

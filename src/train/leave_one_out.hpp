@@ -13,8 +13,6 @@
 
 namespace bayesift {
 
-ViewSettings view_settings(const Description& description);
-
 /// The order of a model's views: those of each family, one for each column, then the SVM's.
 struct ViewLayout {
   explicit ViewLayout(const Description& description);
@@ -48,9 +46,8 @@ class LeaveOneOut {
   const Families& families_;
   const ColumnModel& columns_;
   const ViewLayout layout_;
-  const ViewSettings settings_;
+  ViewContext context_;
   const bool rows_are_counted_;
-  std::vector<double> class_weights_;
 
   Tokenizer tokenizer_;
   FeatureFinder finder_{true};
@@ -60,7 +57,6 @@ class LeaveOneOut {
   Buffer<std::uint32_t> gram_times_;
   std::size_t unknown_words_ = 0;
 
-  std::vector<float> is_own_;
   std::vector<ViewValues> differences_;
   std::vector<double> class_sums_;
   std::vector<float> scores_;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "model/scorer.hpp"
+#include "train/small_algebra.hpp"
 
 namespace bayesift {
 namespace {
@@ -20,6 +22,7 @@ constexpr double kAmpleRows = 4000;
 constexpr double kMostMissingShare = 0.1;
 /// With this many rows, the data and the textbook have about an equal say.
 constexpr double kRowsOfDoubt = 30;
+constexpr double kStiffnessOfDoubt = 10;
 constexpr std::size_t kFewestRowsForThreshold = 100;
 
 /// Multinomial Naive Bayes on words, for a text of the usual length, and each column as it is.
@@ -59,11 +62,33 @@ void balance(std::span<Choices> chunks, const Description& description) {
   }
 }
 
+/// Whether a mix runs against the evidence. Where there is none to find, leaving a row out tilts
+/// the counts against its class, and a free fit would learn to read them backward.
+bool is_contrary(std::span<const Choices> chunks, std::span<const double> views,
+                 const ViewLayout& layout) {
+  const std::vector<float> fitted(views.begin(), views.end());
+  std::vector<float> plain(layout.width, 1);
+  for (std::size_t view = 0; view < layout.first_column; ++view)
+    plain[view] = view % kViews == kTextbookView;
+  double agreement = 0;
+  for (const Choices& chunk : chunks) {
+    std::vector<float> by_fitted(chunk.rivals.size());
+    std::vector<float> by_plain(chunk.rivals.size());
+    multiply(chunk.leads.data(), fitted, by_fitted);
+    multiply(chunk.leads.data(), plain, by_plain);
+    agreement = std::inner_product(by_fitted.begin(), by_fitted.end(), by_plain.begin(), agreement);
+  }
+  return agreement <= 0;
+}
+
 /// The number of rows whose class beats every rival.
 std::size_t count_right(const Choices& chunk, std::span<const float> odds) {
   return std::ranges::count_if(chunk.cases, [&](const Choices::Case& one) {
-    return std::all_of(odds.begin() + one.rivals_begin, odds.begin() + one.rivals_end,
-                       [](float rival) { return rival < 0; });
+    for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+      if (odds[i] > 0 || (odds[i] == 0 && chunk.rivals[i].class_index < one.right_class))
+        return false;
+    }
+    return true;
   });
 }
 
@@ -193,8 +218,10 @@ void fit_mix(std::span<Choices> chunks, std::size_t rows, const Families& famili
   const double doubt = kRowsOfDoubt / static_cast<double>(rows);
   std::vector<double> centre = mix.views;
   for (double& view : centre) view *= doubt / (1 + doubt);
-  const Coefficients fitted = fit_softmax(chunks, centre, 1 + 10 * doubt, classes,
-                                          view_settings(description).all_rows_class, execution);
+  Coefficients fitted = fit_softmax(chunks, centre, 1 + kStiffnessOfDoubt * doubt, classes,
+                                    classes - description.options.multi_label, execution);
+  if (is_contrary(chunks, fitted.views, ViewLayout(description)))
+    fitted = coefficients_of(mix, description.classes);
   mix.views = fitted.views;
   const std::vector<std::string_view> keys = keys_of(description.classes);
   for (std::size_t c = 0; c < classes; ++c) {

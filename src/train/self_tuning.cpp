@@ -15,73 +15,58 @@ constexpr std::size_t kFeaturesPerShard = 8192;
 constexpr std::size_t kMostFoldedWeights = 16'000'000;
 
 /// Replaces the counts of `family` by differences, and returns the bases, for its share of `mix`.
-Bases mix_family(Family& family, std::span<const double> mix, const ViewSettings& settings,
+Bases mix_family(Family& family, std::span<const double> mix, const ViewContext& context,
                  const Execution& execution) {
+  family.rows.factors.resize(family.rows.size());
   ViewValues shares{};
   std::ranges::copy(mix, shares.begin());
   const std::vector<Shard> shards = cut_shards(family.rows.size(), kFeaturesPerShard);
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
-    mix_views(family.rows, shards[task], settings, shares);
+    mix_views(family.rows, shards[task], context, shares);
   });
 
   const std::vector<double>& totals = family.class_totals;
-  const double all_total = sum_of_classes(totals, settings.all_rows_class < totals.size());
-  Bases bases{std::vector<double>(totals.size()), std::vector<double>(totals.size())};
+  const double all_total = sum_of_classes(totals, context.all_rows_class < totals.size());
+  Bases bases = zero_bases(totals.size());
   for (std::uint32_t c = 0; c < totals.size(); ++c) {
-    const auto terms = view_bases(settings, c, totals[c], all_total, family.vocabulary);
+    const auto terms = context.bases(c, totals[c], all_total, family.vocabulary);
     for (std::size_t view = 0; view < kViews; ++view) {
-      (is_by_rarity(view) ? bases.rare : bases.plain)[c] += shares[view] * terms[view];
+      bases[kViewList[view].factor][c] += shares[view] * terms[view];
     }
   }
   return bases;
 }
 
 /// Adds the weights of a word's grams, of those that are in the vocabulary, to `sums`.
-class GramFolder {
- public:
-  /// `families` must still hold counts.
-  explicit GramFolder(const Families& families)
-      : families_(families), is_scored_(families.all.back().rows.size()) {
-    const Family& grams = families.all.back();
-    for (std::size_t gram = 0; gram < is_scored_.size(); ++gram) {
-      is_scored_[gram] = grams.rows.heads[gram].scalar >= static_cast<float>(grams.floor);
-    }
+void add_grams(const Families& families, const PackedWeights& grams, std::size_t word,
+               double* sums) {
+  std::array<std::uint32_t, kMostGramsOfWord + 1> values{};
+  std::size_t size = 0;
+  for (const std::uint32_t gram : families.grams_of(word)) {
+    values[size] = grams.values[gram];
+    size += families.all.back().sharers[gram];
   }
-
-  void add(const PackedWeights& grams, std::size_t word, double* sums) const {
-    std::array<std::uint32_t, kMostGramsOfWord + 1> values;
-    std::size_t size = 0;
-    for (const std::uint32_t gram : families_.grams_of(word)) {
-      values[size] = grams.values[gram];
-      size += is_scored_[gram];
-    }
-    grams.family.add({values.data(), size}, sums);
-  }
-
- private:
-  const Families& families_;
-  Buffer<std::uint8_t> is_scored_;
-};
+  grams.family.add({values.data(), size}, sums);
+}
 
 /// Folds the views, and the SVM if there is one, into one weight for each feature and class.
 std::vector<FamilyWeights> fold(Families families, const Svm& svm, const Description& description,
                                 const Execution& execution) {
   const std::span<const double> mix = description.mix.views;
   const double svm_share = svm.weights.empty() ? 0 : mix[ViewLayout(description).svm];
-  const GramFolder folder(families);
+  const ViewContext context(description);
   std::vector<PackedWeights> packed(families.all.size());
   // Grams come first, as words need them.
   for (std::size_t index = packed.size(); index-- > 0;) {
     const bool has_grams = index == 0 && description.scoring.grams == Grams::folded;
     const bool has_svm = index < svm.weights.size();
     const ExtraWeights extra = [&](std::size_t feature, double* sums) {
-      if (has_grams) folder.add(packed.back(), feature, sums);
+      if (has_grams) add_grams(families, packed.back(), feature, sums);
       if (!has_svm) return;
       for (const auto [c, weight] : svm.weights[index][feature]) sums[c] += svm_share * weight;
     };
     Family& family = families.all[index];
-    Bases bases = mix_family(family, mix.subspan(index * kViews, kViews),
-                             view_settings(description), execution);
+    Bases bases = mix_family(family, mix.subspan(index * kViews, kViews), context, execution);
     packed[index] = pack_weights(family.rows, std::move(bases),
                                  has_grams || has_svm ? extra : nullptr, execution);
   }

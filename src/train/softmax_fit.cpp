@@ -157,10 +157,11 @@ class Objective {
       }
       rivals += chunk.rivals.size();
     }
-    // A view that is only rounding must not be scaled up into a signal.
-    constexpr double kLeastVariance = 1e-4;
+    // A view that hardly varies when rows are left out, such as one whose features all occur once,
+    // can still be large on other texts. It must not be scaled up.
+    constexpr double kLeastVariance = 1;
     for (std::size_t view = 0; view < width_; ++view) {
-      penalty_[view] *= std::max(squares[view] / (2.0 * rivals), kLeastVariance);
+      penalty_[view] *= squares[view] / (2.0 * rivals) + kLeastVariance;
     }
     const std::size_t tasks = std::clamp<std::size_t>(rivals / kRivalsPerTask, 1, kMostTasks);
     shards_ = cut_shards(chunks.size(), (chunks.size() + tasks - 1) / tasks);

@@ -36,7 +36,7 @@ Numbering number_features(const Families& families, float floor) {
     for (std::size_t family = 0; family < families.longest_phrase; ++family) {
       const FeatureRows& counts = families.all[family].rows;
       for (std::size_t feature = 0; feature < counts.size(); ++feature) {
-        const float total = counts.heads[feature].scalar;
+        const float total = counts.heads[feature].total;
         if (total >= floor && (total >= kCommonTotal) == common) {
           numbering.numbers[family][feature] = numbering.size++;
         }

@@ -50,14 +50,14 @@ template <class Base, class Difference>
 std::vector<FamilyWeights> weigh(Families families, const Execution& execution, Base base,
                                  Difference difference) {
   const std::size_t classes = families.all[0].class_totals.size();
-  Bases bases{std::vector<double>(classes), std::vector<double>(classes)};
-  for (std::size_t c = 0; c < classes; ++c) bases.plain[c] = base(c);
+  Bases bases = zero_bases(classes);
+  for (std::size_t c = 0; c < classes; ++c) bases[kPlain][c] = base(c);
   std::vector<PackedWeights> packed;
   for (Family& family : families.all) {
     const std::vector<Shard> shards = cut_shards(family.rows.size(), kFeaturesPerShard);
     parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
       for (std::size_t feature = shards[task].begin; feature < shards[task].end; ++feature) {
-        const float total = std::exchange(family.rows.heads[feature].scalar, 0);
+        const float total = family.rows.heads[feature].total;
         for (auto& [c, value] : family.rows[feature]) value = difference(c, value, total);
       }
     });
@@ -116,8 +116,11 @@ auto bernoulli(Families families, const Totals& totals, Description& description
     bias[c] += totals.vocabulary * std::log1p(-totals.alpha / (totals.rows[c] + 2 * totals.alpha));
   }
   for (const Family& family : families.all) {
-    for (const auto [c, count] : family.rows.cells)
-      bias[c] -= totals.loss_elsewhere(count, totals.rows[c]);
+    for (std::size_t row = 0; row < family.rows.size(); ++row) {
+      for (const auto [c, count] : family.rows[row]) {
+        bias[c] -= family.sharers[row] * totals.loss_elsewhere(count, totals.rows[c]);
+      }
+    }
   }
   return weigh(
       std::move(families), execution,

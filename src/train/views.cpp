@@ -10,112 +10,124 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include <hwy/contrib/math/math-inl.h>
-
 HWY_BEFORE_NAMESPACE();
 namespace bayesift::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<float, kViews>;
-using Vector = hn::Vec<Tag>;
-constexpr Tag d;
+constexpr hn::CappedTag<float, kViews> d;
 
-/// Works out the differences of the views from `first` on, as many as a vector has lanes:
-///   multinomial  log(smoothing + count) - log(smoothing)
-///   complement   log(smoothing + total) - log(smoothing + total - count)
-class Terms {
+/// 1 for the views whose `field` is `value`, else 0.
+template <class Field, class Value>
+constexpr ViewValues lanes_where(Field View::*field, Value value) {
+  ViewValues lanes{};
+  for (std::size_t view = 0; view < kViews; ++view) lanes[view] = kViewList[view].*field == value;
+  return lanes;
+}
+constexpr ViewValues kLightLanes = lanes_where(&View::likelihood, Likelihood::light);
+constexpr ViewValues kSmoothedLanes = lanes_where(&View::likelihood, Likelihood::smoothed);
+constexpr ViewValues kComplementLanes = lanes_where(&View::likelihood, Likelihood::complement);
+constexpr ViewValues kPlainLanes = lanes_where(&View::factor, kPlain);
+constexpr ViewValues kRarityLanes = lanes_where(&View::factor, kRarity);
+constexpr ViewValues kSkewLanes = lanes_where(&View::factor, kSkew);
+
+/// A feature's counts, less what the row that is left out had added to them.
+class Feature {
  public:
-  Terms() = default;
-  HWY_INLINE Terms(const ViewSettings& settings, std::size_t first)
-      : rows_(static_cast<float>(settings.rows)), all_rows_class_(settings.all_rows_class) {
-    const auto load = [&](auto value_of) {
-      ViewValues values{};
-      for (std::size_t view = 0; view < kViews; ++view) values[view] = value_of(view);
-      return values;
-    };
-    smoothing_ = hn::LoadU(d, &load([&](auto view) { return settings.smoothing(view); })[first]);
-    complement_ = hn::LoadU(d, &load(is_complement)[first]);
-    by_rarity_ = hn::LoadU(d, &load(is_by_rarity)[first]);
-    sign_ = hn::NegMulAdd(complement_, hn::Set(d, 2), hn::Set(d, 1));
-    open(1, 1);
+  HWY_INLINE Feature(const ViewContext& context, std::span<const Cell> cells, float total,
+                     float removed)
+      : context_(context),
+        total_(total - removed),
+        removed_(removed),
+        gain_(context.gains(total_).smoothed) {
+    // Skew is how far the counts are from the classes' shares; few counts can show little of it.
+    constexpr float kSkewScale = 4;
+    constexpr float kSkewDoubt = 3;
+    float squares = total_ * total_ * context.squared_shares;
+    for (const Cell cell : cells) {
+      squares += count(cell) * (count(cell) - 2 * total_ * context.shares[cell.class_index]);
+    }
+    const auto root = hn::Sqrt(hn::ZeroIfNegative(hn::Set(hn::CappedTag<float, 1>(), squares)));
+    factors = {context.rows_gain - gain_, kSkewScale * hn::GetLane(root) / (total_ + kSkewDoubt)};
   }
 
-  /// Goes to a feature, whose terms are to count `times`. Returns its rarity.
-  HWY_INLINE float open(float total, float times) {
-    const Vector one = hn::Set(d, 1);
-    const Vector rarity = hn::Log(d, hn::Set(d, 1 + rows_ / total));
-    start_ = hn::Mul(complement_, hn::Set(d, total));
-    inverse_ = hn::Div(one, hn::Add(start_, smoothing_));
-    factor_ = hn::Mul(hn::MulAdd(by_rarity_, hn::Sub(rarity, one), one),
-                      hn::Mul(sign_, hn::Set(d, times)));
-    return hn::GetLane(rarity);
+  /// The factors of the views from `first` on, as many as a vector has lanes.
+  HWY_INLINE auto factor_lanes(std::size_t first) const {
+    const auto plain = hn::LoadU(d, &kPlainLanes[first]);
+    const auto rarity =
+        hn::MulAdd(hn::LoadU(d, &kRarityLanes[first]), hn::Set(d, factors.rarity), plain);
+    return hn::MulAdd(hn::LoadU(d, &kSkewLanes[first]), hn::Set(d, factors.skew), rarity);
   }
 
-  HWY_INLINE Vector differences(std::uint32_t class_index, float count) const {
-    Vector counts = hn::Set(d, count);
-    if (HWY_UNLIKELY(class_index == all_rows_class_))
-      counts = hn::NegMulAdd(complement_, counts, counts);
-    const Vector moved = hn::Max(hn::MulAdd(sign_, counts, start_), hn::Zero(d));
-    return hn::Mul(factor_, hn::Log(d, hn::Mul(hn::Add(moved, smoothing_), inverse_)));
+  /// The differences of those views, before their factors.
+  HWY_INLINE auto differences(Cell cell, std::size_t first) const {
+    const Gains::Pair own = context_.gains(count(cell));
+    const bool has_complement = cell.class_index != context_.all_rows_class;
+    const float complement =
+        has_complement ? gain_ - context_.gains(total_ - count(cell)).smoothed : 0;
+    auto sum = hn::Mul(hn::LoadU(d, &kLightLanes[first]), hn::Set(d, own.light));
+    sum = hn::MulAdd(hn::LoadU(d, &kSmoothedLanes[first]), hn::Set(d, own.smoothed), sum);
+    return hn::MulAdd(hn::LoadU(d, &kComplementLanes[first]), hn::Set(d, complement), sum);
   }
+
+  Factors factors = {};
 
  private:
-  float rows_;
-  std::uint32_t all_rows_class_;
-  Vector smoothing_, complement_, by_rarity_, sign_;
-  Vector start_, inverse_, factor_;
+  HWY_INLINE float count(Cell cell) const {
+    return cell.value - context_.is_own[cell.class_index] * removed_;
+  }
+
+  const ViewContext& context_;
+  float total_;
+  float removed_;
+  float gain_;
 };
 
-void add_views(const FeatureRows& counts, float floor, const ViewSettings& settings,
-               std::span<const FeatureUse> uses, const float* is_own, ViewSums& sums) {
+void add_views(const FeatureRows& counts, float floor, const ViewContext& context,
+               std::span<const FeatureUse> uses, ViewSums& result) {
   constexpr std::size_t kAhead = 8;
-  constexpr float kRoundingShare = 1e-6F;
-  for (std::size_t first = 0; first < kViews; first += hn::Lanes(d)) {
-    Terms terms(settings, first);
-    FeatureTotals totals;
-    double removed_in_all = 0;
-    for (std::size_t i = 0; i < uses.size(); ++i) {
-      __builtin_prefetch(&counts.heads[uses[std::min(i + 2 * kAhead, uses.size() - 1)].feature]);
-      __builtin_prefetch(counts[uses[std::min(i + kAhead, uses.size() - 1)].feature].data());
-      const auto [feature, times, removed] = uses[i];
-      const float total = counts.heads[feature].scalar;
-      if (total - removed < std::max(floor, total * kRoundingShare)) {
-        if (first != 0 || total < floor) continue;
-        sums.lost_features += 1;
-        for (const auto [class_index, count] : counts[feature])
-          sums.lost_counts[class_index] += count;
-        continue;
-      }
-      totals.count += times;
-      totals.rarity += times * terms.open(total - removed, times);
-      removed_in_all += removed;
-      for (const auto [class_index, count] : counts[feature]) {
-        float* sum = &sums.differences[class_index][first];
-        const Vector term = terms.differences(class_index, count - is_own[class_index] * removed);
-        hn::StoreU(hn::Add(hn::LoadU(d, sum), term), d, sum);
+  constexpr float kFloatRounding = 1e-6F;
+  ViewSums sums = result;
+  for (std::size_t i = 0; i < uses.size(); ++i) {
+    __builtin_prefetch(&counts.heads[uses[std::min(i + 2 * kAhead, uses.size() - 1)].feature]);
+    __builtin_prefetch(counts[uses[std::min(i + kAhead, uses.size() - 1)].feature].data());
+    const auto [number, times, removed] = uses[i];
+    const std::span<const Cell> cells = counts[number];
+    const float total = counts.heads[number].total;
+    if (total - removed < std::max(floor, total * kFloatRounding)) {
+      if (total < floor) continue;
+      sums.lost_features += 1;
+      for (const auto [class_index, count] : cells) sums.lost_counts[class_index] += count;
+      continue;
+    }
+    const Feature feature(context, cells, total, removed);
+    sums.removed += removed;
+    sums.factors[kPlain] += times;
+    sums.factors[kRarity] += times * feature.factors.rarity;
+    sums.factors[kSkew] += times * feature.factors.skew;
+    for (std::size_t first = 0; first < kViews; first += hn::Lanes(d)) {
+      const auto factors = hn::Mul(feature.factor_lanes(first), hn::Set(d, times));
+      for (const Cell cell : cells) {
+        float* sum = &sums.differences[cell.class_index][first];
+        hn::StoreU(hn::MulAdd(feature.differences(cell, first), factors, hn::LoadU(d, sum)), d,
+                   sum);
       }
     }
-    sums.totals = totals;
-    sums.removed = removed_in_all;
   }
+  result = sums;
 }
 
-void mix_views(FeatureRows& counts, Shard features, const ViewSettings& settings,
+void mix_views(FeatureRows& counts, Shard features, const ViewContext& context,
                const ViewValues& mix) {
-  std::array<Terms, kViews / hn::MaxLanes(d)> parts;
-  for (std::size_t part = 0; part < parts.size(); ++part) {
-    parts[part] = Terms(settings, part * hn::Lanes(d));
-  }
-  for (std::size_t feature = features.begin; feature < features.end; ++feature) {
-    const float total = counts.heads[feature].scalar;
-    for (Terms& terms : parts) counts.heads[feature].scalar = terms.open(total, 1);
-    for (auto& [class_index, value] : counts[feature]) {
-      Vector sum = hn::Zero(d);
-      for (std::size_t part = 0; part < parts.size(); ++part) {
-        const Vector shares = hn::LoadU(d, &mix[part * hn::Lanes(d)]);
-        sum = hn::MulAdd(shares, parts[part].differences(class_index, value), sum);
+  for (std::size_t number = features.begin; number < features.end; ++number) {
+    const Feature feature(context, counts[number], counts.heads[number].total, 0);
+    counts.factors[number] = feature.factors;
+    for (Cell& cell : counts[number]) {
+      auto sum = hn::Zero(d);
+      for (std::size_t first = 0; first < kViews; first += hn::Lanes(d)) {
+        const auto shares = hn::Mul(feature.factor_lanes(first), hn::LoadU(d, &mix[first]));
+        sum = hn::MulAdd(feature.differences(cell, first), shares, sum);
       }
-      value = hn::GetLane(hn::SumOfLanes(d, sum));
+      cell.value = hn::GetLane(hn::SumOfLanes(d, sum));
     }
   }
 }
@@ -125,30 +137,73 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace bayesift {
+namespace {
 
-std::array<double, kViews> view_bases(const ViewSettings& settings, std::uint32_t class_index,
-                                      double class_total, double all_total, double vocabulary) {
-  const double elsewhere =
-      class_index == settings.all_rows_class ? all_total : all_total - class_total;
-  std::array<double, kViews> bases{};
-  for (std::size_t view = 0; view < kViews / 2; ++view) {
-    // Relative to the sum over all classes, which keeps the numbers small.
-    const double smoothing = settings.smoothing(view) * std::max(vocabulary, 1.0);
-    const double part = std::max(is_complement(view) ? elsewhere : class_total, 0.0) + smoothing;
-    const double log_share = std::log(part / (std::max(all_total, 0.0) + smoothing));
-    bases[view] = bases[view + kViews / 2] = is_complement(view) ? log_share : -log_share;
+/// Views are floats, which cannot hold the ratios of much less smoothing.
+constexpr double kLeastAlpha = 1e-6;
+constexpr std::size_t kMostGains = 1 << 15;
+
+}  // namespace
+
+Gains::Gains(double alpha, std::size_t rows)
+    : alpha_(alpha), table_(std::min(2 * rows, kMostGains)) {
+  for (std::size_t count = 0; count < table_.size(); ++count) table_[count] = work_out(count);
+}
+
+Gains::Pair Gains::work_out(float count) const {
+  const auto ratio = static_cast<float>(std::max(count, 0.0F) / alpha_);
+  return {std::log(1 + ratio / static_cast<float>(kLightSmoothing)), std::log(1 + ratio)};
+}
+
+ViewContext::ViewContext(const Description& description)
+    : gains(std::max(description.options.alpha, kLeastAlpha), all_rows(description.classes).rows),
+      all_rows_class(description.classes.size() - description.options.multi_label),
+      all_weight(all_rows(description.classes).weight),
+      is_own(description.classes.size()),
+      shares(is_own.size()) {
+  for (const auto& [key, tally] : description.classes) class_weights.push_back(tally.weight);
+  leave_out({}, 0);
+}
+
+void ViewContext::leave_out(std::span<const std::uint32_t> classes, double weight) {
+  std::ranges::fill(is_own, 0);
+  for (const std::uint32_t own : classes) is_own[own] = 1;
+  const double rows = all_weight - weight;
+  rows_gain = gains(static_cast<float>(rows)).smoothed;
+  double squares = 0;
+  for (std::size_t c = 0; c < shares.size(); ++c) {
+    shares[c] = static_cast<float>((class_weights[c] - is_own[c] * weight) * (1 / rows));
+    squares += shares[c] * shares[c];
   }
-  return bases;
+  squared_shares = static_cast<float>(squares);
 }
 
-void add_views(const FeatureRows& counts, float floor, const ViewSettings& settings,
-               std::span<const FeatureUse> uses, const float* is_own, ViewSums& sums) {
-  BAYESIFT_DISPATCH(add_views)(counts, floor, settings, uses, is_own, sums);
+std::array<double, kViews> ViewContext::bases(std::uint32_t class_index, double class_total,
+                                              double all_total, double vocabulary) const {
+  // Relative to the counts of all classes, which keeps the numbers small.
+  const auto log_share = [&](double part, double alpha) {
+    const double smoothing = alpha * std::max(vocabulary, 1.0);
+    return std::log((std::max(part, 0.0) + smoothing) / (std::max(all_total, 0.0) + smoothing));
+  };
+  const double by_likelihood[] = {
+      -log_share(class_total, gains.alpha() * kLightSmoothing),
+      -log_share(class_total, gains.alpha()),
+      class_index == all_rows_class ? 0 : log_share(all_total - class_total, gains.alpha())};
+  std::array<double, kViews> result{};
+  for (std::size_t view = 0; view < kViews; ++view) {
+    result[view] = by_likelihood[static_cast<int>(kViewList[view].likelihood)];
+  }
+  return result;
 }
 
-void mix_views(FeatureRows& counts, Shard features, const ViewSettings& settings,
+void add_views(const FeatureRows& counts, float floor, const ViewContext& context,
+               std::span<const FeatureUse> uses, ViewSums& sums) {
+  BAYESIFT_DISPATCH(add_views)(counts, floor, context, uses, sums);
+}
+
+void mix_views(FeatureRows& counts, Shard features, const ViewContext& context,
                const ViewValues& mix) {
-  BAYESIFT_DISPATCH(mix_views)(counts, features, settings, mix);
+  BAYESIFT_DISPATCH(mix_views)(counts, features, context, mix);
 }
 
 }  // namespace bayesift

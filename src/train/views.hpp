@@ -3,48 +3,106 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "base/shards.hpp"
+#include "model/description.hpp"
 #include "model/weight_packer.hpp"
 
 // A view is one Naive Bayes score of a row from one family of features. Each family has eight,
-// which are worked out together, one in each lane of a vector.
+// which are worked out together, one in each lane of a vector. docs/method.md explains them.
 //
-// A feature's term in a view is its base for the class (see view_bases) plus a difference, which is
-// 0 for a class that lacks the feature. Parts that are the same for all classes are left out.
+// A feature's term in a view is a base for the class, plus a difference that is 0 for a class that
+// lacks the feature. Parts that are the same for all classes are left out.
 
 namespace bayesift {
 
-inline constexpr std::size_t kViews = 8;
-using ViewValues = std::array<float, kViews>;
-
-/// Else its smoothing is kLightSmoothing times as much.
-constexpr bool is_fully_smoothed(std::size_t view) { return (view & 1) != 0; }
-/// Scores a feature by how unlikely it is in the other classes, not how likely in the class.
-constexpr bool is_complement(std::size_t view) { return (view & 2) != 0; }
-/// Multiplies each term by the feature's rarity, log(1 + rows / total).
-constexpr bool is_by_rarity(std::size_t view) { return (view & 4) != 0; }
-
-inline constexpr std::size_t kTextbookView = 1;
-inline constexpr std::size_t kTextbookComplementView = 3;
-inline constexpr double kLightSmoothing = 0.03;
-
-struct ViewSettings {
-  double alpha;
-  /// The weight of all rows.
-  double rows;
-  /// The class of all rows, which has no complement, or else one past the last class.
-  std::uint32_t all_rows_class;
-
-  double smoothing(std::size_t view) const {
-    return is_fully_smoothed(view) ? alpha : alpha * kLightSmoothing;
-  }
+enum class Likelihood {
+  /// In the class, with kLightSmoothing times the smoothing.
+  light,
+  /// In the class, as the textbook has it.
+  smoothed,
+  /// In the other classes, negated.
+  complement,
 };
 
-/// Each view's term for a feature that the class lacks, before any rarity, given the counts of the
-/// class and of all classes, and the size of the vocabulary.
-std::array<double, kViews> view_bases(const ViewSettings& settings, std::uint32_t class_index,
-                                      double class_total, double all_total, double vocabulary);
+struct View {
+  Likelihood likelihood;
+  /// What each feature's term is multiplied by.
+  Factor factor;
+};
+
+inline constexpr double kLightSmoothing = 0.03;
+inline constexpr std::size_t kViews = 8;
+inline constexpr std::array<View, kViews> kViewList = {{
+    {Likelihood::smoothed, kPlain},
+    {Likelihood::complement, kPlain},
+    {Likelihood::light, kPlain},
+    {Likelihood::smoothed, kRarity},
+    {Likelihood::light, kRarity},
+    {Likelihood::smoothed, kSkew},
+    {Likelihood::light, kSkew},
+    {Likelihood::complement, kSkew},
+}};
+inline constexpr std::size_t kTextbookView = 0;
+inline constexpr std::size_t kTextbookComplementView = 1;
+
+using ViewValues = std::array<float, kViews>;
+
+/// log(1 + count / smoothing) for both smoothings. Whole counts are looked up.
+class Gains {
+ public:
+  struct Pair {
+    float light;
+    float smoothed;
+  };
+
+  Gains(double alpha, std::size_t rows);
+
+  Pair operator()(float count) const {
+    const auto whole =
+        static_cast<std::uint64_t>(static_cast<std::int64_t>(std::min(count, 1e18F)));
+    if (whole < table_.size() && static_cast<float>(static_cast<std::int64_t>(whole)) == count)
+        [[likely]] {
+      return table_[whole];
+    }
+    return work_out(count);
+  }
+
+  double alpha() const { return alpha_; }
+
+ private:
+  Pair work_out(float count) const;
+
+  double alpha_;
+  std::vector<Pair> table_;
+};
+
+/// What views are worked out against, besides the counts of features.
+struct ViewContext {
+  explicit ViewContext(const Description& description);
+
+  /// Takes a row out of the classes' weights, in place of any that was taken out before.
+  void leave_out(std::span<const std::uint32_t> classes, double weight);
+
+  /// Each view's term for a feature that the class lacks, before any factor, given the counts of
+  /// the class and of all classes, and the size of the vocabulary.
+  std::array<double, kViews> bases(std::uint32_t class_index, double class_total, double all_total,
+                                   double vocabulary) const;
+
+  Gains gains;
+  /// The class of all rows, which has no complement, or else one past the last class.
+  std::uint32_t all_rows_class;
+  std::vector<double> class_weights;
+  double all_weight;
+
+  /// 1 for the classes of the row that is left out, else 0.
+  std::vector<float> is_own;
+  /// Without that row: the gain of all rows, each class's share of them, and its sum of squares.
+  float rows_gain = 0;
+  std::vector<float> shares;
+  float squared_shares = 0;
+};
 
 /// A feature of a row: how many times it is scored, and how much of its count the row made.
 struct FeatureUse {
@@ -62,16 +120,15 @@ struct ViewSums {
   double lost_features = 0;
   /// What the row had added to the counts of the features that stay.
   double removed = 0;
-  FeatureTotals totals = {};
+  FactorSums factors = {};
 };
 
-/// Adds `uses` to `sums`. `is_own` is 1 for each class of the row and 0 for the others.
-void add_views(const FeatureRows& counts, float floor, const ViewSettings& settings,
-               std::span<const FeatureUse> uses, const float* is_own, ViewSums& sums);
+/// Adds `uses` to `sums`. A feature with a total below `floor` is not in the vocabulary.
+void add_views(const FeatureRows& counts, float floor, const ViewContext& context,
+               std::span<const FeatureUse> uses, ViewSums& sums);
 
-/// Replaces each count of `features` by its differences, mixed by `mix`, and each total by the
-/// feature's rarity.
-void mix_views(FeatureRows& counts, Shard features, const ViewSettings& settings,
+/// Replaces each count of `features` by its differences, mixed by `mix`, and sets their factors.
+void mix_views(FeatureRows& counts, Shard features, const ViewContext& context,
                const ViewValues& mix);
 
 }  // namespace bayesift
