@@ -2,9 +2,11 @@
 
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
+#include <algorithm>
 #include <cstdint>
 
 namespace bayesift {
@@ -34,8 +36,13 @@ std::string fold_case(std::string_view text) {
   std::string folded;
   icu::StringByteSink<std::string> sink(&folded);
   UErrorCode status = U_ZERO_ERROR;
-  icu::CaseMap::utf8Fold(0, {text.data(), static_cast<std::int32_t>(text.size())}, sink, nullptr,
-                         status);
+  const icu::StringPiece piece(text.data(), static_cast<std::int32_t>(text.size()));
+  if (std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })) {
+    icu::CaseMap::utf8Fold(0, piece, sink, nullptr, status);
+  } else {
+    icu::Normalizer2::getNFKCCasefoldInstance(status)->normalizeUTF8(0, piece, sink, nullptr,
+                                                                     status);
+  }
   return folded;
 }
 

@@ -8,7 +8,8 @@ namespace bayesift {
 /// `text` without the white space, in any script, at its ends.
 std::string_view trim(std::string_view text);
 
-/// A form of UTF-8 `text` that is the same for all its spellings in other letter cases.
+/// A form of UTF-8 `text` that is the same for all its spellings in other letter cases, and with
+/// its accents and widths encoded in other ways.
 std::string fold_case(std::string_view text);
 
 /// Visits what stands before, between and after the occurrences of a non-empty `separator`.

@@ -159,7 +159,7 @@ class RecordMerger {
     const std::span<ClassCount> counts = sums_.take();
     if (rounding == 0) return counts;
     const auto is_rounding = [&](ClassCount entry) { return std::abs(entry.count) <= rounding; };
-    return {counts.begin(), std::ranges::remove_if(counts, is_rounding).begin()};
+    return {counts.begin(), std::remove_if(counts.begin(), counts.end(), is_rounding)};
   }
 
   std::vector<Cursor> cursors_;

@@ -59,8 +59,8 @@ std::span<const std::uint32_t> FeatureFinder::without_repeats(
     std::span<std::uint32_t> missing) const {
   if (!distinct_ || missing.size() < 2) return missing;
   std::ranges::sort(missing, {}, [&](std::uint32_t at) { return std::pair(searched_[at], at); });
-  const auto repeats = std::ranges::unique(missing, {}, [&](auto at) { return searched_[at]; });
-  return {missing.begin(), repeats.begin()};
+  const auto is_same = [&](auto one, auto other) { return searched_[one] == searched_[other]; };
+  return {missing.begin(), std::unique(missing.begin(), missing.end(), is_same)};
 }
 
 std::span<const std::uint32_t> FeatureFinder::find_grams(FeatureIndex index,
