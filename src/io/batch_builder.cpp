@@ -16,6 +16,8 @@ namespace {
 /// Short records in a wide table would otherwise make a batch far larger than its chunk.
 constexpr std::size_t kMostCells = 1 << 18;
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr std::array<std::string_view, 7> kFormulaErrors = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
+                                                            "#NUM!", "#REF!",   "#VALUE!"};
 
 }  // namespace
 
@@ -73,6 +75,7 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
       return {};
     }
     if (Problem problem = read_label(labels_[rows_])) return problem;
+    if (Problem problem = spreadsheet_artefact(labels_[rows_])) return problem;
   }
   if (Problem problem = read_numbers()) return problem;
   std::size_t next = rows_ * schema_.category.size();
@@ -118,6 +121,9 @@ void BatchBuilder::place_members(const Record& record) {
   }
   other_members_[rows_] = arena_.keep(joined_);
   if (!joined_.empty()) remark(Remark::late_key, record);
+  const std::vector<std::size_t>& text = feed_->roles().text;
+  if (text.size() == 1 && types_[index_of(text[0])] == CellType::absent)
+    remark(Remark::no_text_key, record);
 }
 
 /// A text in the last column whose delimiters were not quoted runs on into nameless columns.
@@ -203,6 +209,20 @@ BatchBuilder::Problem BatchBuilder::read_label_list(const std::vector<std::strin
   label = arena_.keep(joined_);
   if (!label.empty() || request_.options.multi_label) return {};
   return "the row's list of labels is empty. Fill it in, or add --skip-bad-rows.";
+}
+
+/// What a spreadsheet leaves in a column of labels, and would otherwise become a class.
+BatchBuilder::Problem BatchBuilder::spreadsheet_artefact(std::string_view label) {
+  if (label.starts_with('#') && std::ranges::count(kFormulaErrors, label) > 0) {
+    return fmt::format("the label {} is a formula's error. Correct it, or add --skip-bad-rows.",
+                       label);
+  }
+  const bool is_last = next_record_ == records_->list.size();
+  if (is_last && is_json_number(label) && label.size() > 1 &&
+      fold_case(trim(text().substr(0, 16))) == "total") {
+    return "this is a row of totals. Delete it, or add --skip-bad-rows.";
+  }
+  return {};
 }
 
 BatchBuilder::Problem BatchBuilder::read_numbers() {

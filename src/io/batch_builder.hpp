@@ -21,8 +21,8 @@ struct PlacedFeed {
 };
 
 /// What is done to some rows that the user should hear of.
-enum class Remark { joined_spill, repeated_header, late_key };
-constexpr std::size_t kRemarks = 3;
+enum class Remark { joined_spill, repeated_header, late_key, no_text_key };
+constexpr std::size_t kRemarks = 4;
 
 /// What befell the records of a chunk. Lines count from the chunk's start.
 struct Findings {
@@ -66,6 +66,7 @@ class BatchBuilder {
   std::string_view text();
   Problem read_label(std::string_view& label);
   Problem read_label_list(const std::vector<std::string>& labels, std::string_view& label);
+  Problem spreadsheet_artefact(std::string_view label);
   Problem read_numbers();
   Problem read_number(std::size_t column, double& number) const;
   std::size_t index_of(std::size_t column) const {

@@ -13,6 +13,7 @@ constexpr std::array<std::string_view, kRemarks> kRemarkTexts = {
     "cells past the last named column were joined to the text",
     "the header came again and was passed over",
     "a key that the first records lack came up, which only --format jsonl keeps",
+    "the record lacks the key of the text, which was taken as empty",
 };
 
 }  // namespace

@@ -96,6 +96,7 @@ def test_kinds_without_text_take_every_column_but_the_label(train, save):
         (b"red,a,1,1,more", "5 cells"),
         (b"red,a", "2 cells"),
         (b"red, ,1,1", "no label"),
+        (b"red,#N/A,1,1", "formula"),
         (b'"red,a,1,1', "never closed"),
         (b"r\xe9d,a,1,1", "--encoding"),
         (b"red,a,big,1", "not a number"),
@@ -159,3 +160,26 @@ def test_input_past_a_limit_is_refused_within_a_gigabyte(refusal, save, name):
     path = save(name, PAST_LIMITS[name]())
     assert "the limit of" in refusal(path, "--threads", "2", preexec_fn=cap)
     path.unlink()
+
+
+def test_a_row_of_totals_is_not_a_class(refusal, save):
+    assert "line 4: this is a row of totals" in refusal(
+        save("a.csv", "text,stars\na,5\nb,5\nTotal,10")
+    )
+
+
+def test_labels_that_look_the_same_are_one_class(learnt, save):
+    rows = "text,label\na,café\nb,café\nc,cafe\u0301\nd,ＣＡＦＥ\u0301\n"
+    assert learnt(save("a.csv", rows))[0] == {"café": 4}
+
+
+def test_a_model_finds_nameless_columns_again(cli, train, save):
+    path = save("a.csv", rows_of("{k},{l},short text {n},{t}"))
+    train(path, "--text-column", 3, "--label-column", 2)
+    said = cli("evaluate", "-m", train.model, path).stderr
+    assert 'text from "column3", labels from "column2"' in said
+
+
+def test_a_record_without_its_text_is_mentioned(train, save):
+    path = save("a.jsonl", '{"text": "a", "label": "x"}\n{"txet": "b", "label": "y"}\n')
+    assert "line 2: the record lacks the key of the text" in train(path).stderr

@@ -92,6 +92,7 @@ FORMS = {
     "sep-line.csv": "sep=|\r\n" + table(HEADER + ROWS, delimiter="|"),
     "empty-rows.csv": "\n" + table([*HEADER, ROWS[0], (), ("", ""), *ROWS[1:]]) + "  \n\n",
     "title.csv": "Film reviews\nExported by,the shop\n\n" + CSV,
+    "grouped-names.csv": table([("Details", "Values"), ("Review", "Liked"), *ROWS]),
     "empty-columns.csv": table([(*row, "", "") for row in HEADER + ROWS]),
     "joined.csv": table(HEADER + ROWS[:2] + HEADER + ROWS[2:]),
     "spaced-labels.csv": table(HEADER + [(text, f" {label}\u00a0") for text, label in ROWS]),

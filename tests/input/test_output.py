@@ -84,7 +84,16 @@ def test_keep_top_and_unsure_rows(cli, model, save):
     path = save("a.csv", "id,review,shop\n1,red,x\n2,blue blue,y\n")
     options = ("--keep", "shop,1", "--top", 2, "--min-confidence", 0.65)
     assert parsed(cli("predict", "-m", model, path, *options).stdout) == [
-        "shop id prediction confidence label_1 probability_1 label_2 probability_2".split(),
+        [
+            "shop",
+            "id",
+            "prediction",
+            "confidence",
+            "label_1",
+            "probability_1",
+            "label_2",
+            "probability_2",
+        ],
         ["x", "1", "", "0.6", "a", "0.6", "b", "0.4"],
         ["y", "2", "b", "0.692308", "b", "0.692308", "a", "0.307692"],
     ]

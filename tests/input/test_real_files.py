@@ -8,7 +8,7 @@ import pytest
 NEEDS = {
     "kaggle_spam_latin1.csv": [("--encoding", "latin-1")],
     "financial_phrasebank_all-data.csv": [("--encoding", "latin-1")],
-    "financial_phrasebank_Sentences_50Agree.txt": [("--delimiter", "@"), ("--encoding", "latin-1")],
+    "financial_phrasebank_Sentences_50Agree.txt": [("--delimiter", "@")],
     "chinese_finance_news_gbk.csv": [("--encoding", "gbk")],
     "sentiment140_testdata.manual.2009.06.14.csv": [("--label-column", "1")],
 }

@@ -36,7 +36,10 @@ void Stream::read_ahead(std::size_t size) {
 std::string_view Stream::peek(std::size_t size) {
   while (!ended_ && ahead().size() < size) {
     const bool has_line = ahead().find('\n') != std::string_view::npos;
-    if (live_ && has_line && !producer_->ready(kPause)) break;
+    if (live_ && has_line && !producer_->ready(has_paused_ ? 0 : kPause)) {
+      has_paused_ = true;
+      break;
+    }
     read_ahead(size - ahead().size());
   }
   return ahead().substr(0, size);

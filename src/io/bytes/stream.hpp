@@ -77,6 +77,7 @@ class Stream {
 
   std::unique_ptr<Producer> producer_;
   bool live_;
+  bool has_paused_ = false;
   bool ended_ = false;
   std::uint64_t produced_ = 0;
   Buffer<char> ahead_;

@@ -32,7 +32,7 @@ bool has_value(Cells cells, std::string_view value) {
 /// How many known names the first of `rows` has. A word that recurs below it is a value.
 std::size_t count_names(RowList rows, const KnownNames& known) {
   std::size_t names = 0;
-  for (std::size_t column = 0; column < rows[0].size() && names < 4; ++column) {
+  for (std::size_t column = 0; column < rows[0].size() && names < 2; ++column) {
     const std::string_view cell = rows[0][column];
     if (known.has(cell) && (known.is_input(cell) || !has_value(cells_below(rows, column), cell))) {
       ++names;
@@ -47,31 +47,6 @@ bool follows_title(RowList rows, std::size_t index) {
   const auto is_narrower = [&](Cells row) { return count_filled(row) < filled; };
   return std::ranges::all_of(rows.first(index), is_narrower) ||
          (filled > 1 && are_blank(rows[index - 1]));
-}
-
-std::optional<std::size_t> find_by_names(RowList rows, const Request& request) {
-  const KnownNames known(request);
-  const bool has_one_column = usual_width(rows) == 1;
-  std::optional<std::size_t> best;
-  std::size_t most = 0;
-  for (std::size_t index = 0; index < std::min(rows.size(), kMaxTitleRows); ++index) {
-    if (!has_one_column && count_filled(rows[index]) < 2 && filled_width(rows[index]) < 2 &&
-        !(count_filled(rows[index]) == 1 && known.is_input(rows[index][0]))) {
-      continue;
-    }
-    const std::size_t names = count_names(rows.subspan(index), known);
-    const auto is_long = [](std::string_view cell) { return cell.size() > 48; };
-    const auto is_input = [&](std::string_view cell) { return known.is_input(cell); };
-    const bool is_sure = names > 1 || (names == 1 && follows_title(rows, index) &&
-                                       (std::ranges::none_of(rows[index], is_long) ||
-                                        std::ranges::any_of(rows[index], is_input)));
-    if (is_sure && names > most) {
-      best = index;
-      most = names;
-    }
-    if (most > 1) break;
-  }
-  return best;
 }
 
 /// The first row that is as wide as the table, and not one of a few that stand apart above it.
@@ -118,6 +93,33 @@ bool differs_from_body(RowList rows) {
     all_short &= top.words <= 4 && top.bytes <= 40;
   }
   return word_over_numbers || (new_among_few && short_over_long && all_short);
+}
+
+/// Whether a row with one known name is the header, and not a title or data.
+bool one_name_suffices(RowList rows, std::size_t index, const KnownNames& known) {
+  const Cells row = rows[index];
+  const bool is_expected =
+      std::ranges::any_of(row, [&](auto cell) { return known.is_input(cell); });
+  if (!is_expected) {
+    if (filled_width(row) < 2 && usual_width(rows) > 1) return false;
+    if (std::ranges::any_of(row, [](auto cell) { return cell.size() > 48; })) return false;
+  }
+  // One row may stand above the names to group them.
+  return follows_title(rows, index) ||
+         (index == 1 && row.size() > 1 && differs_from_body(rows.subspan(1)));
+}
+
+std::optional<std::size_t> find_by_names(RowList rows, const Request& request) {
+  const KnownNames known(request);
+  std::optional<std::size_t> found;
+  for (std::size_t index = 0; index < std::min(rows.size(), kMaxTitleRows); ++index) {
+    const std::size_t names = count_names(rows.subspan(index), known);
+    if (names > 1) return index;
+    if (names == 0 || !one_name_suffices(rows, index, known)) continue;
+    // A title may be such a word too, but a fuller row then follows it.
+    if (!found || (count_filled(rows[*found]) == 1 && count_filled(rows[index]) > 1)) found = index;
+  }
+  return found;
 }
 
 }  // namespace

@@ -82,8 +82,11 @@ class Chooser {
     if (!roles_.text.empty()) return;
     if (schema.text.size() > 1 && names_.size() > 1) {
       find_again(roles_.text, schema.text, "text-column");
-    } else if (schema.text.size() == 1 && !is_numbered_name(schema.text[0])) {
-      if (const auto column = find_free(schema.text[0])) roles_.text = {*column};
+    } else if (schema.text.size() == 1) {
+      const auto column = find_free(schema.text[0]);
+      // A position says less than a name: this file may lack the labels, or have an id.
+      if (column && (!is_numbered_name(schema.text[0]) || profile(*column).is_prose()))
+        roles_.text = {*column};
     }
   }
 
@@ -106,8 +109,11 @@ class Chooser {
   }
 
   void take_label_by_name() {
-    if (request_.schema && !is_numbered_name(request_.schema->label)) {
-      roles_.label = find_free(request_.schema->label);
+    if (const auto column = request_.schema ? find_free(request_.schema->label) : std::nullopt) {
+      const auto is_labels = [](const Profile& cells) {
+        return cells.repeats() && !cells.is_prose();
+      };
+      if (!is_numbered_name(names_[*column]) || is_labels(profile(*column))) roles_.label = column;
     }
     Columns named = free_columns();
     std::erase_if(named, [&](auto column) { return label_hint(names_[column]) != Hint::certain; });
@@ -125,8 +131,7 @@ class Chooser {
     Columns found = names_.size() == 1 ? free_columns() : guess_text(sample_, free_columns());
     if (!request_.schema && has_other_inputs()) {
       std::erase_if(found, [&](std::size_t column) {
-        return text_hint(names_[column]) < Hint::usual &&
-               !Profile(sample_.cells[column]).is_prose();
+        return text_hint(names_[column]) < Hint::usual && !profile(column).is_prose();
       });
       if (found.empty()) return;
     }
@@ -137,7 +142,7 @@ class Chooser {
   void guess_label_column() {
     Columns free = free_columns();
     Columns words = free;
-    std::erase_if(words, [&](auto column) { return Profile(sample_.cells[column]).is_numeric; });
+    std::erase_if(words, [&](auto column) { return profile(column).is_numeric; });
     if (request_.options.kind == Kind::gaussian && words.size() == 1) free = words;
     roles_.label = settle(guess_label(sample_, free), request_.schema ? request_.schema->label : "",
                           "labels", "label-column");
@@ -182,6 +187,8 @@ class Chooser {
     const auto column = name.empty() ? std::nullopt : find_name(names_, name);
     return column && !roles_.has(*column) ? column : std::nullopt;
   }
+
+  Profile profile(std::size_t column) const { return Profile(sample_.cells[column]); }
 
   Columns free_columns() const {
     Columns free;

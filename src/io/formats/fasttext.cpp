@@ -60,7 +60,8 @@ class FastTextTable final : public StreamTable {
       for (std::size_t at = find_label(line); at != kNowhere; at = find_label(line)) {
         text.add(trim(line.substr(0, at)));
         line.remove_prefix(at + kPrefix.size());
-        const std::string_view label = line.substr(0, line.find_first_of(kSpaces));
+        std::string_view label = line.substr(0, line.find_first_of(kSpaces));
+        label = label.substr(0, label.find("\u00A0"));
         labels.add(label);
         line.remove_prefix(label.size());
       }

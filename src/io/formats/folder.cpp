@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/files.hpp"
 #include "bayesift/output.hpp"
@@ -162,7 +163,7 @@ class DiskFolderTable final : public FolderTable {
     for (std::size_t index = chunk.first_item; index < chunk.first_item + chunk.size; ++index) {
       const Descriptor file(openat(folder_.get(), files_[index].c_str(), O_RDONLY | O_CLOEXEC));
       if (!file) throw_file_error(place(index), "open it");
-      add_file(chunk, index, [&](std::span<char> out) {
+      consumed_ += add_file(chunk, index, [&](std::span<char> out) {
         const ssize_t size = ::read(file.get(), out.data(), out.size());
         if (size < 0) throw_file_error(place(index), "read it");
         return static_cast<std::size_t>(size);
@@ -170,8 +171,11 @@ class DiskFolderTable final : public FolderTable {
     }
   }
 
+  std::uint64_t consumed() const override { return consumed_; }
+
  private:
   Descriptor folder_;
+  mutable std::atomic<std::uint64_t> consumed_ = 0;
 };
 
 class PackedFolderTable final : public FolderTable {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/columns/names.hpp"
 #include "io/formats/json_values.hpp"
 #include "io/formats/table.hpp"
 #include "io/limits.hpp"
@@ -53,10 +54,10 @@ struct Listing {
   std::size_t start;
 };
 
-/// Looks through the object at `at` and the objects in it. Returns whether it has a "text", as a
+/// Looks through the object at `at` and the objects in it. Returns whether it has a text, as a
 /// record would.
 bool find_listings(std::string_view text, std::size_t at, std::size_t depth,
-                   std::vector<Listing>& found) {
+                   const KnownNames& known, std::vector<Listing>& found) {
   bool has_text = false;
   for (at = skip(text, at + 1); at < text.size() && text[at] == '"' && found.size() < 100;) {
     const std::size_t key_end = end_of_string(text, at);
@@ -64,8 +65,8 @@ bool find_listings(std::string_view text, std::size_t at, std::size_t depth,
     const std::string_view key = text.substr(at + 1, key_end - at - 2);
     at = skip(text, key_end, ": \t\r\n");
     const std::string_view value = text.substr(at);
-    has_text |= key == "text" && value.starts_with('"');
-    if (value.starts_with('{') && depth < 3) find_listings(text, at, depth + 1, found);
+    has_text |= (key == "text" || known.is_input(key)) && value.starts_with('"');
+    if (value.starts_with('{') && depth < 3) find_listings(text, at, depth + 1, known, found);
     if (value.starts_with('[') && value.substr(skip(value, 1)).starts_with('{')) {
       found.push_back({std::string(key), at});
     }
@@ -75,13 +76,16 @@ bool find_listings(std::string_view text, std::size_t at, std::size_t depth,
 }
 
 /// Where the array of records opens; kNowhere if the records stand one after another without one.
-std::size_t find_array(std::string_view text, const std::string& wanted) {
+std::size_t find_array(std::string_view text, const Request& request) {
+  const std::string& wanted = request.input.sheet;
   const std::size_t start = skip(text, 0);
   if (start == text.size()) return kNowhere;
   if (text[start] == '[') return start;
   if (skip(text, end_of_value(text, start)) < text.size()) return kNowhere;
   std::vector<Listing> found;
-  if (text[start] != '{' || find_listings(text, start, 0, found) || found.empty()) return kNowhere;
+  if (text[start] != '{' || find_listings(text, start, 0, KnownNames(request), found) ||
+      found.empty())
+    return kNowhere;
   if (wanted.empty() && found.size() == 1) return found[0].start;
   std::vector<std::string> keys;
   for (const Listing& listing : found) {
@@ -117,13 +121,13 @@ class JsonLinesTable final : public StreamTable {
 /// Records that may span lines: those of an array, or values one after another.
 class JsonDocumentTable final : public Table {
  public:
-  JsonDocumentTable(TextSource source, const InputOptions& input)
+  JsonDocumentTable(TextSource source, const Request& request)
       : Table(source.name, kKeyed),
         stream_(std::move(source.stream)),
         text_(stream_.rest()),
-        encoding_(input.encoding),
+        encoding_(request.input.encoding),
         line_end_(has_cr_lines(text_.substr(0, kHeadBytes)) ? '\r' : '\n') {
-    const std::size_t array = find_array(text_, input.sheet);
+    const std::size_t array = find_array(text_, request);
     in_array_ = array != kNowhere;
     is_outermost_ = array == skip(text_, 0);
     is_cut_off_ = in_array_ && !is_outermost_ && end_of_value(text_, skip(text_, 0)) == kNowhere;
@@ -233,7 +237,7 @@ bool looks_like_json(std::string_view head) {
 std::unique_ptr<Table> open_json(TextSource source, const Request& request) {
   const InputOptions& input = request.input;
   if (input.format != InputFormat::jsonl && !has_value_lines(source.stream)) {
-    return std::make_unique<JsonDocumentTable>(std::move(source), input);
+    return std::make_unique<JsonDocumentTable>(std::move(source), request);
   }
   const Dialect lines{.cr_ends_line = has_cr_lines(source.stream.peek(kHeadBytes))};
   return std::make_unique<JsonLinesTable>(std::move(source), kKeyed, lines, input.encoding);
