@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 #include <set>
 
 #include "base/parallel.hpp"
@@ -219,14 +218,16 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
     description.features = column_values + count;
     return assemble_file(description, make_table(listed, count, table), {});
   };
-  const auto counts = std::views::iota(std::size_t{ranked.empty() ? 0U : 1U}, ranked.size() + 1);
-  const auto too_many = std::ranges::partition_point(
-      counts, [&](std::size_t count) { return file_of(count).size_in_bytes() <= options.size; });
-  if (too_many == counts.begin()) {
-    throw UsageError(fmt::format("--size is too small: this model needs at least {} bytes.",
-                                 file_of(counts.front()).size_in_bytes()));
+  std::size_t fitting = ranked.empty() ? 0 : 1;
+  if (const std::uint64_t least = file_of(fitting).size_in_bytes(); least > options.size) {
+    throw UsageError(
+        fmt::format("--size is too small: this model needs at least {} bytes.", least));
   }
-  return Model(std::make_shared<ModelParts>(file_of(*(too_many - 1))));
+  for (std::size_t too_many = ranked.size() + 1; fitting + 1 < too_many;) {
+    const std::size_t middle = (fitting + too_many) / 2;
+    (file_of(middle).size_in_bytes() <= options.size ? fitting : too_many) = middle;
+  }
+  return Model(std::make_shared<ModelParts>(file_of(fitting)));
 }
 
 }  // namespace bayesift
