@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesift import _core
+from bayesift._columns import to_text
 from bayesift._core import OptionType, UsageError
 
 # Where the command line has two flags, `header` takes True, False or None.
@@ -21,7 +22,7 @@ OPTIONS = {
 def to_texts(parameters: Mapping[str, Any]) -> dict[str, str]:
     """The options that `parameters` set. None leaves one at its default."""
     texts = {
-        option.name: _to_text(name, parameters[name])
+        option.name: _option_text(name, parameters[name])
         for name, option in OPTIONS.items()
         if parameters.get(name) is not None
     }
@@ -73,12 +74,12 @@ def as_list(value: Any) -> list[str]:
     return [str(item) for item in value] if several else [str(value)]
 
 
-def _to_text(name: str, value: Any) -> str:
+def _option_text(name: str, value: Any) -> str:
     if name == "stop_words":
         named = isinstance(value, str | os.PathLike)
         value = _core.read_stop_words(os.fspath(value)) if named else sorted(value)
     if name == "priors" and isinstance(value, Mapping):
-        return ",".join(f"{label}={float(share)}" for label, share in value.items())
+        return ",".join(f"{to_text(label)}={float(share)}" for label, share in value.items())
     if OPTIONS[name].type == OptionType.list:
         return "\n".join(as_list(value))
     if isinstance(value, bool | np.bool_):

@@ -70,7 +70,9 @@ HeldRows copy_of(const HeldRows& rows) {
 }
 
 std::unordered_set<std::string_view> distinct_labels(const HeldRows& rows) {
-  return {rows.view().labels.begin(), rows.view().labels.end(), 0};
+  std::unordered_set<std::string_view> labels;
+  for (const std::string_view label : rows.view().labels) labels.insert(label);
+  return labels;
 }
 
 std::size_t text_bytes(const HeldRows& rows) {

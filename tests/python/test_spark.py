@@ -95,8 +95,11 @@ def test_tokens_weights_columns_and_typed_labels(spark, tmp_path):
         "stars": [10.0, 2.0, 2.0],
     }
     rows = spark.createDataFrame(pa.table(columns)).coalesce(1)
+    with_an_empty_part = rows.repartition(4)
     names = {"textCol": "words", "labelCol": "stars", "weightCol": "weight"}
-    fitted = TextClassifier(kind="multinomial", categoryCols=["shop.id"], **names).fit(rows)
+    fitted = TextClassifier(kind="multinomial", categoryCols=["shop.id"], **names).fit(
+        with_an_empty_part
+    )
     fitted.export(tmp_path / "model.bsm")
     answers = TextClassifierModel.fromFile(tmp_path / "model.bsm").transform(rows)
     assert dict(answers.dtypes)["prediction"] == "double"

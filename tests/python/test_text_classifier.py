@@ -90,7 +90,9 @@ def test_worked_numbers():
 
 
 def test_options_in_pythons_forms():
-    model = textbook(["the cat", "a dog"], [1, 2], priors={1: 0.9, 2: 0.1}, stop_words={"dog"})
+    model = textbook(
+        ["the cat", "a dog"], [1.0, 2.0], priors={1.0: 0.9, 2.0: 0.1}, stop_words={"dog"}
+    )
     assert_allclose(model.predict_proba(["dog"]), [[0.9, 0.1]], 1e-6)
     model = textbook(["the cat", "dog"], "ab", stop_words="english")
     assert_allclose(model.predict_proba(["the"]), 0.5)
