@@ -86,20 +86,24 @@ def oversized_files(bench: Bench) -> Iterator[tuple[str, Path]]:
         archive.open("rows.csv", "w") as file,
     ):
         file.write(b"text,label\n")
-        for _ in range(300):
-            file.write(b"x" * 10**6)
-    yield "a zip file that expands a thousandfold", bomb
+        for _ in range(500):
+            file.write((b"so good " * 1250 + b",a\n") * 100)
+    yield "a zip file of 1 MB that holds 500 MB of rows", bomb
 
 
 def refusals(bench: Bench) -> Table:
-    def seconds(path: Path) -> float:
-        train = [bench.command, "train", path, "-o", bench.work / "refused.model"]
-        return median_seconds(lambda: execute("prlimit", f"--as={10**9}", *train, status=1))
+    script = 'ulimit -v 1000000; exec "$1" train "$2" -o "$2.model" --quiet 2>&1'
 
-    rows = [[title, duration(seconds(path))] for title, path in oversized_files(bench)]
-    return Table(
-        "Input past a limit", ["input", "refused after"], rows, "Under a memory cap of 1 GB."
-    )
+    def cells(path: Path) -> list[str]:
+        def refusal() -> str:
+            return execute("sh", "-c", script, "sh", bench.command, path, status=1)
+
+        first_sentence = refusal().split(": ", 2)[-1].strip().split(". ")[0].rstrip(".")
+        return [first_sentence, duration(median_seconds(refusal))]
+
+    rows = [[title, *cells(path)] for title, path in oversized_files(bench)]
+    header = ["input", "message", "refused after"]
+    return Table("Input past a limit", header, rows, "Under a memory cap of 1 GB.")
 
 
 def run(bench: Bench) -> Iterator[Table]:
