@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "model/scorer.hpp"
-#include "train/small_algebra.hpp"
 
 namespace bayesift {
 namespace {
 
 /// What scoring a row costs, in tokens times classes, and what all rows together may cost.
-constexpr std::size_t kTokensPerRow = 4;
+constexpr std::size_t kTokensPerRow = 32;
 constexpr std::size_t kClassesPerToken = 6;
 constexpr std::size_t kTuningBudget = 10'000'000;
 constexpr std::size_t kFewestTuningRows = 400;
@@ -60,25 +58,6 @@ void balance(std::span<Choices> chunks, const Description& description) {
     for (Choices::Case& one : chunk.cases)
       one.weight *= static_cast<float>(factors[one.right_class]);
   }
-}
-
-/// Whether a mix runs against the evidence. Where there is none to find, leaving a row out tilts
-/// the counts against its class, and a free fit would learn to read them backward.
-bool is_contrary(std::span<const Choices> chunks, std::span<const double> views,
-                 const ViewLayout& layout) {
-  const std::vector<float> fitted(views.begin(), views.end());
-  std::vector<float> plain(layout.width, 1);
-  for (std::size_t view = 0; view < layout.first_column; ++view)
-    plain[view] = view % kViews == kTextbookView;
-  double agreement = 0;
-  for (const Choices& chunk : chunks) {
-    std::vector<float> by_fitted(chunk.rivals.size());
-    std::vector<float> by_plain(chunk.rivals.size());
-    multiply(chunk.leads.data(), fitted, by_fitted);
-    multiply(chunk.leads.data(), plain, by_plain);
-    agreement = std::inner_product(by_fitted.begin(), by_fitted.end(), by_plain.begin(), agreement);
-  }
-  return agreement <= 0;
 }
 
 /// The number of rows whose class beats every rival.
@@ -216,12 +195,10 @@ void fit_mix(std::span<Choices> chunks, std::size_t rows, const Families& famili
 
   balance(chunks, description);
   const double doubt = kRowsOfDoubt / static_cast<double>(rows);
-  std::vector<double> centre = mix.views;
-  for (double& view : centre) view *= doubt / (1 + doubt);
-  Coefficients fitted = fit_softmax(chunks, centre, 1 + kStiffnessOfDoubt * doubt, classes,
-                                    classes - description.options.multi_label, execution);
-  if (is_contrary(chunks, fitted.views, ViewLayout(description)))
-    fitted = coefficients_of(mix, description.classes);
+  FitRules rules{mix.views, 1 + kStiffnessOfDoubt * doubt, classes,
+                 classes - description.options.multi_label};
+  for (double& view : rules.centre) view *= doubt / (1 + doubt);
+  const Coefficients fitted = fit_softmax(chunks, rules, execution);
   mix.views = fitted.views;
   const std::vector<std::string_view> keys = keys_of(description.classes);
   for (std::size_t c = 0; c < classes; ++c) {

@@ -141,12 +141,11 @@ class Expander {
 /// The penalised loss, as a function of the unknowns.
 class Objective {
  public:
-  Objective(std::span<const Choices> chunks, std::span<const double> centre, double stiffness,
-            std::size_t classes, std::size_t reference_class)
-      : chunks_(chunks), width_(centre.size()), centre_(centre.begin(), centre.end()) {
-    choose_corrections(classes, reference_class);
+  Objective(std::span<const Choices> chunks, const FitRules& rules)
+      : chunks_(chunks), width_(rules.centre.size()), centre_(rules.centre) {
+    choose_corrections(rules.classes, rules.reference_class);
     centre_.resize(unknowns_);
-    penalty_.assign(unknowns_, stiffness);
+    penalty_.assign(unknowns_, rules.stiffness);
     std::vector<double> squares(width_);
     std::size_t rivals = 0;
     for (const Choices& chunk : chunks) {
@@ -225,6 +224,34 @@ class Objective {
   std::vector<double> penalty_;
 };
 
+/// What to subtract from `point` to reach the least of `expansion` with no view negative.
+/// `is_held` marks the views that end at 0, and starts as a guess.
+std::vector<double> newton_step(const Expansion& expansion, std::span<const double> point,
+                                std::vector<bool>& is_held) {
+  // A steep bowl around 0 holds a view there, and shows which way the view is pulled.
+  constexpr double kHoldingFactor = 1e8;
+  constexpr int kMostRounds = 12;
+  std::vector<double> step;
+  for (int round = 0; round < kMostRounds; ++round) {
+    Expansion held = expansion;
+    for (std::size_t view = 0; view < is_held.size(); ++view) {
+      double& curvature = held.hessian[view * point.size() + view];
+      held.gradient[view] += is_held[view] * kHoldingFactor * curvature * point[view];
+      curvature += is_held[view] * kHoldingFactor * curvature;
+    }
+    step = solve_positive_definite(std::move(held.hessian), std::move(held.gradient));
+    bool is_settled = true;
+    for (std::size_t view = 0; view < is_held.size(); ++view) {
+      const bool is_negative = step[view] > point[view];
+      is_settled &= is_negative == is_held[view];
+      is_held[view] = is_negative;
+      if (is_negative) step[view] = point[view];
+    }
+    if (is_settled) break;
+  }
+  return step;
+}
+
 }  // namespace
 
 std::vector<float> rival_odds(const Choices& choices, const Coefficients& coefficients) {
@@ -241,24 +268,24 @@ std::vector<float> rival_odds(const Choices& choices, const Coefficients& coeffi
   return odds;
 }
 
-Coefficients fit_softmax(std::span<const Choices> chunks, std::span<const double> centre,
-                         double stiffness, std::size_t classes, std::size_t reference_class,
+Coefficients fit_softmax(std::span<const Choices> chunks, const FitRules& rules,
                          const Execution& execution) {
-  const Objective objective(chunks, centre, stiffness, classes, reference_class);
+  const Objective objective(chunks, rules);
   std::vector<double> point(objective.unknowns());
+  std::vector<bool> is_held(rules.centre.size());
   Expansion here = objective.expand(point, execution);
-  std::vector<double> step = solve_positive_definite(here.hessian, here.gradient);
+  std::vector<double> step = newton_step(here, point, is_held);
   for (int steps = 0; steps < kMostSteps; ++steps) {
     std::vector<double> next(point.size());
     std::ranges::transform(point, step, next.begin(), std::minus());
     const double gain =
         std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) / 2;
-    if (gain < kSmallGain) return objective.coefficients(next);
+    if (std::abs(gain) < kSmallGain) return objective.coefficients(next);
     Expansion there = objective.expand(next, execution);
     if (there.loss < here.loss) {
       point = std::move(next);
       here = std::move(there);
-      step = solve_positive_definite(here.hessian, here.gradient);
+      step = newton_step(here, point, is_held);
     } else {
       for (double& part : step) part /= 4;
     }

@@ -16,11 +16,21 @@ struct Coefficients {
 /// The log-odds of each rival in `choices` against its right class.
 std::vector<float> rival_odds(const Choices& choices, const Coefficients& coefficients);
 
-/// Fits a softmax regression by Newton's method. Each view, scaled by its spread, is drawn
-/// toward its entry of `centre` by `stiffness / 2` times the squared distance, and each correction
-/// toward 0. Only the classes with the most cases get a correction, and `reference_class` none.
-Coefficients fit_softmax(std::span<const Choices> chunks, std::span<const double> centre,
-                         double stiffness, std::size_t classes, std::size_t reference_class,
+struct FitRules {
+  /// Each view, scaled by its spread, is drawn toward its centre by `stiffness / 2` times the
+  /// squared distance, and each correction toward 0.
+  std::vector<double> centre;
+  double stiffness;
+  std::size_t classes;
+  /// It gets no correction. Of the others, only those with the most cases do.
+  std::size_t reference_class;
+};
+
+/// Fits a softmax regression by Newton's method, with no view's coefficient negative. A free fit
+/// would make common words count backward, to offset the phrases that they are in, which spoils
+/// short texts and explanations. With few rows or no signal it would also learn that leaving a row
+/// out tilts the counts against its class.
+Coefficients fit_softmax(std::span<const Choices> chunks, const FitRules& rules,
                          const Execution& execution);
 
 }  // namespace bayesift

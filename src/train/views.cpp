@@ -39,15 +39,17 @@ class Feature {
         total_(total - removed),
         removed_(removed),
         gain_(context.gains(total_).smoothed) {
-    // Skew is how far the counts are from the classes' shares; few counts can show little of it.
-    constexpr float kSkewScale = 4;
+    // Skew is the squared distance of the counts from the classes' shares; few counts can show
+    // little of it.
+    constexpr float kSkewScale = 8;
     constexpr float kSkewDoubt = 3;
     float squares = total_ * total_ * context.squared_shares;
     for (const Cell cell : cells) {
       squares += count(cell) * (count(cell) - 2 * total_ * context.shares[cell.class_index]);
     }
-    const auto root = hn::Sqrt(hn::ZeroIfNegative(hn::Set(hn::CappedTag<float, 1>(), squares)));
-    factors = {context.rows_gain - gain_, kSkewScale * hn::GetLane(root) / (total_ + kSkewDoubt)};
+    const float room = total_ + kSkewDoubt;
+    factors = {std::max(context.rows_gain - gain_, 0.0F),
+               kSkewScale * std::max(squares, 0.0F) / (room * room)};
   }
 
   /// The factors of the views from `first` on, as many as a vector has lanes.
