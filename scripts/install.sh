@@ -27,7 +27,7 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=900)
   as_root "${apt[@]}" update || echo "Going on with the package lists at hand." >&2
   as_root "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}" >/dev/null
 }
