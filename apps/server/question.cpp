@@ -4,6 +4,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -28,6 +29,24 @@ std::shared_ptr<simdjson::dom::parser> parser_for(std::string_view body) {
   return body.size() <= 64 << 10 ? reused : new_parser();
 }
 
+/// `json` with ".0" after each whole number beyond 64 bits. Those are valid JSON, and JavaScript
+/// writes 1e20 as one, but simdjson takes them only as reals.
+std::string with_reals(std::string_view json) {
+  std::string result;
+  bool in_string = false;
+  for (std::size_t at = 0, end = 0; at < json.size(); at = end) {
+    in_string ^= json[at] == '"';
+    end = in_string ? at + 1 + (json[at] == '\\')
+                    : std::max(at + 1, json.find_first_not_of("+-.0123456789Ee", at));
+    const std::string_view piece = json.substr(at, end - at);
+    result += piece;
+    std::int64_t whole = 0;
+    const auto [stop, error] = std::from_chars(piece.begin(), piece.end(), whole);
+    if (error == std::errc::result_out_of_range && stop == piece.end()) result += ".0";
+  }
+  return result;
+}
+
 [[noreturn]] void refuse(const std::string& message) { throw Refusal(400, message); }
 
 double number_between(element value, double least, double most, std::string_view complaint) {
@@ -39,6 +58,7 @@ double number_between(element value, double least, double most, std::string_view
 /// As a CSV file would have it: 3.0 is "3".
 std::string digits_of(element number) {
   if (number.is_int64()) return std::to_string(number.get_int64().value());
+  if (number.is_uint64()) return std::to_string(number.get_uint64().value());
   return fmt::format("{}", number.get_double().value());
 }
 
@@ -86,7 +106,8 @@ class Question::Parser {
     const auto parser = parser_for(body);
     result_.document_ = parser;
     simdjson::dom::object object;
-    const auto error = parser->parse(body.data(), body.size()).get(object);
+    auto error = parser->parse(body.data(), body.size()).get(object);
+    if (error == simdjson::NUMBER_ERROR) error = parser->parse(with_reals(body)).get(object);
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     if (error == simdjson::UTF8_ERROR) refuse("the body is not UTF-8. Encode it so.");
     if (error == simdjson::DEPTH_ERROR) {

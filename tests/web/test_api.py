@@ -1,6 +1,7 @@
 """The routes give the command line's results."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -18,6 +19,12 @@ TABLE = [
     ("dear and ugly", 12.5, "blue", "skip"),
     ("ugly and flimsy", 8, "red", "skip"),
 ]
+COLUMN_OPTIONS = [
+    ["--kind", "gaussian", "--numeric-columns", "price"],
+    ["--kind", "categorical", "--category-columns", "colour"],
+    ["--text-column", "text", "--numeric-columns", "price", "--category-columns", "colour"],
+]
+THOROUGH = "BAYESIFT_THOROUGH" in os.environ
 
 
 def labelled(cli, model, *arguments):
@@ -42,16 +49,9 @@ def test_each_text_kind_answers_as_the_command_does(cli, serve, reviews, tmp_pat
     assert described["rows"] == cli.json("inspect", "-m", model)["rows"]
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        "--kind gaussian --numeric-columns price",
-        "--kind categorical --category-columns colour",
-        "--text-column text --numeric-columns price --category-columns colour",
-    ],
-)
+@pytest.mark.parametrize("options", COLUMN_OPTIONS, ids=" ".join)
 def test_rows_of_columns_answer_as_the_command_does(cli, serve, train, tmp_path, options):
-    model = train(TABLE, *options.split(), header=TABLE_HEADER)
+    model = train(TABLE, *options, header=TABLE_HEADER)
     rows = [("fine", 2, 7), ("ugly", None, "blue"), (None, 11.5, None), ("dear", 4, "green")]
     source = write_csv(tmp_path / "new.csv", TABLE_HEADER[:3], rows)
     objects = [dict(zip(TABLE_HEADER, row, strict=False)) for row in rows]
@@ -62,11 +62,20 @@ def test_rows_of_columns_answer_as_the_command_does(cli, serve, train, tmp_path,
     assert explained["prediction"] == answers[0]["prediction"] == "buy"
 
     columns = server.json("/openapi.json")["components"]["schemas"]["Row"]["required"]
-    assert options.split()[-1] in columns
+    assert options[-1] in columns
     lacking = dict.fromkeys(columns[:-1])
     assert columns[-1] in server.error(400, "/v1/predict", {"rows": [lacking]})
     has_text = server.request("/v1/predict", {"texts": ["fine"]}).status == 200
     assert has_text == ("text" in columns)
+
+
+def test_a_whole_number_beyond_64_bits_is_a_number(serve, train):
+    server = serve(train(TABLE, *COLUMN_OPTIONS[2], header=TABLE_HEADER))
+    text = f'a \\" {10**30} fine'
+    rows = [{"text": text, "price": 10**20, "colour": None, "id": -(10**40)}]
+    rows.append(rows[0] | {"price": 1e20})
+    whole, real = (server.json("/v1/explain", {"row": row}) for row in rows)
+    assert whole == real == server.json("/v1/explain", {"row": rows[1] | {"id": 0}})
 
 
 def test_several_labels_a_row(cli, serve, train):
@@ -153,8 +162,12 @@ def test_metrics_count_by_route_and_nothing_logs_a_text(serve, review_model):
     assert "private" not in server.log + str(metrics)
 
 
-def test_schemathesis_finds_no_breach(server, tmp_path):
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}openapi.json"]
-    options = ["--checks=all", "--max-examples=15", "--seed=1", "--phases=examples,fuzzing"]
-    done = subprocess.run(command + options, cwd=tmp_path, capture_output=True, check=False)
-    assert done.returncode == 0, done.stdout.decode() + done.stderr.decode()
+@pytest.mark.parametrize("options", [[], *COLUMN_OPTIONS] if THOROUGH else [[]], ids=" ".join)
+def test_schemathesis_finds_no_breach(serve, train, tmp_path, options):
+    model = train(TABLE, *(options or ["--text-column", "text"]), header=TABLE_HEADER)
+    url = serve(model).url + "openapi.json"
+    effort = ["--max-examples=300"] if THOROUGH else ["--max-examples=15", "--phases=fuzzing"]
+    command = [sys.executable, "-m", "schemathesis.cli", "run", url, "--checks=all", "--seed=1"]
+    done = subprocess.run(command + effort, cwd=tmp_path, capture_output=True, check=False)
+    print(done.stdout.decode(), done.stderr.decode())
+    assert done.returncode == 0

@@ -87,7 +87,10 @@ def test_a_dropped_workbook_with_the_text_column_chosen_by_hand(visit, server, t
         list((tmp_path / "book.xlsx").read_bytes()),
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": files})
-    page.get_by_role("radio", name="Antwort").check()
+    page.get_by_text("How to read the file").click()
+    page.get_by_label("Header").select_option("the first row")
+    page.get_by_role("button", name="Read again").click()
+    page.locator("input[value='Antwort, frei']").check()
     page.get_by_role("button", name="Label the rows").click()
     rows = read_csv(download(page).path())[1:]
     assert [row[2] for row in rows] == [answer["prediction"] for answer in server.predict(*texts)]
