@@ -18,8 +18,8 @@ namespace bayesift {
 /// Distinct words in ascending order of their keys. That order depends on the words alone, and
 /// merging two lists keeps it.
 struct WordList {
-  std::vector<Key> keys;
-  std::vector<std::string_view> spellings;
+  Buffer<Key> keys;
+  Buffer<std::string_view> spellings;
 
   std::size_t size() const { return keys.size(); }
 };
@@ -36,8 +36,8 @@ class CountTable {
   /// From `directory()` and `records()` of another. Throws ModelError if they are malformed.
   CountTable(std::size_t classes, SharedBytes directory, SharedBytes records);
   /// Has `write` fill in the shards, in parallel.
-  CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards, std::size_t expected_bytes,
-             const Execution& execution, const WriteShard& write);
+  CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards,
+             std::size_t expected_bytes, const Execution& execution, const WriteShard& write);
 
   const SharedBytes& directory() const { return directory_; }
   const SharedBytes& records() const { return records_; }
@@ -85,7 +85,7 @@ class CountTable {
   SharedBytes directory_;
   SharedBytes records_;
   WordList words_;
-  std::vector<std::string_view> record_of_;
+  Buffer<std::string_view> record_of_;
   std::uint64_t phrases_ = 0;
 };
 

@@ -36,7 +36,7 @@ class Cursor {
 
   /// Opens the record of the word with `key`, if the source has it. Keys must come in order.
   bool open(Key key) {
-    const std::vector<Key>& keys = source->table->words().keys;
+    const std::span<const Key> keys = source->table->words().keys;
     while (word_ < keys.size() && keys[word_] < key) ++word_;
     if (word_ == keys.size() || keys[word_] != key) return false;
     reader.open(source->table->record(word_), word_ + 1);
@@ -45,7 +45,7 @@ class Cursor {
   }
 
   void seek(Key key) {
-    const std::vector<Key>& keys = source->table->words().keys;
+    const std::span<const Key> keys = source->table->words().keys;
     word_ = std::ranges::lower_bound(keys, key) - keys.begin();
   }
 
@@ -192,7 +192,7 @@ std::vector<Key> all_keys(std::span<const Source> sources) {
 
 /// Fills in `source.word_number`, and adds the size of its records to `bytes`, by word.
 void number_words(Source& source, const WordList& words, std::span<std::size_t> bytes) {
-  const std::vector<Key>& keys = source.table->words().keys;
+  const std::span<const Key> keys = source.table->words().keys;
   source.word_number.assign(keys.size() + 1, kGone);
   for (std::size_t own = 0, word = 0; own < keys.size(); ++own) {
     while (word < words.size() && words.keys[word] < keys[own]) ++word;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "base/sort.hpp"
+#include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 #include "count/phrase_counter.hpp"
 
@@ -43,29 +43,79 @@ ClassTallies number_classes(std::span<NumberedIntake> intakes, const Options& op
   return tallies;
 }
 
-/// Lists the words of all intakes, and tells each intake its own number for each.
-WordList number_words(std::span<NumberedIntake> intakes, const Execution& execution) {
-  WordList words;
-  for (const NumberedIntake& numbered : intakes) {
-    const std::span<const Key> keys = numbered.intake->words.keys();
-    words.keys.insert(words.keys.end(), keys.begin(), keys.end());
-  }
-  sort_integers(words.keys);
-  words.keys.erase(std::unique(words.keys.begin(), words.keys.end()), words.keys.end());
-  words.spellings.resize(words.size());
-  for (NumberedIntake& numbered : intakes) numbered.own_number.resize(words.size());
+/// An intake's words by ascending key. Their spellings are copied in that order, as every later
+/// pass goes through them in it.
+struct SortedWords {
+  struct Word {
+    Key key;
+    std::uint32_t own_number;
+    std::string_view spelling;
+  };
+  /// Ends with a mark that is no word.
+  Buffer<Word> words;
+  Buffer<char> spellings;
+};
 
-  const std::vector<Shard> shards = cut_shards(words.size(), kWordsPerShard);
-  parallel_for(execution, "counting", shards.size(), [&](std::size_t task, unsigned) {
-    for (NumberedIntake& numbered : intakes) {
-      const Intake& intake = *numbered.intake;
-      for (std::size_t word = shards[task].begin; word < shards[task].end; ++word) {
-        intake.words.prefetch(words.keys[std::min(word + kPrefetchDistance, words.size() - 1)]);
-        const std::uint32_t own = numbered.own_number[word] = intake.words.find(words.keys[word]);
-        if (own != KeyNumbers::kAbsent) words.spellings[word] = intake.spelling(own);
-      }
+SortedWords sort_words(const Intake& intake) {
+  // Keys are uniform, so their top bits put nearly all in order, and insertion does the rest.
+  constexpr unsigned kTopBits = 24;
+  const std::span<const Key> keys = intake.words.keys();
+  Buffer<std::uint64_t> packed(keys.size());
+  for (std::size_t own = 0; own < keys.size(); ++own)
+    packed[own] = keys[own] >> (64 - kTopBits) << 32 | own;
+  Buffer<std::uint64_t> spare;
+  const std::span order = sort_by_bits(std::span(packed), 32, 32 + kTopBits, spare);
+
+  SortedWords sorted{Buffer<SortedWords::Word>(keys.size() + 1),
+                     Buffer<char>(intake.spellings.size())};
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const auto own = static_cast<std::uint32_t>(order[i]);
+    std::size_t place = i;
+    for (; place > 0 && sorted.words[place - 1].key > keys[own]; --place)
+      sorted.words[place] = sorted.words[place - 1];
+    sorted.words[place] = {keys[own], own, intake.spelling(own)};
+  }
+  sorted.words.back() = {UINT64_MAX, KeyNumbers::kAbsent, {}};
+  char* next = sorted.spellings.data();
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    __builtin_prefetch(sorted.words[std::min(i + kPrefetchDistance, keys.size())].spelling.data());
+    std::string_view& spelling = sorted.words[i].spelling;
+    std::ranges::copy(spelling, next);
+    spelling = {next, spelling.size()};
+    next += spelling.size();
+  }
+  return sorted;
+}
+
+/// Lists the words of all intakes, as views into `sorted`, and tells each intake its own number for
+/// each.
+WordList number_words(std::span<NumberedIntake> intakes, std::span<const SortedWords> sorted) {
+  std::vector<const SortedWords::Word*> heads;
+  std::size_t left = 0;
+  for (const SortedWords& own : sorted) {
+    heads.push_back(own.words.data());
+    left += own.words.size() - 1;
+  }
+  WordList words;
+  words.keys.reserve(left);
+  words.spellings.reserve(left);
+  for (NumberedIntake& numbered : intakes) numbered.own_number.reserve(left);
+  while (left > 0) {
+    const SortedWords::Word* first = heads[0];
+    for (const SortedWords::Word* head : heads) {
+      first = std::pair(head->key, head->own_number) < std::pair(first->key, first->own_number)
+                  ? head
+                  : first;
     }
-  });
+    words.keys.push_back(first->key);
+    words.spellings.push_back(first->spelling);
+    for (std::size_t i = 0; i < heads.size(); ++i) {
+      const std::uint32_t own = heads[i]->own_number | -std::uint32_t{heads[i]->key != first->key};
+      intakes[i].own_number.push_back(own);
+      heads[i] += own != KeyNumbers::kAbsent;
+      left -= own != KeyNumbers::kAbsent;
+    }
+  }
   return words;
 }
 
@@ -87,7 +137,8 @@ CountTable count_words(std::span<const NumberedIntake> intakes, const WordList& 
       end_record();
     }
   };
-  return {classes, words, cut_shards(words.size(), kWordsPerShard), words.size() * 6, execution, write};
+  return {classes,          words,     cut_shards(words.size(), kWordsPerShard),
+          words.size() * 6, execution, write};
 }
 
 }  // namespace
@@ -139,7 +190,10 @@ Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
   std::vector<NumberedIntake> numbered;
   for (Intake* intake : intakes) numbered.push_back({intake});
   ClassTallies classes = number_classes(numbered, options);
-  const WordList words = number_words(numbered, execution);
+  std::vector<SortedWords> sorted(intakes.size());
+  parallel_for(execution, "counting", intakes.size(),
+               [&](std::size_t task, unsigned) { sorted[task] = sort_words(*intakes[task]); });
+  const WordList words = number_words(numbered, sorted);
   auto table = std::make_shared<const CountTable>(
       longest_phrase(options) > 1
           ? count_phrases(numbered, words, classes.size(), options, execution)

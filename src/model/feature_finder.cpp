@@ -4,9 +4,12 @@
 #include <array>
 #include <cstring>
 
+#include "count/intake.hpp"
+
 namespace bayesift {
 namespace {
 
+constexpr Key kHopelessKey = 1;
 constexpr std::size_t kGramLength = 4;
 constexpr std::size_t kMostCharacters = kMostGramsOfWord + kGramLength - 3;
 constexpr std::size_t kMostBytes = 4 * kMostCharacters;
@@ -39,6 +42,11 @@ void append_gram_keys(std::string_view word, Buffer<Key>& keys) {
   }
 }
 
+FeatureFinder::FeatureFinder(const Options& options, Contents contents)
+    : distinct_(counts_presence(options) || options.presence_at_predict),
+      needs_parts_(contents == Contents::counts && options.max_features == 0 &&
+                   options.unknown == Unknown::ignore) {}
+
 Matches FeatureFinder::find_phrases(FeatureIndex index, std::span<const Key> words,
                                     unsigned length) {
   if (words.size() < length) return {};
@@ -51,8 +59,15 @@ Matches FeatureFinder::find_phrases(FeatureIndex index, std::span<const Key> wor
     for (std::size_t i = 0; i < count; ++i)
       phrases[i] = phrase_key(prefixes[i], words[i + length - 1]);
     searched_ = {phrases, count};
+    // One key for all that cannot be there keeps their look-ups in the cache.
+    for (const std::size_t part : needs_parts_ ? missing_ : missing_.first(0)) {
+      phrases[std::min(part, count - 1)] = phrases[std::max<std::size_t>(part, 1) - 1] =
+          kHopelessKey;
+    }
   }
-  return phrase_matcher_.match(index, searched_, distinct_);
+  const Matches matches = phrase_matcher_.match(index, searched_, distinct_);
+  missing_ = matches.missing;
+  return matches;
 }
 
 std::span<const std::uint32_t> FeatureFinder::without_repeats(

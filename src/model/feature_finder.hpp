@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/memory.hpp"
+#include "model/description.hpp"
 #include "model/feature_index.hpp"
 
 namespace bayesift {
@@ -19,8 +20,7 @@ void append_gram_keys(std::string_view word, Buffer<Key>& keys);
 /// it returns is valid until its next search.
 class FeatureFinder {
  public:
-  /// With `distinct`, a word or phrase that comes again is found once.
-  explicit FeatureFinder(bool distinct) : distinct_(distinct) {}
+  FeatureFinder(const Options& options, Contents contents);
 
   /// Finds the phrases of `length` words. For each text, `length` must go 1, 2, 3 and so on.
   /// Positions are those of the first word.
@@ -33,10 +33,14 @@ class FeatureFinder {
   std::span<const std::uint32_t> find_grams(FeatureIndex index, std::string_view word);
 
  private:
+  /// Whether a word or phrase that comes again is found only once.
   bool distinct_;
+  /// Whether a phrase is scored only if its shorter parts are.
+  bool needs_parts_;
   Matcher phrase_matcher_;
   Matcher gram_matcher_;
   std::span<const Key> searched_;
+  std::span<const std::uint32_t> missing_;
   Buffer<Key> phrase_keys_;
   Buffer<Key> gram_keys_;
 };

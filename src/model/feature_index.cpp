@@ -32,17 +32,20 @@ HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
 /// short, so that many of its loads are under way at once.
 Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists,
                    std::uint8_t* HWY_RESTRICT seen) {
-  constexpr std::size_t kAhead = 32;
+  constexpr std::size_t kAhead = Matcher::kSpare;
+  constexpr unsigned kSlotBits = (1U << Bucket::kSlots) - 1;
+  constexpr unsigned kRepeat = 7;
   const std::size_t count = keys.size();
   std::uint32_t* HWY_RESTRICT places = lists;
-  std::uint32_t* HWY_RESTRICT values = places + count + kAhead;
-  std::uint32_t* HWY_RESTRICT positions = values + count;
-  std::uint32_t* HWY_RESTRICT missing = positions + count;
+  std::uint32_t* HWY_RESTRICT all_values = places + count + Matcher::kSpare;
+  std::uint32_t* HWY_RESTRICT values = all_values + count + Matcher::kSpare;
+  std::uint32_t* HWY_RESTRICT positions = values + count + Matcher::kSpare;
+  std::uint32_t* HWY_RESTRICT missing = positions + count + Matcher::kSpare;
   for (std::size_t i = 0; i < count; ++i) places[i] = home_bucket(keys[i], index.size());
   std::fill_n(places + count, kAhead, 0);
   for (std::size_t i = 0; i < std::min(count, kAhead); ++i) __builtin_prefetch(&index[places[i]]);
 
-  // A place becomes that of the slot: the bucket times 8, plus the slot.
+  // A place becomes that of the slot: the bucket times 8, plus the slot or kRepeat.
   for (std::size_t i = 0; i < count; ++i) {
     __builtin_prefetch(&index[places[i + kAhead]]);
     const Key key = keys[i];
@@ -55,31 +58,33 @@ Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t*
       slot = slot_of(index[at], key);
     }
     places[i] = at * 8 + slot;
-    values[i] = index[at].values[slot];
+    all_values[i] = index[at].values[slot];
   }
 
-  std::size_t found = 0;
-  std::size_t lacking = 0;
-  const auto sort_out = [&](auto is_first) {
+  if (seen != nullptr) {
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t place = places[i];
-      const unsigned is_missing = (place % 8 + 3) / 8;
-      missing[lacking] = i;
-      lacking += is_missing;
-      values[found] = values[i];
-      positions[found] = i;
-      found += is_first(place) & ~is_missing & 1;
-    }
-  };
-  if (seen == nullptr) {
-    sort_out([](std::uint32_t) { return 1U; });
-  } else {
-    sort_out([&](std::uint32_t place) {
       const unsigned before = seen[place / 8];
-      seen[place / 8] = before | 1U << (place % 8);
-      return ~before >> (place % 8);
-    });
+      seen[place / 8] = before | (1U << (place % 8) & kSlotBits);
+      places[i] = place | (before >> (place % 8) & 1) * kRepeat;
+    }
     for (std::size_t i = 0; i < count; ++i) seen[places[i] / 8] = 0;
+  }
+
+  const hn::ScalableTag<std::uint32_t> d;
+  std::size_t found = 0;
+  std::size_t lacking = 0;
+  hn::StoreU(hn::Set(d, kRepeat), d, places + count);
+  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto slots = hn::And(hn::LoadU(d, places + i), hn::Set(d, 7));
+    const auto is_found = hn::Lt(slots, hn::Set(d, Bucket::kSlots));
+    const auto is_missing = hn::Eq(slots, hn::Set(d, Bucket::kSlots));
+    const auto here = hn::Iota(d, i);
+    hn::StoreU(hn::Compress(hn::LoadU(d, all_values + i), is_found), d, values + found);
+    hn::StoreU(hn::Compress(here, is_found), d, positions + found);
+    hn::StoreU(hn::Compress(here, is_missing), d, missing + lacking);
+    found += hn::CountTrue(d, is_found);
+    lacking += hn::CountTrue(d, is_missing);
   }
   return {{values, found}, {positions, found}, {missing, lacking}};
 }
@@ -128,7 +133,7 @@ SharedBytes IndexBuilder::relabel(std::span<const std::uint32_t> values) && {
 
 Matches Matcher::match(FeatureIndex index, std::span<const Key> keys, bool distinct) {
   if (distinct && seen_.size() < index.size()) seen_.resize(index.size(), 0);
-  return BAYESIFT_DISPATCH(match_keys)(index, keys, at_least(lists_, 4 * keys.size() + 64),
+  return BAYESIFT_DISPATCH(match_keys)(index, keys, at_least(lists_, 5 * (keys.size() + kSpare)),
                                        distinct ? seen_.data() : nullptr);
 }
 

@@ -61,6 +61,9 @@ struct Matches {
 /// Searches indexes. One for each thread: what it returns is valid until the next search.
 class Matcher {
  public:
+  /// Room after each list, for whole vectors and for looking ahead.
+  static constexpr std::size_t kSpare = 32;
+
   /// With `distinct`, a key that comes again is found only the first time.
   Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct);
 

@@ -35,8 +35,7 @@ Scorer::Scorer(const ModelParts& model)
       families_(model.families()),
       classes_(model.description.classes.size()),
       tokenizer_(model.description.options.text),
-      finder_(counts_presence(model.description.options) ||
-              model.description.options.presence_at_predict),
+      finder_(model.description.options, model.description.contents),
       factors_(families_.size()),
       sums_(sums_width(classes_)),
       scores_(classes_) {}

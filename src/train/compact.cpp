@@ -37,7 +37,10 @@ struct Candidate {
 class WeightReader {
  public:
   WeightReader(const ModelParts& model, const CountTable& table)
-      : model_(model), table_(table), sums_(sums_width(model.description.classes.size())) {}
+      : model_(model),
+        table_(table),
+        finder_(model.description.options, Contents::counts),
+        sums_(sums_width(model.description.classes.size())) {}
 
   /// By class, shifted so that the most are near 0; empty if the feature is not scored.
   std::span<const double> read(const Candidate& feature) {
@@ -64,7 +67,7 @@ class WeightReader {
   const ModelParts& model_;
   const CountTable& table_;
   Matcher matcher_;
-  FeatureFinder finder_{false};
+  FeatureFinder finder_;
   std::vector<double> sums_;
   std::vector<double> ordered_;
 };
@@ -77,17 +80,17 @@ std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& 
   std::vector<std::vector<Candidate>> parts(shards.size());
   parallel_for(execution, "compacting", shards.size(), [&](std::size_t task, unsigned) {
     WeightReader reader(model, table);
-    table.for_each_feature(
-        shards[task], [&](const RecordReader& feature) {
-          const double total = total_of(feature.counts(), description.options.multi_label);
-          if (total < floor) return;
-          Candidate candidate{{}, feature.length(), table.key_of(feature.words()), static_cast<float>(total), 0};
-          std::ranges::copy(feature.words(), candidate.words.begin());
-          const std::span<const double> weights = reader.read(candidate);
-          candidate.use =
-              total * std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
-          if (candidate.use > 0) parts[task].push_back(candidate);
-        });
+    table.for_each_feature(shards[task], [&](const RecordReader& feature) {
+      const double total = total_of(feature.counts(), description.options.multi_label);
+      if (total < floor) return;
+      Candidate candidate{
+          {}, feature.length(), table.key_of(feature.words()), static_cast<float>(total), 0};
+      std::ranges::copy(feature.words(), candidate.words.begin());
+      const std::span<const double> weights = reader.read(candidate);
+      candidate.use =
+          total * std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+      if (candidate.use > 0) parts[task].push_back(candidate);
+    });
   });
   std::vector<Candidate> all;
   for (const auto& part : parts) all.insert(all.end(), part.begin(), part.end());

@@ -50,7 +50,7 @@ class LeaveOneOut {
   const bool rows_are_counted_;
 
   Tokenizer tokenizer_;
-  FeatureFinder finder_{true};
+  FeatureFinder finder_;
   /// By family, with `removed` for a row of weight 1.
   std::vector<Buffer<FeatureUse>> uses_;
   /// How often each gram occurs in the row; all 0 between rows.

@@ -87,7 +87,8 @@ std::vector<SvmRow> list_rows(std::span<const TuningRow> rows, const Families& f
                        static_cast<float>(rows[row].sampled->weight * all.rows / all.weight)};
       }
     };
-    searchers.use(list, description.options.text, true);
+    searchers.use(list, description.options.text,
+                  FeatureFinder(description.options, description.contents));
   });
   return listed;
 }

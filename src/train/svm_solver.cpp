@@ -10,7 +10,8 @@ namespace {
 
 /// The usual C: what errors cost, against the size of the weights.
 constexpr float kErrorCost = 1;
-constexpr float kTolerance = 0.1F;
+constexpr float kTolerance = 0.3F;
+constexpr float kSmoothing = 2;
 constexpr int kMostPasses = 30;
 /// More than one row of the usual weight.
 constexpr float kRepeated = 1.5F;
@@ -24,8 +25,8 @@ struct Example {
   SvmLanes dual = {};
 };
 
-/// Leaves the squared log-count ratio of each feature in `table`, with weights of 0.
-void find_ratios(std::span<const Example> examples, SvmTable& table) {
+/// Leaves the square of each feature's value in `table`, with weights of 0.
+void find_values(std::span<const Example> examples, SvmTable& table) {
   const std::size_t lanes = table.lanes;
   for (const Example& example : examples) {
     for (const std::size_t half : {0, 1}) {
@@ -38,15 +39,16 @@ void find_ratios(std::span<const Example> examples, SvmTable& table) {
   }
   std::array<double, 2 * kSvmLanes> norms{};
   for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
-    for (std::size_t i = 0; i < 2 * lanes; ++i) norms[i] += table.cells[first + i] + 1;
+    for (std::size_t i = 0; i < 2 * lanes; ++i) norms[i] += table.cells[first + i] + kSmoothing;
   }
   for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const float inside = std::exchange(table.cells[first + lane], 0);
       float& outside = table.cells[first + lanes + lane];
       const auto balance = static_cast<float>(norms[lanes + lane] / norms[lane]);
-      const float ratio = std::log(balance * (inside + 1) / (outside + 1));
-      outside = inside + outside < kRepeated ? 0 : ratio * ratio;
+      const float ratio =
+          std::abs(std::log(balance * (inside + kSmoothing) / (outside + kSmoothing)));
+      outside = inside + outside < kRepeated ? 0 : ratio * std::sqrt(ratio);
     }
   }
 }
@@ -121,7 +123,7 @@ SvmSolution solve_svm(std::span<const SvmRow> rows, Shard held_out, std::size_t 
       example.sign[lane] = std::ranges::binary_search(rows[row].classes, class_index) ? 1 : -1;
     }
   }
-  find_ratios(examples, solution.table);
+  find_values(examples, solution.table);
   const SvmLanes factors = normalise(examples, solution.table);
 
   std::vector<Example*> order;

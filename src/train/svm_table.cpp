@@ -27,13 +27,13 @@ SvmLanes sum_in(const float* cells, Features features) {
 }
 
 template <std::size_t kLanes>
-void add_in(float* cells, Features features, const SvmLanes& amounts, bool times_ratios) {
+void add_in(float* cells, Features features, const SvmLanes& amounts, bool times_squares) {
   const hn::CappedTag<float, kLanes> d;
   for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(d)) {
     const auto amount = hn::LoadU(d, &amounts[lane]);
     for (const std::size_t feature : features) {
       float* cell = cells + 2 * kLanes * feature + lane;
-      const auto factor = times_ratios ? hn::LoadU(d, cell + kLanes) : hn::Set(d, 1);
+      const auto factor = times_squares ? hn::LoadU(d, cell + kLanes) : hn::Set(d, 1);
       hn::StoreU(hn::MulAdd(amount, factor, hn::LoadU(d, cell)), d, cell);
     }
   }
@@ -44,8 +44,8 @@ SvmLanes sum_cells(std::size_t lanes, const float* cells, Features features) {
 }
 
 void add_to_cells(std::size_t lanes, float* cells, Features features, const SvmLanes& amounts,
-                  bool times_ratios) {
-  (lanes == 1 ? add_in<1> : add_in<kSvmLanes>)(cells, features, amounts, times_ratios);
+                  bool times_squares) {
+  (lanes == 1 ? add_in<1> : add_in<kSvmLanes>)(cells, features, amounts, times_squares);
 }
 
 }  // namespace bayesift::HWY_NAMESPACE
