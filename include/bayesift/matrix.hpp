@@ -72,7 +72,7 @@ void linear_scores(const Matrix& matrix, std::span<const double> bias,
                    std::span<const double> weights, std::span<double> scores,
                    const Execution& execution = {});
 
-/// The same with the table of weights transposed, which is faster for many classes. The matrix must
+/// The same with the table of weights transposed, which is faster. The matrix must
 /// be sparse, or one of categories.
 void linear_scores_by_feature(const Matrix& matrix, std::span<const double> bias,
                               std::span<const double> weights, std::span<double> scores,

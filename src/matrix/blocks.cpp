@@ -14,7 +14,8 @@
 namespace bayesift::matrix {
 namespace {
 
-constexpr std::size_t block_values = 2048;
+/// So few that the processor is still fetching ahead while one block is used.
+constexpr std::size_t block_values = 512;
 
 std::size_t size_of(const Indices& indices) {
   return std::visit([](auto span) { return span.size(); }, indices);
@@ -58,13 +59,12 @@ class BlockReader {
       double* binary = at_least(values_, count);
       kernels_.binarize(block.values, count, *matrix_.binarize, binary);
       block.values = binary;
-      block.values_ahead = 0;
     }
     return matrix_.categories.empty() ? block : spread_categories(block);
   }
 
  private:
-  const double* as_doubles(std::ptrdiff_t first, std::size_t count) {
+  const double* as_doubles(std::size_t first, std::size_t count) {
     if (const auto* doubles = std::get_if<const double*>(&matrix_.values)) return *doubles + first;
     kernels_.widen(matrix_.values, first, count, at_least(values_, count));
     return values_.data();
@@ -81,7 +81,6 @@ class BlockReader {
     Block block = {first, static_cast<std::size_t>(rows), features_, nullptr, nullptr, nullptr};
     if (contiguous) {
       block.values = as_doubles(start, rows * width);
-      if (block.values != values_.data()) block.values_ahead = (last - first - rows) * width;
       return block;
     }
     double* out = at_least(values_, rows * width);
@@ -108,7 +107,7 @@ class BlockReader {
       throw DataError(fmt::format("row {} or later: the sparse matrix has a column past its {}.",
                                   first, matrix_.columns));
     }
-    const double* values = as_doubles(static_cast<std::ptrdiff_t>(start), count);
+    const double* values = as_doubles(start, count);
     return {first, starts_.size() - 1, features_, values, indices_.data(), starts_.data()};
   }
 

@@ -10,7 +10,6 @@
 #define HWY_TARGET_INCLUDE "matrix/kernels.cpp"
 #include <hwy/foreach_target.h>
 // These must follow foreach_target.h.
-#include <hwy/cache_control.h>
 #include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
@@ -23,13 +22,12 @@ using Tag = hn::ScalableTag<double>;
 using Vector = hn::Vec<Tag>;
 constexpr Tag d;
 constexpr std::size_t lanes = hn::MaxLanes(d);
-constexpr std::size_t cache_line = 64 / sizeof(double);
 
 // Loops that treat each element alone are left to the compiler, which vectorises them for this
 // target. Sums and exponentials, which it may not reorder or cannot vectorise, are spelled out.
 
 template <class T>
-void widen_from(const Values& values, std::ptrdiff_t first, std::size_t count,
+void widen_from(const Values& values, std::size_t first, std::size_t count,
                 double* HWY_RESTRICT out) {
   const T* const* from = std::get_if<const T*>(&values);
   if (from == nullptr) return;
@@ -37,7 +35,7 @@ void widen_from(const Values& values, std::ptrdiff_t first, std::size_t count,
   for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<double>(in[i]);
 }
 
-void widen(const Values& values, std::ptrdiff_t first, std::size_t count, double* out) {
+void widen(const Values& values, std::size_t first, std::size_t count, double* out) {
   widen_from<double>(values, first, count, out);
   widen_from<float>(values, first, count, out);
   widen_from<std::int64_t>(values, first, count, out);
@@ -104,12 +102,10 @@ HWY_INLINE T add_term(T sum, T value, T centre, T weight) {
   return sum + value * weight;
 }
 
-/// Scores `R` rows for `C` classes at once, so that each number loaded is used several times. With
-/// each vector of features it fetches a cache line from `ahead`, so that memory works meanwhile.
+/// Scores `R` rows for `C` classes at once, so that each number loaded is used several times.
 template <bool quadratic, std::size_t R, std::size_t C>
 HWY_INLINE void score_tile(const Block& block, const Terms& terms, std::size_t row,
-                           std::size_t first_class, std::span<const double>& ahead,
-                           double* scores) {
+                           std::size_t first_class, double* scores) {
   const std::size_t width = block.features;
   const double* values = block.values + row * width;
   const double* weights = terms.weights + first_class * width;
@@ -126,12 +122,7 @@ HWY_INLINE void score_tile(const Block& block, const Terms& terms, std::size_t r
     }
   };
   std::size_t i = 0;
-  for (; i + lanes <= width; i += lanes) {
-    add_vector(i, 0);
-    if (ahead.size() < cache_line) continue;
-    hwy::Prefetch(ahead.data());
-    ahead = ahead.subspan(cache_line);
-  }
+  for (; i + lanes <= width; i += lanes) add_vector(i, 0);
   if (i < width) add_vector(width - lanes, i + lanes - width);
   for (std::size_t cell = 0; cell < R * C; ++cell) {
     const std::size_t c = first_class + cell % C;
@@ -142,14 +133,11 @@ HWY_INLINE void score_tile(const Block& block, const Terms& terms, std::size_t r
 
 template <bool quadratic, std::size_t R>
 void score_rows(const Block& block, const Terms& terms, std::size_t row, double* scores) {
-  const std::size_t first = std::min(row * block.features, block.values_ahead);
-  std::span<const double> ahead(block.values + block.rows * block.features + first,
-                                std::min(R * block.features, block.values_ahead - first));
   std::size_t c = 0;
   for (; c + 2 <= terms.classes; c += 2) {
-    score_tile<quadratic, R, 2>(block, terms, row, c, ahead, scores);
+    score_tile<quadratic, R, 2>(block, terms, row, c, scores);
   }
-  if (c < terms.classes) score_tile<quadratic, R, 1>(block, terms, row, c, ahead, scores);
+  if (c < terms.classes) score_tile<quadratic, R, 1>(block, terms, row, c, scores);
 }
 
 /// For rows shorter than a vector.
@@ -184,44 +172,53 @@ void score_dense(const Block& block, const Terms& terms, double* scores) {
 
 void score_sparse(const Block& block, const Terms& terms, double* scores) {
   for (std::size_t row = 0; row < block.rows; ++row) {
-    // Two classes at a time; an odd one out is paired with itself.
-    for (std::size_t first = 0; first < terms.classes; first += 2) {
-      const std::size_t second = std::min(first + 1, terms.classes - 1);
-      const double* first_weights = terms.weights + first * block.features;
-      const double* second_weights = terms.weights + second * block.features;
-      double first_sum = 0;
-      double second_sum = 0;
+    for (std::size_t c = 0; c < terms.classes; ++c) {
+      const double* weights = terms.weights + c * block.features;
+      double sum = 0;
       for (std::size_t i = block.starts[row]; i < block.starts[row + 1]; ++i) {
-        first_sum += block.values[i] * first_weights[block.feature_of_value[i]];
-        second_sum += block.values[i] * second_weights[block.feature_of_value[i]];
+        sum += block.values[i] * weights[block.feature_of_value[i]];
       }
-      scores[row * terms.classes + first] = first_sum + terms.bias[first];
-      scores[row * terms.classes + second] = second_sum + terms.bias[second];
+      *scores++ = sum + terms.bias[c];
     }
   }
 }
 
-template <class D>
-void score_classes_together(D tag, const Block& block, const Terms& terms, double* scores) {
+/// Scores `V` vectors of classes at once. A vector that would pass the last class overlaps another.
+template <std::size_t V, class D>
+void score_by_feature(D tag, const Block& block, const Terms& terms, double* scores) {
   const std::size_t width = hn::Lanes(tag);
-  for (std::size_t row = 0; row < block.rows; ++row) {
-    for (std::size_t next = 0; next < terms.classes; next += width) {
-      // The last vector of classes overlaps the one before it.
-      const std::size_t first = std::min(next, terms.classes - width);
-      auto sum = hn::Zero(tag);
-      for (std::size_t i = block.starts[row]; i < block.starts[row + 1]; ++i) {
-        const double* weights = terms.weights + block.feature_of_value[i] * terms.classes + first;
-        sum = hn::MulAdd(hn::Set(tag, block.values[i]), hn::LoadU(tag, weights), sum);
+  for (std::size_t next = 0; next < terms.classes; next += V * width) {
+    std::array<std::size_t, V> firsts;
+    for (std::size_t v = 0; v < V; ++v)
+      firsts[v] = std::min(next + v * width, terms.classes - width);
+    const auto term = [&](std::size_t i, std::size_t v) HWY_ATTR {
+      const double* weights = terms.weights + block.feature_of_value[i] * terms.classes;
+      return hn::Set(tag, block.values[i]) * hn::LoadU(tag, weights + firsts[v]);
+    };
+    for (std::size_t row = 0; row < block.rows; ++row) {
+      std::array<hn::Vec<D>, V> sums;
+      for (std::size_t v = 0; v < V; ++v) sums[v] = hn::Zero(tag);
+      std::size_t i = block.starts[row];
+      // Adding in pairs halves the waits for the addition before.
+      for (; i + 2 <= block.starts[row + 1]; i += 2) {
+        for (std::size_t v = 0; v < V; ++v) sums[v] = sums[v] + (term(i, v) + term(i + 1, v));
       }
-      hn::StoreU(sum + hn::LoadU(tag, terms.bias + first), tag,
-                 scores + row * terms.classes + first);
+      for (std::size_t v = 0; v < V; ++v) {
+        if (i < block.starts[row + 1]) sums[v] = sums[v] + term(i, v);
+        hn::StoreU(sums[v] + hn::LoadU(tag, terms.bias + firsts[v]), tag,
+                   scores + row * terms.classes + firsts[v]);
+      }
     }
   }
 }
 
 void score_sparse_by_feature(const Block& block, const Terms& terms, double* scores) {
-  if (terms.classes >= lanes) return score_classes_together(d, block, terms, scores);
-  score_classes_together(hn::CappedTag<double, 1>(), block, terms, scores);
+  const std::size_t classes = terms.classes;
+  if (classes > 2 * lanes) return score_by_feature<4>(d, block, terms, scores);
+  if (classes >= lanes) return score_by_feature<2>(d, block, terms, scores);
+  if (classes >= 4) return score_by_feature<2>(hn::CappedTag<double, 4>(), block, terms, scores);
+  if (classes >= 2) return score_by_feature<1>(hn::CappedTag<double, 2>(), block, terms, scores);
+  score_sparse(block, terms, scores);
 }
 
 void exponentiate(const double* values, std::size_t count, double* out) {

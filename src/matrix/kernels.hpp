@@ -17,8 +17,6 @@ struct Block {
   /// Null in a dense block. Otherwise the feature of each value, and where each row's values start.
   const std::uint32_t* feature_of_value;
   const std::size_t* starts;
-  /// How many more values of the matrix follow these in memory, and are worth fetching early.
-  std::size_t values_ahead = 0;
 
   bool is_sparse() const { return starts != nullptr; }
 };
@@ -34,7 +32,7 @@ struct Terms {
 /// The inner loops, for one instruction set. The unit tests hold their plain twins.
 struct Kernels {
   /// Copies `count` values, from `first` on, as doubles.
-  void (*widen)(const Values& values, std::ptrdiff_t first, std::size_t count, double* out);
+  void (*widen)(const Values& values, std::size_t first, std::size_t count, double* out);
   /// Copies indices, and tells whether all are below `limit`.
   bool (*narrow)(const Indices& indices, std::size_t first, std::size_t count, std::uint32_t limit,
                  std::uint32_t* out);

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from bayesift._core import DataError, UsageError
 from bayesift.naive_bayes._discrete import DiscreteEstimator, log_shares
-from bayesift.naive_bayes._matrix import Floats, Integers, Matrix, Targets, for_sparse_rows
+from bayesift.naive_bayes._matrix import Floats, Integers, Matrix, Targets
 
 
 class UnknownCategoryError(DataError, IndexError):
@@ -85,7 +85,7 @@ class CategoricalNB(DiscreteEstimator):
 
     def _joint_log_likelihood(self, X: Any) -> Floats:
         matrix = Matrix(X, "CategoricalNB", allow_negative=False, categories=self.n_categories_)
-        weights = for_sparse_rows(np.hstack(self.feature_log_prob_))
+        weights = np.asfortranarray(np.hstack(self.feature_log_prob_))
         try:
             scores = matrix.scores(self.class_log_prior_, weights)
         except DataError as error:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from bayesift.naive_bayes._discrete import DiscreteEstimator, log_shares
-from bayesift.naive_bayes._matrix import Floats, Matrix, Targets, for_sparse_rows
+from bayesift.naive_bayes._matrix import Floats, Matrix, Targets
 
 
 class CountEstimator(DiscreteEstimator):
@@ -19,7 +19,8 @@ class CountEstimator(DiscreteEstimator):
     def _learn(self, X: Any, targets: Targets, first: bool) -> None:
         super()._learn(X, targets, first)
         if issparse(X):
-            self.feature_log_prob_ = for_sparse_rows(self.feature_log_prob_)
+            # Sparse rows are scored fastest with each feature's weights side by side.
+            self.feature_log_prob_ = np.asfortranarray(self.feature_log_prob_)
 
     def _add_counts(self, matrix: Matrix, targets: Targets, first: bool) -> None:
         counts = matrix.sum_by_class(targets)

@@ -94,11 +94,6 @@ class Matrix:
             raise
 
 
-def for_sparse_rows(weights: Floats) -> Floats:
-    """`weights` in the order that scores sparse rows fastest: by feature, for many classes."""
-    return np.asfortranarray(weights) if len(weights) >= 8 else weights
-
-
 def _readable(values: NDArray[Any]) -> NDArray[Any]:
     if values.dtype == np.bool_:
         return values.view(np.uint8)
