@@ -143,6 +143,8 @@ PAST_LIMITS = {
     "record.jsonl": lambda: b'{"text":"a","label":"b"}\n{"text":"' + b"a" * LONG,
     "record.json": lambda: b'[{"text":"' + b"a" * LONG + b'"}]',
     "columns.csv": lambda: b"text,label\n" + b"," * 20_000 + b"a\n",
+    "all-columns.csv": lambda: (b"a," * 100_000 + b"\n") * 3,
+    "long-nesting.jsonl": lambda: b'{"a":1}\n{"a":' + b"[" * (50 << 20) + b"}",
     "columns.jsonl": lambda: json.dumps(dict.fromkeys(range(20_000), 1)).encode(),
     "nesting.jsonl": lambda: b'{"text":"a","label":"b"}\n{"a":' + b"[" * 200 + b"]" * 200 + b"}",
     "nesting.json": lambda: b"[" * 1_000_000,
@@ -183,3 +185,13 @@ def test_a_model_finds_nameless_columns_again(cli, train, save):
 def test_a_record_without_its_text_is_mentioned(train, save):
     path = save("a.jsonl", '{"text": "a", "label": "x"}\n{"txet": "b", "label": "y"}\n')
     assert "line 2: the record lacks the key of the text" in train(path).stderr
+
+
+@pytest.mark.parametrize(("header", "pattern"), [("nr,mood", "{n},{l}"), ("label", "{l}")])
+def test_labels_never_stand_in_for_a_missing_text(cli, model, save, header, pattern):
+    path = save("a.csv", header + "\n" + rows_of(pattern))
+    assert "--text-column" in cli.error("predict", "-m", model, path)
+
+
+def test_a_title_above_one_column(records, save):
+    assert records(save("a.csv", "March\n\nreview\nred, I think\n")) == [{"review": "red, I think"}]

@@ -262,3 +262,8 @@ def test_a_pipe_is_a_table_if_it_names_the_column(records):
 def test_a_text_file_is_lines(records, save):
     lines = ["Well, it is red", "", '"Blue, I think', "Red, as ever"]
     assert [row["text"] for row in records(save("a.txt", "\r\n".join(lines)))] == lines
+
+
+def test_json_by_columns_is_not_taken_for_one_row(refusal, save):
+    path = save("a.json", json.dumps({"text": ["red", "blue"], "label": ["a", "b"]}))
+    assert 'orient="records"' in refusal(path)

@@ -104,6 +104,7 @@ bool one_name_suffices(RowList rows, std::size_t index, const KnownNames& known)
     if (filled_width(row) < 2 && usual_width(rows) > 1) return false;
     if (std::ranges::any_of(row, [](auto cell) { return cell.size() > 48; })) return false;
   }
+  if (is_expected && index > 1 && are_blank(rows[index - 1])) return true;
   // One row may stand above the names to group them.
   return follows_title(rows, index) ||
          (index == 1 && row.size() > 1 && differs_from_body(rows.subspan(1)));

@@ -135,8 +135,18 @@ class Chooser {
       });
       if (found.empty()) return;
     }
+    if (request_.schema) std::erase_if(found, [&](auto column) { return holds_labels(column); });
     const bool has_name = request_.schema && !request_.schema->text.empty();
     roles_.text = {settle(found, has_name ? request_.schema->text[0] : "", "text", "text-column")};
+  }
+
+  /// When a file lacks the model's text, its labels must not stand in for it.
+  bool holds_labels(std::size_t column) const {
+    const std::string& name = names_[column];
+    if (name == request_.schema->label && !is_numbered_name(name)) return true;
+    const Profile cells = profile(column);
+    return names_.size() > 1 && text_hint(name) < Hint::usual && !cells.is_prose() &&
+           cells.filled > 10 * cells.distinct;
   }
 
   void guess_label_column() {

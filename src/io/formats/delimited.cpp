@@ -65,7 +65,9 @@ Sample sample_of(Stream& stream) {
   };
   while (bytes.size() == size && size < kMegabyte && has_few_lines())
     bytes = stream.peek(size *= 4);
-  return {bytes, stream.ends_within(size) ? Extent::whole : Extent::complete_records};
+  const bool is_one_line = bytes.find('\n') == bytes.npos && bytes.find('\r') == bytes.npos;
+  return {bytes,
+          stream.ends_within(size) || is_one_line ? Extent::whole : Extent::complete_records};
 }
 
 /// One way to read a sample.
@@ -76,7 +78,12 @@ struct Reading {
   /// Whether the first row names the column that the model's text came from.
   bool starts_with_model_column = false;
 
-  bool is_table() const { return has_names || (fit.width > 1 && fit.share() >= 0.5); }
+  /// Whether the first row has more columns than the limit, which is then the error to give.
+  bool is_too_wide = false;
+
+  bool is_table() const {
+    return has_names || is_too_wide || (fit.width > 1 && fit.share() >= 0.5);
+  }
   double score() const { return (has_names ? 1 : 0) + (fit.width > 1 ? fit.share() : 0); }
 };
 
@@ -84,6 +91,8 @@ Reading try_delimiter(const Sample& sample, const std::string& delimiter, const 
   Reading reading{best_fit(sample.bytes, sample.extent, delimiter, request.input)};
   Records records;
   scan(sample.bytes, reading.fit.dialect, sample.extent, records);
+  reading.is_too_wide =
+      request.labelled && !records.list.empty() && records.list[0].size == kMaxColumns;
   const KnownNames known(request);
   std::size_t rows = 0;
   for (const Record& record : records.list) {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "io/columns/names.hpp"
+#include "io/formats/json_spans.hpp"
 #include "io/formats/json_values.hpp"
 #include "io/formats/table.hpp"
 #include "io/limits.hpp"
@@ -13,40 +13,9 @@ namespace bayesift::io {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-constexpr std::string_view kSpaces = " \t\r\n";
+constexpr std::size_t kDeepestListing = 3;
+constexpr std::size_t kMostListings = 100;
 const Shape kKeyed = {.naming = Shape::Naming::keys};
-
-// These find where values end, and leave checking them to the parser.
-
-std::size_t skip(std::string_view text, std::size_t at, std::string_view bytes = kSpaces) {
-  return std::min(text.find_first_not_of(bytes, at), text.size());
-}
-
-std::size_t end_of_string(std::string_view text, std::size_t open) {
-  for (auto at = text.find('"', open + 1); at != kNowhere; at = text.find('"', at + 1)) {
-    if ((at - text.find_last_not_of('\\', at - 1)) % 2 == 1) return at + 1;
-  }
-  return kNowhere;
-}
-
-/// Just past the value that starts at `at`, or kNowhere if the text ends first.
-std::size_t end_of_value(std::string_view text, std::size_t at) {
-  if (at >= text.size()) return kNowhere;
-  if (text[at] == '"') return end_of_string(text, at);
-  if (text[at] != '{' && text[at] != '[') {
-    return std::min(text.find_first_of(",]}\r\n", at + 1), text.size());
-  }
-  for (std::size_t depth = 0; at < text.size();) {
-    const char byte = text[at];
-    at = byte == '"' ? end_of_string(text, at) : at + 1;
-    if ((byte == '{' || byte == '[') && ++depth > 2 * kMaxJsonDepth) {
-      throw Unreadable(
-          fmt::format("the JSON is nested deeper than the limit of {}.", kMaxJsonDepth));
-    }
-    if ((byte == '}' || byte == ']') && --depth == 0) return at;
-  }
-  return kNowhere;
-}
 
 /// An array of objects under a key.
 struct Listing {
@@ -54,46 +23,61 @@ struct Listing {
   std::size_t start;
 };
 
-/// Looks through the object at `at` and the objects in it. Returns whether it has a text, as a
-/// record would.
-bool find_listings(std::string_view text, std::size_t at, std::size_t depth,
-                   const KnownNames& known, std::vector<Listing>& found) {
+/// What an object holds, in itself and in the objects inside it.
+struct Survey {
+  std::vector<Listing> listings;
+  /// Of the outermost object.
   bool has_text = false;
-  for (at = skip(text, at + 1); at < text.size() && text[at] == '"' && found.size() < 100;) {
+  bool has_scalar = false;
+};
+
+void survey_object(std::string_view text, std::size_t at, std::size_t depth,
+                   const KnownNames& known, Survey& survey) {
+  for (at = skip(text, at + 1); at < text.size() && text[at] == '"';) {
     const std::size_t key_end = end_of_string(text, at);
-    if (key_end == kNowhere) break;
+    if (key_end == kNowhere || survey.listings.size() == kMostListings) break;
     const std::string_view key = text.substr(at + 1, key_end - at - 2);
     at = skip(text, key_end, ": \t\r\n");
     const std::string_view value = text.substr(at);
-    has_text |= (key == "text" || known.is_input(key)) && value.starts_with('"');
-    if (value.starts_with('{') && depth < 3) find_listings(text, at, depth + 1, known, found);
-    if (value.starts_with('[') && value.substr(skip(value, 1)).starts_with('{')) {
-      found.push_back({std::string(key), at});
+    if (value.starts_with('{')) {
+      if (depth < kDeepestListing) survey_object(text, at, depth + 1, known, survey);
+    } else if (value.starts_with('[')) {
+      if (value.substr(skip(value, 1)).starts_with('{'))
+        survey.listings.push_back({std::string(key), at});
+    } else if (depth == 0) {
+      survey.has_scalar = true;
+      survey.has_text |= value.starts_with('"') && (key == "text" || known.is_input(key));
     }
     at = skip(text, end_of_value(text, at), ", \t\r\n");
   }
-  return has_text;
 }
 
-/// Where the array of records opens; kNowhere if the records stand one after another without one.
-std::size_t find_array(std::string_view text, const Request& request) {
-  const std::string& wanted = request.input.sheet;
-  const std::size_t start = skip(text, 0);
-  if (start == text.size()) return kNowhere;
-  if (text[start] == '[') return start;
-  if (skip(text, end_of_value(text, start)) < text.size()) return kNowhere;
-  std::vector<Listing> found;
-  if (text[start] != '{' || find_listings(text, start, 0, KnownNames(request), found) ||
-      found.empty())
-    return kNowhere;
-  if (wanted.empty() && found.size() == 1) return found[0].start;
+std::size_t choose_listing(const std::vector<Listing>& listings, const std::string& wanted) {
+  if (wanted.empty() && listings.size() == 1) return listings[0].start;
   std::vector<std::string> keys;
-  for (const Listing& listing : found) {
+  for (const Listing& listing : listings) {
     if (listing.key == (wanted.empty() ? "data" : wanted)) return listing.start;
     keys.push_back(listing.key);
   }
   throw Unreadable(
       fmt::format("there are records under {}. Choose one key with --sheet.", listed(keys)));
+}
+
+/// Where the array of records opens; kNowhere if the records stand one after another without one.
+std::size_t find_array(std::string_view text, const Request& request) {
+  const std::size_t start = skip(text, 0);
+  if (text.substr(start).starts_with('[')) return start;
+  if (!text.substr(start).starts_with('{')) return kNowhere;
+  const std::size_t end = end_of_value(text, start);
+  if (skip(text, end) < text.size()) return kNowhere;
+  Survey survey;
+  survey_object(text, start, 0, KnownNames(request), survey);
+  if (survey.has_text) return kNowhere;
+  if (!survey.listings.empty()) return choose_listing(survey.listings, request.input.sheet);
+  if (survey.has_scalar || end == kNowhere) return kNowhere;
+  throw Unreadable(
+      "this JSON object holds no array of records. Write one record for each row; in pandas that "
+      "is to_json(orient=\"records\").");
 }
 
 void pad(Chunk& chunk) {

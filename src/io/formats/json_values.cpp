@@ -6,6 +6,7 @@
 #include "io/bytes/encoding.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/numbers.hpp"
+#include "io/formats/json_spans.hpp"
 #include "io/limits.hpp"
 
 namespace bayesift::io {
@@ -116,6 +117,17 @@ class RecordParser {
   std::size_t first_cell_ = 0;
 };
 
+/// Parsers take many times a record's size and keep it, so a long record gets its own, and only
+/// once its depth is known to be sane.
+error_code parse_long(std::string_view text, Records& records) {
+  try {
+    end_of_value(text, 0);
+  } catch (const Unreadable&) {
+    return simdjson::DEPTH_ERROR;
+  }
+  return RecordParser().parse(text, records);
+}
+
 std::string fault_of(error_code error, std::string_view text, const std::string& encoding) {
   if (!is_utf8(text)) return encoding_fault(text, encoding);
   switch (error) {
@@ -141,9 +153,8 @@ std::string fault_of(error_code error, std::string_view text, const std::string&
 void parse_json_record(std::string_view text, std::uint32_t line, const std::string& encoding,
                        Records& records) {
   thread_local RecordParser usual;
-  // The parsers keep their buffers, so a long record gets its own.
   const error_code error =
-      text.size() > kMegabyte ? RecordParser().parse(text, records) : usual.parse(text, records);
+      text.size() > kMegabyte ? parse_long(text, records) : usual.parse(text, records);
   records.end_record(line, error ? records.keep_fault(fault_of(error, text, encoding)) : nullptr);
   if (!error) return;
   Record& record = records.list.back();

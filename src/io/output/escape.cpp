@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 #include <unicode/utf8.h>
 
-#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "base/strings.hpp"
 #include "bayesift/output.hpp"
@@ -11,30 +13,37 @@
 namespace bayesift {
 namespace {
 
-/// The index of the first byte from `from` on that passes `test`, or the size. `test` has no
-/// branches, so that the compiler makes vector code of the inner loop.
+/// Sixteen bytes that the compiler compares at once, on any processor.
+using Block = std::uint8_t __attribute__((vector_size(16)));
+
+/// The index of the first byte from `from` on that passes `test`, or the size. `test` takes a
+/// Block, and no letter passes it.
 template <class Test>
 std::size_t find_byte(std::string_view text, std::size_t from, Test test) {
-  constexpr std::size_t kBlock = 32;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
-  for (; from + kBlock <= text.size(); from += kBlock) {
-    std::uint8_t found = 0;
-    for (std::size_t index = 0; index < kBlock; ++index) found |= test(bytes[from + index]);
-    if (found != 0) break;
+  for (; from < text.size(); from += sizeof(Block)) {
+    Block block = Block{} + 'a';
+    if (text.size() - from >= sizeof block) {
+      std::memcpy(&block, &text[from], sizeof block);
+    } else {
+      std::memcpy(&block, &text[from], text.size() - from);
+    }
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(test(block));
+    if (low != 0) return from + std::countr_zero(low) / 8;
+    if (high != 0) return from + 8 + std::countr_zero(high) / 8;
   }
-  while (from < text.size() && test(bytes[from]) == 0) ++from;
-  return from;
+  return text.size();
 }
 
-template <char... kBytes>
-std::uint8_t is_one_of(std::uint8_t byte) {
-  return (std::uint8_t{byte == static_cast<std::uint8_t>(kBytes)} | ...);
+template <class... Bytes>
+auto is_one_of(Block block, Bytes... bytes) {
+  return ((block == static_cast<std::uint8_t>(bytes)) | ...);
 }
 
 bool is_formula(std::string_view text) {
+  if (text.empty() || (text[0] >= 'A' && text[0] <= 'z')) return false;
   if (text.starts_with('\t') || text.starts_with('\r')) return true;
   text = trim(text);
-  if (text.size() < 2 || is_one_of<'=', '+', '-', '@'>(text[0]) == 0) return false;
+  if (text.size() < 2 || std::string_view("=+-@").find(text[0]) == text.npos) return false;
   return !io::parse_number(text, io::DecimalMark::point);
 }
 
@@ -48,13 +57,13 @@ std::string_view short_escape(UChar32 character) {
 void append_cell(std::string& out, std::string_view text, char delimiter, bool raw) {
   const std::string_view guard = !raw && is_formula(text) ? "'" : "";
   // A spreadsheet may split at any usual delimiter, and would run a formula that follows one.
-  const auto needs_quotes = [=](std::uint8_t byte) {
-    return is_one_of<'"', '\n', '\r', '\t'>(byte) |
-           std::uint8_t{byte == static_cast<std::uint8_t>(delimiter)} |
-           std::uint8_t{byte == (raw || delimiter == '\t' ? '"' : ';')};
+  const char other = raw || delimiter == '\t' ? delimiter : ';';
+  const auto needs_quotes = [=](Block block) {
+    return is_one_of(block, '"', '\n', '\r', '\t', delimiter, other);
   };
   if (find_byte(text, 0, needs_quotes) == text.size()) {
-    out.append(guard).append(text);
+    if (!guard.empty()) out += guard;
+    out += text;
     return;
   }
   out.append("\"").append(guard);
@@ -63,8 +72,8 @@ void append_cell(std::string& out, std::string_view text, char delimiter, bool r
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  const auto may_need_escape = [](std::uint8_t byte) {
-    return std::uint8_t{byte < ' '} | is_one_of<'"', '\\', '\x7F', '\xC2'>(byte);
+  const auto may_need_escape = [](Block block) {
+    return (block < ' ') | is_one_of(block, '"', '\\', '\x7F', '\xC2');
   };
   out += '"';
   for (std::size_t from = 0; from < text.size();) {
