@@ -11,6 +11,10 @@ make_bare_debian() {
   as_root debootstrap --variant=minbase --include=sudo bookworm "$BARE" \
     ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"} >/dev/null
   as_root cp --dereference /etc/hosts /etc/resolv.conf "$BARE/etc/"
+  # A package mirror may need the authorities that this system has been told to trust.
+  as_root mkdir -p "$BARE/usr/local/share/ca-certificates"
+  as_root find /usr/local/share/ca-certificates -name '*.crt' \
+    -exec cp -t "$BARE/usr/local/share/ca-certificates" {} +
   as_root chroot "$BARE" useradd --create-home guest
   as_root tee "$BARE/etc/sudoers.d/guest" >/dev/null <<<'guest ALL=(ALL) NOPASSWD:SETENV: ALL
 Defaults env_keep += "http_proxy https_proxy no_proxy"'
