@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -9,17 +10,24 @@
 
 namespace bayesift {
 
-/// One cache line of a FeatureIndex. A key whose home bucket is full goes to the next with room.
+/// One cache line of a FeatureIndex. A key's high bits choose its home bucket, so only its low 40
+/// are kept: a search for an absent key then errs once in 2 * 10^11, and the index of a large model
+/// fits the cache. A key whose home is full goes to the next bucket with room.
 struct alignas(64) Bucket {
-  static constexpr unsigned kSlots = 5;
+  static constexpr unsigned kSlots = 7;
+
+  static std::uint32_t low_part(Key key) { return std::max(static_cast<std::uint32_t>(key), 1U); }
+  static std::uint8_t high_part(Key key) { return key >> 32; }
+
+  bool may_have_passed_on(Key key) const { return (passed_on >> (key % 8) & 1) != 0; }
 
   /// 0 marks an empty slot.
-  Key keys[kSlots];
-  /// One for each key. The last is not a value: it has bit `key % 32` set for each key that was
-  /// passed on, so that a search for an absent key nearly always ends at its home.
-  std::uint32_t values[kSlots + 1];
-
-  bool may_have_passed_on(Key key) const { return (values[kSlots] >> (key % 32) & 1) != 0; }
+  std::uint32_t low_parts[kSlots];
+  std::uint32_t values[kSlots];
+  std::uint8_t high_parts[kSlots];
+  /// Bit `key % 8` is set for each key that was passed on, so that a search for an absent key
+  /// nearly always ends at its home.
+  std::uint8_t passed_on;
 };
 
 inline std::size_t home_bucket(Key key, std::size_t buckets) {
@@ -61,8 +69,8 @@ struct Matches {
 /// Searches indexes. One for each thread: what it returns is valid until the next search.
 class Matcher {
  public:
-  /// Room after each list, for whole vectors and for looking ahead.
-  static constexpr std::size_t kSpare = 32;
+  /// Room after each list, for whole vectors.
+  static constexpr std::size_t kSpare = 16;
 
   /// With `distinct`, a key that comes again is found only the first time.
   Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct);

@@ -12,6 +12,7 @@ namespace {
 constexpr float kErrorCost = 1;
 constexpr float kTolerance = 0.3F;
 constexpr float kSmoothing = 2;
+constexpr std::size_t kFeaturesPerLine = 16;
 constexpr int kMostPasses = 30;
 /// More than one row of the usual weight.
 constexpr float kRepeated = 1.5F;
@@ -41,14 +42,16 @@ void find_values(std::span<const Example> examples, SvmTable& table) {
   for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
     for (std::size_t i = 0; i < 2 * lanes; ++i) norms[i] += table.cells[first + i] + kSmoothing;
   }
+  SvmLanes balances{};
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    balances[lane] = static_cast<float>(norms[lanes + lane] / norms[lane]);
   for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const float inside = std::exchange(table.cells[first + lane], 0);
       float& outside = table.cells[first + lanes + lane];
-      const auto balance = static_cast<float>(norms[lanes + lane] / norms[lane]);
       const float ratio =
-          std::abs(std::log(balance * (inside + kSmoothing) / (outside + kSmoothing)));
-      outside = inside + outside < kRepeated ? 0 : ratio * std::sqrt(ratio);
+          std::abs(std::log(balances[lane] * (inside + kSmoothing) / (outside + kSmoothing)));
+      outside = ratio * std::sqrt(ratio) * static_cast<float>(inside + outside >= kRepeated);
     }
   }
 }
@@ -78,7 +81,9 @@ float descend(std::span<Example* const> order, const SvmLanes& factors, SvmSolut
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i + 2 < order.size()) {
       __builtin_prefetch(order[i + 2]);
-      __builtin_prefetch(order[i + 1]->row->features.data());
+      const std::span<const std::uint32_t> next = order[i + 1]->row->features;
+      for (std::size_t at = 0; at < next.size(); at += kFeaturesPerLine)
+        __builtin_prefetch(&next[at]);
     }
     Example& example = *order[i];
     const SvmRow& row = *example.row;

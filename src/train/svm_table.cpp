@@ -17,10 +17,14 @@ SvmLanes sum_in(const float* cells, Features features) {
   const hn::CappedTag<float, kLanes> d;
   SvmLanes sums{};
   for (std::size_t lane = 0; lane < kLanes; lane += hn::Lanes(d)) {
+    const auto at = [&](std::size_t i)
+                        HWY_ATTR { return hn::LoadU(d, cells + 2 * kLanes * features[i] + lane); };
     auto sum = hn::Zero(d);
-    for (const std::size_t feature : features) {
-      sum = hn::Add(sum, hn::LoadU(d, cells + 2 * kLanes * feature + lane));
+    std::size_t i = 0;
+    for (; i + 4 <= features.size(); i += 4) {
+      sum = hn::Add(sum, hn::Add(hn::Add(at(i), at(i + 1)), hn::Add(at(i + 2), at(i + 3))));
     }
+    for (; i < features.size(); ++i) sum = hn::Add(sum, at(i));
     hn::StoreU(sum, d, &sums[lane]);
   }
   return sums;
