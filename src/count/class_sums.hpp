@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "bayesift/model.hpp"
@@ -13,24 +14,29 @@ namespace bayesift {
 class ClassSums {
  public:
   explicit ClassSums(std::size_t classes)
-      : sums_(classes), touched_(classes + 1), taken_(classes + 1) {}
+      : is_few_(classes <= kScanFactor / 2),
+        sums_(classes),
+        is_touched_(classes),
+        touched_(classes + 1),
+        taken_(classes + 1) {}
 
   void add(std::uint32_t class_index, double count) {
-    Sum& sum = sums_[class_index];
+    sums_[class_index] += count;
+    if (is_few_) return;
     touched_[touched_count_] = class_index;
-    touched_count_ += 1 - sum.touched;
-    sum = {sum.count + count, 1};
+    touched_count_ += 1 - std::exchange(is_touched_[class_index], 1);
   }
 
   /// The sums that are not zero, by ascending class. The next add starts afresh.
   std::span<ClassCount> take() {
     std::size_t size = 0;
     const auto move_out = [&](std::uint32_t class_index) {
-      taken_[size] = {class_index, sums_[class_index].count};
-      size += sums_[class_index].count != 0;
-      sums_[class_index] = {};
+      const double sum = std::exchange(sums_[class_index], 0);
+      taken_[size] = {class_index, sum};
+      size += sum != 0;
+      is_touched_[class_index] = 0;
     };
-    if (sums_.size() <= touched_count_ * kScanFactor) {
+    if (is_few_ || sums_.size() <= touched_count_ * kScanFactor) {
       for (std::uint32_t index = 0; index < sums_.size(); ++index) move_out(index);
     } else {
       const std::span touched(touched_.data(), touched_count_);
@@ -45,11 +51,10 @@ class ClassSums {
   /// Scanning this many classes costs about as much as sorting one.
   static constexpr std::size_t kScanFactor = 12;
 
-  struct Sum {
-    double count = 0;
-    std::uint32_t touched = 0;
-  };
-  std::vector<Sum> sums_;
+  /// With few classes, all are scanned and none need be tracked.
+  bool is_few_;
+  std::vector<double> sums_;
+  std::vector<std::uint32_t> is_touched_;
   std::vector<std::uint32_t> touched_;
   std::size_t touched_count_ = 0;
   std::vector<ClassCount> taken_;

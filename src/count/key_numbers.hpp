@@ -73,7 +73,7 @@ class KeyNumbers {
     slot = {key, static_cast<std::uint32_t>(size())};
     keys_.push_back(key);
     if (size() * kSlotsPerKey > slots_.size()) {
-      rebuild(slots_.size() * (slots_.size() < kSlotsOfSmallTable ? 4 : 2));
+      rebuild(slots_.size() * (slots_.size() < kSlotsOfSmallTable ? 8 : 2));
     }
     return size() - 1;
   }

@@ -24,12 +24,17 @@ struct Layout {
   unsigned shift(unsigned length) const { return row_bits + (longest - length) * word_bits; }
 };
 
-struct RowClasses {
+struct RowState {
   double weight;
-  const std::uint32_t* classes;
-  std::uint32_t class_count;
-  /// The first of `classes`, and nearly always the only one.
   std::uint32_t first_class;
+  /// The latest feature that counted the row.
+  std::uint32_t last_feature = 0;
+};
+
+struct RowList {
+  Buffer<RowState> states;
+  /// With several labels a row, each row's classes after the first; else empty.
+  std::vector<std::span<const std::uint32_t>> other_classes;
 };
 
 /// The occurrences of each word, in no order.
@@ -110,14 +115,14 @@ Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, st
 template <class Packed>
 class alignas(64) RecordCounter {
  public:
-  RecordCounter(std::span<const RowClasses> rows, std::size_t classes, Layout layout, bool presence)
-      : rows_(rows.data()),
+  RecordCounter(const RowList& rows, std::size_t classes, Layout layout, bool presence)
+      : rows_(rows.states),
+        other_classes_(rows.other_classes),
         layout_(layout),
         row_mask_((std::size_t{1} << layout.row_bits) - 1),
         word_mask_((std::size_t{1} << layout.word_bits) - 1),
         presence_(presence),
-        sums_(classes),
-        last_feature_of_row_(rows.size()) {}
+        sums_(classes) {}
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
     occurrences = sort_by_bits(occurrences, layout_.row_bits, layout_.shift(1), spare_);
@@ -144,13 +149,14 @@ class alignas(64) RecordCounter {
   }
 
   /// Most phrases occur once, and then so do the longer ones that start with them.
-  void write_lone_phrases(unsigned length, Packed occurrence, RecordWriter& writer) {
-    const RowClasses& row = rows_[occurrence & row_mask_];
+  [[gnu::always_inline]] void write_lone_phrases(unsigned length, Packed occurrence,
+                                                 RecordWriter& writer) {
+    const RowState& row = rows_[occurrence & row_mask_];
     const ClassCount only{row.first_class, row.weight};
     for (; length <= layout_.longest; ++length) {
       const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
       if (word == 0) return;
-      if (row.class_count == 1) [[likely]] {
+      if (other_classes_.empty()) [[likely]] {
         writer.phrase(length, word, {&only, 1});
       } else {
         writer.phrase(length, word, count({&occurrence, 1}));
@@ -160,35 +166,39 @@ class alignas(64) RecordCounter {
 
   std::span<const ClassCount> count(std::span<const Packed> occurrences) {
     const std::uint32_t feature = ++feature_;
+    RowState* const rows = rows_.data();
+    const std::size_t mask = row_mask_;
+    const double* const factors = presence_ ? kOneAndZero : kOnes;
     for (const Packed occurrence : occurrences) {
-      const std::size_t index = occurrence & row_mask_;
-      const RowClasses& row = rows_[index];
-      const bool again = std::exchange(last_feature_of_row_[index], feature) == feature;
-      const double weight = row.weight * kOneAndZero[again & presence_];
+      RowState& row = rows[occurrence & mask];
+      const double weight =
+          row.weight * factors[std::exchange(row.last_feature, feature) == feature];
       sums_.add(row.first_class, weight);
-      for (std::uint32_t i = 1; i < row.class_count; ++i) sums_.add(row.classes[i], weight);
+      if (other_classes_.empty()) continue;
+      for (const std::uint32_t other : other_classes_[occurrence & mask]) sums_.add(other, weight);
     }
     return sums_.take();
   }
 
   /// Whether a row comes again is too hard to predict for a branch.
   static constexpr double kOneAndZero[] = {1, 0};
+  static constexpr double kOnes[] = {1, 1};
 
-  const RowClasses* rows_;
+  Buffer<RowState> rows_;
+  std::span<const std::span<const std::uint32_t>> other_classes_;
   Layout layout_;
   std::size_t row_mask_;
   std::size_t word_mask_;
   bool presence_;
   ClassSums sums_;
   Buffer<Packed> spare_;
-  std::vector<std::uint32_t> last_feature_of_row_;
   std::uint32_t feature_ = 0;
 };
 
 template <class Packed>
 CountTable count_as(std::span<const NumberedIntake> intakes, const WordList& words,
-                    std::span<const RowClasses> rows, std::size_t classes, Layout layout,
-                    bool presence, const Execution& execution) {
+                    const RowList& rows, std::size_t classes, Layout layout, bool presence,
+                    const Execution& execution) {
   auto occurrences = file_occurrences<Packed>(intakes, words.size(), layout, execution);
   const auto shards = cut_shards(words.size(), kTokensPerShard,
                                  [&](std::size_t word) { return occurrences.of(word).size(); });
@@ -202,22 +212,24 @@ CountTable count_as(std::span<const NumberedIntake> intakes, const WordList& wor
       end_record();
     }
   };
-  return {classes, words, shards, occurrences.packed.size() * kRecordBytesPerToken, execution, write};
+  return {classes,   words, shards, occurrences.packed.size() * kRecordBytesPerToken,
+          execution, write};
 }
 
 }  // namespace
 
 CountTable count_phrases(std::span<const NumberedIntake> intakes, const WordList& words,
                          std::size_t classes, const Options& options, const Execution& execution) {
-  std::vector<RowClasses> rows;
+  RowList rows;
   for (const NumberedIntake& numbered : intakes) {
     for (const Intake::Row& row : numbered.intake->rows) {
       const std::vector<std::uint32_t>& own = numbered.classes_of_tag[row.tag];
-      rows.push_back({row.weight, own.data(), static_cast<std::uint32_t>(own.size()), own[0]});
+      rows.states.push_back({row.weight, own[0]});
+      if (options.multi_label) rows.other_classes.push_back(std::span(own).subspan(1));
     }
   }
   const Layout layout{longest_phrase(options), static_cast<unsigned>(std::bit_width(words.size())),
-                      static_cast<unsigned>(std::bit_width(rows.size()))};
+                      static_cast<unsigned>(std::bit_width(rows.states.size()))};
   if (layout.shift(1) > 128) {
     throw DataError(
         "The texts have too many distinct words for phrases this long. Lower --ngrams.");

@@ -17,8 +17,9 @@ void WordCounts::add(std::span<const std::uint32_t> words, std::size_t vocabular
   const bool tag_is_dense = tag < kMostDenseTags;
   const std::size_t wanted_words = std::min(vocabulary, kMostDenseWords);
   if (tag_is_dense && (wanted_words > dense_words_ || tag >= dense_tags_)) {
-    grow_dense(std::bit_ceil(wanted_words),
-               std::max<std::size_t>(dense_tags_, std::bit_ceil(tag + 1)));
+    grow_dense(
+        wanted_words > dense_words_ ? std::min(8 * wanted_words, kMostDenseWords) : dense_words_,
+        std::max<std::size_t>(dense_tags_, std::bit_ceil(tag + 1)));
   }
   const std::size_t dense_words = tag_is_dense ? dense_words_ : 0;
   const std::size_t stride = dense_tags_;

@@ -88,7 +88,9 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   const Families families = list_families(counts, options, execution);
   const std::vector<TuningRow> distinct = place_rows(counter.sample(), counts.classes, options);
   std::vector<Choices> chunks = list_choices(distinct, {families, description, true}, execution);
-  fit_mix(chunks, distinct.size(), families, description, execution);
+  const std::size_t tuning = rows_to_tune_on(distinct, counts.classes.size());
+  fit_mix(std::span(chunks).first((tuning + kRowsPerChunk - 1) / kRowsPerChunk), tuning, families,
+          description, execution);
   const auto doubts =
       find_doubts(chunks, distinct, coefficients_of(description.mix, counts.classes));
 

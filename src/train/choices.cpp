@@ -10,7 +10,6 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kRowsPerChunk = 128;
 constexpr std::size_t kStrongRivals = 10;
 constexpr std::size_t kStandIns = 3;
 

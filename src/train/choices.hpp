@@ -40,6 +40,8 @@ struct ViewSource {
   std::span<const float> svm_scores = {};
 };
 
+inline constexpr std::size_t kRowsPerChunk = 128;
+
 /// The cases of `rows`, in chunks that do not depend on the number of threads. With many classes
 /// the strongest rivals are kept, and a few stand for the rest.
 std::vector<Choices> list_choices(std::span<const TuningRow> rows, const ViewSource& source,

@@ -60,6 +60,7 @@ void LeaveOneOut::find_grams(std::span<const std::uint32_t> words,
                              std::span<const std::uint32_t> unknown) {
   Buffer<FeatureUse>& uses = uses_.back();
   std::size_t size = 0;
+  for (const std::uint32_t word : words) __builtin_prefetch(&families_.gram_starts[word]);
   for (const std::uint32_t word : words) {
     __builtin_prefetch(families_.grams_of(word).data());
     size += families_.grams_of(word).size();

@@ -9,7 +9,7 @@ namespace bayesift {
 namespace {
 
 /// The usual C: what errors cost, against the size of the weights.
-constexpr float kErrorCost = 1;
+constexpr float kErrorCost = 2;
 constexpr float kTolerance = 0.3F;
 constexpr float kSmoothing = 2;
 constexpr std::size_t kFeaturesPerLine = 16;

@@ -49,7 +49,7 @@ class Feature {
     }
     const float room = total_ + kSkewDoubt;
     factors = {std::max(context.rows_gain - gain_, 0.0F),
-               kSkewScale * std::max(squares, 0.0F) / (room * room)};
+               kSkewScale * std::abs(squares) / (room * room)};
   }
 
   /// The factors of the views from `first` on, as many as a vector has lanes.
@@ -90,8 +90,10 @@ void add_views(const FeatureRows& counts, float floor, const ViewContext& contex
   constexpr float kFloatRounding = 1e-6F;
   ViewSums sums = result;
   for (std::size_t i = 0; i < uses.size(); ++i) {
-    __builtin_prefetch(&counts.heads[uses[std::min(i + 2 * kAhead, uses.size() - 1)].feature]);
-    __builtin_prefetch(counts[uses[std::min(i + kAhead, uses.size() - 1)].feature].data());
+    if (i + 2 * kAhead < uses.size()) {
+      __builtin_prefetch(&counts.heads[uses[i + 2 * kAhead].feature]);
+      __builtin_prefetch(counts[uses[i + kAhead].feature].data());
+    }
     const auto [number, times, removed] = uses[i];
     const std::span<const Cell> cells = counts[number];
     const float total = counts.heads[number].total;
@@ -143,12 +145,12 @@ namespace {
 
 /// Views are floats, which cannot hold the ratios of much less smoothing.
 constexpr double kLeastAlpha = 1e-6;
-constexpr std::size_t kMostGains = 1 << 15;
+constexpr std::size_t kMostGains = 1 << 16;
 
 }  // namespace
 
 Gains::Gains(double alpha, std::size_t rows)
-    : alpha_(alpha), table_(std::min(2 * rows, kMostGains)) {
+    : alpha_(alpha), size_(std::min(4 * rows, kMostGains)), table_(size_) {
   for (std::size_t count = 0; count < table_.size(); ++count) table_[count] = work_out(count);
 }
 

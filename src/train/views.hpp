@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -60,10 +61,11 @@ class Gains {
   Gains(double alpha, std::size_t rows);
 
   Pair operator()(float count) const {
+    // Adding 2^23 rounds to a whole number, which the low bits then hold.
+    const float rounded = count + 0x1p23F;
     const auto whole =
-        static_cast<std::uint64_t>(static_cast<std::int64_t>(std::min(count, 1e18F)));
-    if (whole < table_.size() && static_cast<float>(static_cast<std::int64_t>(whole)) == count)
-        [[likely]] {
+        std::bit_cast<std::uint32_t>(rounded) - std::bit_cast<std::uint32_t>(0x1p23F);
+    if (whole < size_ && rounded - 0x1p23F == count) [[likely]] {
       return table_[whole];
     }
     return work_out(count);
@@ -72,9 +74,10 @@ class Gains {
   double alpha() const { return alpha_; }
 
  private:
-  Pair work_out(float count) const;
+  [[gnu::pure, gnu::noinline]] Pair work_out(float count) const;
 
   double alpha_;
+  std::uint32_t size_;
   std::vector<Pair> table_;
 };
 
