@@ -14,14 +14,23 @@ namespace {
 constexpr std::size_t kShardBytes = 256 << 10;
 constexpr std::uint32_t kGone = UINT32_MAX;
 
+/// Where a word stands, counted from 1.
+struct WordPlace {
+  /// Among the words of all sources. Phrases are ordered by it, as they may end in a word that
+  /// goes.
+  WordNumber among_all;
+  /// kGone for a word that is gone.
+  WordNumber in_result;
+};
+
 /// One of the tables being merged, and where its classes and words stand in the result.
 struct Source {
   const CountTable* table;
   double sign;
   /// Classes that are gone come after the others.
   std::vector<std::uint32_t> class_index = {};
-  /// By the source's word number; kGone for a word that is gone.
-  std::vector<WordNumber> word_number = {};
+  /// By the source's word number.
+  std::vector<WordPlace> word_places = {};
 };
 
 /// The words after the first of a phrase, packed so that integer order is record order.
@@ -54,9 +63,10 @@ class Cursor {
       order = kAfterAll;
       return;
     }
-    last_word = source->word_number[reader.last_word()];
+    const WordPlace place = source->word_places[reader.last_word()];
+    last_word = place.in_result;
     const unsigned shift = 32 * (kLongestPhrase - reader.length());
-    order = ((order >> shift >> 32 << 32) | last_word) << shift;
+    order = ((order >> shift >> 32 << 32) | place.among_all) << shift;
   }
 
   const Source* source;
@@ -190,15 +200,18 @@ std::vector<Key> all_keys(std::span<const Source> sources) {
   return keys;
 }
 
-/// Fills in `source.word_number`, and adds the size of its records to `bytes`, by word.
-void number_words(Source& source, const WordList& words, std::span<std::size_t> bytes) {
+/// Fills in `source.word_places`, and adds the size of its records to `bytes`, by word.
+void place_words(Source& source, std::span<const Key> all, const WordList& words,
+                 std::span<std::size_t> bytes) {
   const std::span<const Key> keys = source.table->words().keys;
-  source.word_number.assign(keys.size() + 1, kGone);
-  for (std::size_t own = 0, word = 0; own < keys.size(); ++own) {
+  source.word_places.resize(keys.size() + 1);
+  WordNumber among_all = 0;
+  for (WordNumber own = 0, word = 0; own < keys.size(); ++own) {
+    while (all[among_all] < keys[own]) ++among_all;
     while (word < words.size() && words.keys[word] < keys[own]) ++word;
-    if (word == words.size() || words.keys[word] != keys[own]) continue;
-    source.word_number[own + 1] = word + 1;
-    bytes[word] += source.table->record(own).size();
+    const bool stays = word < words.size() && words.keys[word] == keys[own];
+    source.word_places[own + 1] = {among_all + 1, stays ? word + 1 : kGone};
+    if (stays) bytes[word] += source.table->record(own).size();
   }
 }
 
@@ -207,7 +220,8 @@ CountTable merge_tables(std::span<Source> sources, std::size_t kept_classes,
   WordList words;
   std::vector<Key> gone;
   RecordMerger scout(sources, kept_classes, all_classes);
-  for (const Key key : all_keys(sources)) {
+  const std::vector<Key> keys = all_keys(sources);
+  for (const Key key : keys) {
     if (scout.open(key).empty()) {
       gone.push_back(key);
     } else {
@@ -218,7 +232,7 @@ CountTable merge_tables(std::span<Source> sources, std::size_t kept_classes,
   std::vector<std::size_t> bytes(words.size());
   std::size_t all_bytes = 0;
   for (Source& source : sources) {
-    number_words(source, words, bytes);
+    place_words(source, keys, words, bytes);
     all_bytes += source.table->records().size();
   }
   scout.seek(0);

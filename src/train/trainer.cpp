@@ -183,6 +183,9 @@ Model Trainer::finish() {
   Families families = list_families(counts, state.options, state.execution);
   require_features(description, families);
   description.mix = blend_mixes(state.mixes);
+  std::erase_if(description.mix.corrections, [&classes = counts.classes](const auto& entry) {
+    return !classes.contains(entry.first);
+  });
   const std::vector<FamilyWeights> weights =
       tunes_itself(state.options.kind)
           ? weigh_by_tuning(std::move(families), state.added.sample(), state.sample_is_counted,
