@@ -1,0 +1,121 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <map>
+#include <random>
+#include <set>
+
+#include "base/radix_sort.hpp"
+#include "instruction_sets.hpp"
+#include "model/weight_packer.hpp"
+
+namespace bayesift {
+namespace {
+
+TEST(Sorting, AgreesWithTheStandardSort) {
+  std::mt19937_64 random(1);
+  for (const std::size_t size : {0, 1, 7, 8, 33, 255, 256, 5000}) {
+    for (const unsigned bits : {2, 13, 64}) {
+      std::vector<std::uint64_t> values(size);
+      for (std::uint64_t& value : values) value = random() >> (64 - bits);
+      std::vector<std::uint64_t> sorted = values;
+      std::ranges::sort(sorted);
+      on_each_instruction_set([&] {
+        std::vector<std::uint64_t> copy = values;
+        sort_integers(copy);
+        EXPECT_EQ(copy, sorted);
+        copy = values;
+        Buffer<std::uint64_t> spare;
+        EXPECT_TRUE(std::ranges::equal(sort_by_bits(std::span(copy), 0, bits, spare), sorted));
+      });
+    }
+  }
+}
+
+TEST(Sorting, ByBitsOrdersWideIntegersByTheirHighPart) {
+  std::mt19937_64 random(1);
+  std::vector<__uint128_t> values(1000);
+  for (__uint128_t& value : values) value = __uint128_t{random() % 999} << 90 | random() % 99999;
+  const std::multiset before(values.begin(), values.end());
+  Buffer<__uint128_t> spare;
+  const auto sorted = sort_by_bits(std::span(values), 10, 100, spare);
+  EXPECT_TRUE(std::ranges::is_sorted(sorted, {}, [](__uint128_t value) { return value >> 10; }));
+  EXPECT_TRUE(std::multiset(sorted.begin(), sorted.end()) == before);
+}
+
+void expect_plain_matches(const Matches& got, const std::map<Key, std::uint32_t>& map,
+                          std::span<const Key> asked, bool distinct) {
+  std::vector<std::uint32_t> values;
+  std::vector<std::uint32_t> positions;
+  std::vector<std::uint32_t> missing;
+  std::set<Key> seen;
+  for (std::uint32_t at = 0; at < asked.size(); ++at) {
+    if (!map.contains(asked[at])) {
+      missing.push_back(at);
+    } else if (seen.insert(asked[at]).second || !distinct) {
+      values.push_back(map.at(asked[at]));
+      positions.push_back(at);
+    }
+  }
+  EXPECT_TRUE(std::ranges::equal(got.values, values));
+  EXPECT_TRUE(std::ranges::equal(got.positions, positions));
+  EXPECT_TRUE(std::ranges::equal(got.missing, missing));
+}
+
+TEST(FeatureIndex, FindsWhatAMapFinds) {
+  std::mt19937_64 random(1);
+  Matcher matcher;
+  for (const std::size_t size : {0, 1, 6, 40, 700}) {
+    // With the high bits set, all keys are at home in the last bucket, and must wrap around.
+    for (const Key crowding : {Key{0}, ~Key{0} << 40}) {
+      std::vector<Key> keys(2 * size + 1);
+      for (Key& key : keys) key = random() | crowding;
+      std::vector<IndexEntry> entries(size);
+      std::map<Key, std::uint32_t> map;
+      for (std::size_t i = 0; i < size; ++i) {
+        entries[i] = {keys[i], map[keys[i]] = static_cast<std::uint32_t>(random())};
+      }
+      IndexBuilder builder(size);
+      builder.insert(entries);
+      std::vector<Key> asked(3 * size + 2);
+      for (Key& key : asked) key = keys[random() % keys.size()];
+      on_each_instruction_set([&] {
+        for (const bool distinct : {false, true}) {
+          expect_plain_matches(matcher.match(builder.index(), asked, distinct), map, asked,
+                               distinct);
+        }
+      });
+    }
+  }
+}
+
+TEST(ScoringKernel, AddsWhatAPlainLoopAdds) {
+  constexpr std::size_t kFeatures = 45;
+  std::mt19937 random(1);
+  const auto quarters = [&] { return static_cast<float>(random() % 33) / 4 - 4; };
+  for (const std::size_t classes : {2, 3, 8, 37}) {
+    Bases bases = zero_bases(classes);
+    for (std::vector<double>& of_factor : bases) std::ranges::generate(of_factor, quarters);
+    FeatureRows rows;
+    std::vector<double> plain(classes);
+    // From rows without a cell to rows with all.
+    for (std::size_t feature = 0; feature < kFeatures; ++feature) {
+      const auto [rarity, skew] = rows.factors.emplace_back(Factors{quarters(), quarters()});
+      for (std::uint32_t c = 0; c < classes; ++c) {
+        plain[c] += bases[kPlain][c] + rarity * bases[kRarity][c] + skew * bases[kSkew][c];
+        if (random() % kFeatures < feature)
+          plain[c] += rows.cells.emplace_back(Cell{c, quarters()}).value;
+      }
+      rows.end_feature(0);
+    }
+    const PackedWeights packed = pack_weights(rows, bases, {}, {});
+    on_each_instruction_set([&] {
+      std::vector<double> sums(sums_width(classes));
+      packed.family.add(packed.values, sums.data());
+      for (std::size_t c = 1; c < classes; ++c) EXPECT_EQ(sums[c] - sums[0], plain[c] - plain[0]);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace bayesift

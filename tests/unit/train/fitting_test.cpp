@@ -1,0 +1,248 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "instruction_sets.hpp"
+#include "train/small_algebra.hpp"
+#include "train/softmax_fit.hpp"
+#include "train/svm_solver.hpp"
+
+namespace bayesift {
+namespace {
+
+/// Small whole numbers, whose sums and products are exact in any order.
+std::vector<float> whole_numbers(std::size_t count, std::mt19937& random) {
+  std::vector<float> numbers(count);
+  for (float& number : numbers) number = static_cast<float>(random() % 17) - 8;
+  return numbers;
+}
+
+TEST(SmallAlgebra, AgreesWithPlainLoops) {
+  constexpr std::size_t kRows = 5;
+  std::mt19937 random(1);
+  for (const std::size_t width : {8, 40}) {
+    const std::vector<float> matrix = whole_numbers(kRows * width, random);
+    const std::vector<float> vector = whole_numbers(width, random);
+    const std::vector<float> weights = whole_numbers(kRows, random);
+    std::vector<float> plain_products(kRows);
+    std::vector<float> plain_sums = vector;
+    for (std::size_t cell = 0; cell < matrix.size(); ++cell) {
+      plain_products[cell / width] += matrix[cell] * vector[cell % width];
+      plain_sums[cell % width] += matrix[cell] * weights[cell / width];
+    }
+    on_each_instruction_set([&] {
+      std::vector<float> products(kRows, 1);
+      multiply(matrix.data(), vector, products);
+      EXPECT_EQ(products, plain_products);
+      std::vector<float> sums = vector;
+      add_weighted_rows(matrix.data(), weights, sums);
+      EXPECT_EQ(sums, plain_sums);
+      std::vector<float> square(width * width, 1);
+      add_outer_product(vector, 3, square.data());
+      for (std::size_t row = 0; row < width; ++row) {
+        for (std::size_t column = 0; column <= row; ++column) {
+          ASSERT_EQ(square[row * width + column], 1 + 3 * vector[row] * vector[column]);
+        }
+      }
+    });
+  }
+}
+
+TEST(SmallAlgebra, SolvesFromTheLowerTriangle) {
+  EXPECT_THAT(solve_positive_definite({4, 0, 0, 2, 5, 0, -1, 1, 3}, {-3, -5, 6}),
+              testing::Pointwise(testing::DoubleNear(1e-12), {1.0, -2.0, 3.0}));
+}
+
+constexpr std::size_t kWidth = 8;
+constexpr std::size_t kClasses = 4;
+constexpr double kStiffness = 3;
+
+/// The first views lean toward the right class; the others are noise, on several scales.
+Choices make_choices(std::mt19937& random) {
+  Choices choices;
+  for (std::uint32_t row = 0; row < 100; ++row) {
+    const auto right = static_cast<std::uint32_t>(random() % 6 % kClasses);
+    const auto begin = static_cast<std::uint32_t>(choices.rivals.size());
+    choices.cases.push_back({row, right, begin, begin + 3, 0.5F + static_cast<float>(row % 3)});
+    for (std::uint32_t step = 1; step < kClasses; ++step) {
+      choices.rivals.push_back({static_cast<std::uint32_t>((right + step) % kClasses), 0.25});
+      const std::vector<float> noise = whole_numbers(kWidth, random);
+      for (std::size_t view = 0; view < kWidth; ++view) {
+        choices.leads.push_back(view < 3 ? noise[view] - 2 : noise[view] * (view - 2.9F));
+      }
+    }
+  }
+  return choices;
+}
+
+/// What fit_softmax is to minimise.
+double penalised_loss(std::span<const Choices> chunks, const Coefficients& at,
+                      std::span<const double> centre) {
+  double loss = 0;
+  double rivals = 0;
+  std::vector<double> squares(kWidth);
+  for (const Choices& chunk : chunks) {
+    for (const Choices::Case& one : chunk.cases) {
+      double sum = 1;
+      for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i, ++rivals) {
+        double odds = chunk.rivals[i].offset + at.corrections[chunk.rivals[i].class_index] -
+                      at.corrections[one.right_class];
+        for (std::size_t view = 0; view < kWidth; ++view) {
+          odds += at.views[view] * chunk.leads[i * kWidth + view];
+          squares[view] += std::pow(chunk.leads[i * kWidth + view], 2);
+        }
+        sum += std::exp(odds);
+      }
+      loss += one.weight * std::log(sum);
+    }
+  }
+  for (std::size_t view = 0; view < kWidth; ++view) {
+    const double variance = squares[view] / (2 * rivals) + 1;
+    loss += kStiffness / 2 * variance * std::pow(at.views[view] - centre[view], 2);
+  }
+  for (const double correction : at.corrections) loss += kStiffness / 2 * correction * correction;
+  return loss;
+}
+
+TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
+  std::mt19937 random(1);
+  const std::vector<Choices> chunks = {make_choices(random), make_choices(random)};
+  const std::vector<double> centre = {1, 0, 0, 0, 0.5, 0, 0, 0};
+  on_each_instruction_set([&] {
+    Coefficients fitted = fit_softmax(chunks, {centre, kStiffness, kClasses, kClasses - 1}, {});
+    EXPECT_EQ(fitted.corrections.back(), 0);
+    EXPECT_EQ(std::ranges::min(fitted.views), 0);
+    const double here = penalised_loss(chunks, fitted, centre);
+    const auto gain_along = [&](double& coefficient, double least) {
+      constexpr double kStep = 1e-4;
+      coefficient += kStep;
+      const double above = penalised_loss(chunks, fitted, centre);
+      coefficient -= 2 * kStep;
+      const double below = penalised_loss(chunks, fitted, centre);
+      coefficient += kStep;
+      const double slope = (above - below) / (2 * kStep);
+      const double curvature = (above + below - 2 * here) / (kStep * kStep);
+      const double move = std::max(-slope / curvature, least - coefficient);
+      return -move * (slope + curvature * move / 2);
+    };
+    for (double& view : fitted.views) EXPECT_LT(gain_along(view, 0), 0.01);
+    for (std::size_t c = 0; c + 1 < kClasses; ++c)
+      EXPECT_LT(gain_along(fitted.corrections[c], -HUGE_VAL), 0.01);
+  });
+}
+
+TEST(SvmTable, AgreesWithPlainLoops) {
+  std::mt19937 random(1);
+  const std::vector<std::uint32_t> features = {9, 0, 4, 7, 2};
+  const SvmLanes amounts = {3, -1, 4, 1, -5, 9, 2, 6};
+  for (const std::size_t lanes : {std::size_t{1}, kSvmLanes}) {
+    const std::vector<float> before = whole_numbers(10 * 2 * lanes, random);
+    std::vector<float> after = before;
+    std::array<SvmLanes, 2> sums{};
+    for (const std::size_t feature : features) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        float& weight = after[2 * lanes * feature + lane];
+        float& ratio = after[2 * lanes * feature + lanes + lane];
+        sums[1][lane] += ratio += amounts[lane];
+        sums[0][lane] += weight += amounts[lane] * ratio;
+      }
+    }
+    on_each_instruction_set([&] {
+      SvmTable table{lanes, {before.begin(), before.end()}};
+      table.add(features, 1, amounts);
+      table.step(features, amounts);
+      EXPECT_TRUE(std::ranges::equal(table.cells, after));
+      EXPECT_EQ(table.sum(features, 0), sums[0]);
+      EXPECT_EQ(table.sum(features, 1), sums[1]);
+    });
+  }
+}
+
+/// The problem of one class against the rest, in doubles. The last unknown is the intercept.
+class PlainSvm {
+ public:
+  PlainSvm(std::span<const SvmRow> rows, std::size_t features, std::uint32_t own)
+      : rows_(rows), own_(own), values_(features) {
+    std::vector<double> inside(features, 2);
+    std::vector<double> outside(features, 2);
+    for (const SvmRow& row : rows) {
+      for (const std::uint32_t f : row.features)
+        (sign(row) > 0 ? inside : outside)[f] += row.weight;
+    }
+    const double balance =
+        std::reduce(outside.begin(), outside.end()) / std::reduce(inside.begin(), inside.end());
+    for (std::size_t f = 0; f < features; ++f)
+      values_[f] = std::pow(std::abs(std::log(balance * inside[f] / outside[f])), 0.75);
+    double squares = 0;
+    for (const SvmRow& row : rows) {
+      for (const std::uint32_t f : row.features) squares += std::pow(values_[f] * row.scale, 2);
+    }
+    for (double& value : values_) value *= std::sqrt(static_cast<double>(rows.size()) / squares);
+  }
+
+  /// The share by which the loss of `solution` exceeds what plain descent gets to from there.
+  double excess_share(const SvmSolution& solution, std::size_t lane) const {
+    std::vector<double> point;
+    point.reserve(values_.size() + 1);
+    for (const double value : values_) point.push_back(solution.weight(point.size(), lane) / value);
+    point.push_back(solution.intercepts[lane]);
+    const double start = descend(point);
+    double least = start;
+    for (int step = 0; step < 400; ++step) least = descend(point);
+    return start / least - 1;
+  }
+
+ private:
+  double sign(const SvmRow& row) const { return row.classes[0] == own_ ? 1 : -1; }
+
+  /// Returns the loss at `point`, and takes a small step down from there.
+  double descend(std::vector<double>& point) const {
+    double loss = std::inner_product(point.begin(), point.end(), point.begin(), 0.0) / 2;
+    std::vector<double> gradient = point;
+    for (const SvmRow& row : rows_) {
+      double score = point.back();
+      for (const std::uint32_t f : row.features) score += point[f] * values_[f] * row.scale;
+      const double error = std::max(1 - sign(row) * score, 0.0);
+      loss += row.weight * error * error;
+      const double pull = 2 * row.weight * error * sign(row);
+      for (const std::uint32_t f : row.features) gradient[f] -= pull * values_[f] * row.scale;
+      gradient.back() -= pull;
+    }
+    for (std::size_t i = 0; i < point.size(); ++i) point[i] -= 0.003 * gradient[i];
+    return loss;
+  }
+
+  std::span<const SvmRow> rows_;
+  std::uint32_t own_;
+  std::vector<double> values_;
+};
+
+TEST(Svm, ComesNearTheLeastLossOfTheRowsThatAreNotHeldOut) {
+  constexpr std::uint32_t kFeatures = 18;
+  constexpr std::array<std::uint32_t, 3> kLabels = {0, 1, 2};
+  std::mt19937 random(1);
+  std::vector<std::vector<std::uint32_t>> features(80);
+  std::vector<SvmRow> rows;
+  for (std::vector<std::uint32_t>& own : features) {
+    const std::size_t label = random() % 3;
+    for (std::uint32_t f = 0; f < kFeatures; ++f) {
+      if (random() % 10 < (f % 3 == label ? 4U : 2U)) own.push_back(f);
+    }
+    rows.push_back({own,
+                    {&kLabels[label], 1},
+                    1 / std::sqrt(static_cast<float>(own.size()) + 1),
+                    static_cast<float>(1 + random() % 2)});
+  }
+  on_each_instruction_set([&] {
+    for (const Shard classes : {Shard{1, 2}, Shard{0, 3}}) {
+      const SvmSolution solution = solve_svm(rows, {60, 80}, kFeatures, classes);
+      const PlainSvm plain({rows.data(), 60}, kFeatures, classes.end - 1);
+      EXPECT_NEAR(plain.excess_share(solution, classes.size() - 1), 0.025, 0.025);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace bayesift

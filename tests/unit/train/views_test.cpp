@@ -1,0 +1,321 @@
+#include <gtest/gtest.h>
+
+#include "corpus.hpp"
+#include "instruction_sets.hpp"
+#include "model/model_parts.hpp"
+#include "train/leave_one_out.hpp"
+#include "train/row_counter.hpp"
+#include "train/svm.hpp"
+
+namespace bayesift {
+namespace {
+
+/// By class, then view.
+using ViewTable = std::vector<std::vector<double>>;
+
+/// The engine's counts of a corpus, and the views that it works out from them.
+class Engine {
+ public:
+  Engine(const Corpus& corpus, const Options& options, const Schema& schema)
+      : description_{options, schema, {}}, counter_(description_.options, execution_, SIZE_MAX) {
+    counter_.add(Lent(corpus));
+    counts_ = merge_counts(counter_.counts(), {}, execution_);
+    description_.classes = counts_.classes;
+    families_ = list_families(counts_, options, execution_);
+  }
+
+  const Families& families() const { return families_; }
+
+  std::vector<TuningRow> rows() {
+    return place_rows(counter_.sample(), counts_.classes, description_.options);
+  }
+
+  ViewTable leave_out(const TuningRow& row, bool is_known_to_be_counted = true) const {
+    const ColumnModel columns(description_.classes, description_.options, description_.schema);
+    LeaveOneOut scorer(families_, columns, description_, is_known_to_be_counted);
+    const std::size_t width = ViewLayout(description_).width;
+    ViewTable table;
+    for (auto rest = scorer.score(row); !rest.empty(); rest = rest.subspan(width)) {
+      table.emplace_back(rest.begin(), rest.begin() + width);
+    }
+    return table;
+  }
+
+  /// A row of no weight takes nothing out of the counts.
+  ViewTable score(const TestRow& row) const {
+    const SampledRow weightless{row.text, row.label, row.numbers, row.categories};
+    return leave_out({&weightless, 0, {0}});
+  }
+
+  Svm svm() { return train_svm(rows(), 0, families_, description_, execution_); }
+
+  /// By class.
+  std::vector<double> score(const TestRow& row, const Svm& svm) const {
+    Tokenizer tokenizer(description_.options.text);
+    FeatureFinder finder(description_.options, Contents::counts);
+    const std::span<const Key> words = tokenizer.scan(row.text);
+    const double scale = 1 / std::sqrt(phrases_of(row.text, 1).size() + 1);
+    std::vector<double> scores = svm.intercepts;
+    for (unsigned family = 0; family < svm.weights.size(); ++family) {
+      const auto index = families_.all[family].index.index();
+      for (const std::uint32_t feature : finder.find_phrases(index, words, family + 1).values) {
+        for (const auto [c, weight] : svm.weights[family][feature]) scores[c] += scale * weight;
+      }
+    }
+    return scores;
+  }
+
+ private:
+  Execution execution_;
+  Description description_;
+  RowCounter counter_;
+  Counts counts_;
+  Families families_;
+};
+
+/// The views of docs/method.md, in doubles.
+class PlainViews {
+ public:
+  PlainViews(const Corpus& corpus, const Options& options) : alpha_(options.alpha) {
+    for (const TestRow& row : corpus) {
+      std::set<std::string> labels = labels_of(row);
+      if (options.multi_label) labels.insert(kEveryRow);
+      rows_.add(labels, row.weight);
+      for (std::size_t family = 0; family < kFamilies && row.weight != 0; ++family) {
+        for (const auto& [feature, times] : features_of(row.text, family)) {
+          counts_[family][feature].add(labels, times * row.weight);
+          totals_[family].add(labels, times * row.weight);
+        }
+      }
+    }
+  }
+
+  ViewTable score(const std::string& text) {
+    const double scale = 1 / std::sqrt(phrases_of(text, 1).size() + 1);
+    ViewTable table(rows_.by_label.size(), std::vector<double>(kFamilies * kViews));
+    for (std::size_t family = 0; family < kFamilies; ++family) {
+      for (const auto& [feature, times] : features_of(text, family)) {
+        if (!counts_[family].contains(feature)) continue;
+        Count& count = counts_[family][feature];
+        auto scores = table.begin();
+        for (const auto& [label, weight] : rows_.by_label) {
+          for (std::size_t view = 0; view < kViews; ++view) {
+            (*scores)[family * kViews + view] +=
+                scale * times * factor(kViewList[view].factor, count) *
+                term(kViewList[view].likelihood, family, count, label);
+          }
+          ++scores;
+        }
+      }
+    }
+    return table;
+  }
+
+ private:
+  static constexpr std::size_t kFamilies = 4;
+  static constexpr const char* kEveryRow = "~";
+
+  struct Count {
+    void add(const std::set<std::string>& labels, double amount) {
+      all += amount;
+      for (const std::string& label : labels) by_label[label] += amount;
+    }
+    double all = 0;
+    std::map<std::string, double> by_label;
+  };
+
+  static std::map<std::string, int> features_of(const std::string& text, std::size_t family) {
+    std::map<std::string, int> features;
+    for (const auto& [phrase, times] : phrases_of(text, family == 3 ? 1 : family + 1)) {
+      if (family != 3) features[phrase] = 1;
+      if (family == 3) add_grams("<" + phrase + ">", features);
+    }
+    return features;
+  }
+
+  static void add_grams(const std::string& word, std::map<std::string, int>& grams) {
+    std::vector<std::size_t> starts;
+    for (std::size_t byte = 0; byte <= word.size(); ++byte) {
+      if ((word[byte] & 0xC0) != 0x80) starts.push_back(byte);
+    }
+    for (std::size_t i = 0; i + 4 < starts.size(); ++i) {
+      ++grams[word.substr(starts[i], starts[i + 4] - starts[i])];
+    }
+  }
+
+  double term(Likelihood likelihood, std::size_t family, Count& count, const std::string& label) {
+    const auto log_share = [&](double part, double whole, double alpha) {
+      return std::log((part + alpha) / (whole + alpha * counts_[family].size()));
+    };
+    Count& total = totals_[family];
+    const double own = count.by_label[label];
+    const double own_total = total.by_label[label];
+    if (likelihood == Likelihood::light) return log_share(own, own_total, 0.03 * alpha_);
+    if (likelihood == Likelihood::smoothed) return log_share(own, own_total, alpha_);
+    if (label == kEveryRow) return -log_share(count.all, total.all, alpha_);
+    return -log_share(count.all - own, total.all - own_total, alpha_);
+  }
+
+  double factor(Factor which, Count& count) const {
+    if (which == kPlain) return 1;
+    if (which == kRarity)
+      return std::log(std::max((rows_.all + alpha_) / (count.all + alpha_), 1.0));
+    double squares = 0;
+    for (const auto& [label, weight] : rows_.by_label) {
+      squares += std::pow(count.by_label[label] - count.all * weight / rows_.all, 2);
+    }
+    return 8 * squares / std::pow(count.all + 3, 2);
+  }
+
+  double alpha_;
+  Count rows_;
+  std::array<std::map<std::string, Count>, kFamilies> counts_;
+  std::array<Count, kFamilies> totals_;
+};
+
+/// Compares the first `views`. What is the same for all classes does not matter.
+void expect_same_views(const ViewTable& got, const ViewTable& wanted, std::size_t views) {
+  ASSERT_EQ(got.size(), wanted.size());
+  for (std::size_t c = 1; c < got.size(); ++c) {
+    for (std::size_t view = 0; view < views; ++view) {
+      ASSERT_NEAR(got[c][view] - got[0][view], wanted[c][view] - wanted[0][view], 2e-3)
+          << "class " << c << ", view " << view;
+    }
+  }
+}
+
+/// A corpus whose first rows come twice.
+Corpus with_copies(const CorpusShape& shape) {
+  Corpus corpus = make_corpus(shape);
+  for (std::size_t row = 0; row < 20; ++row) corpus.push_back(corpus[row]);
+  return corpus;
+}
+
+/// Retrains without each of the first `rows` and its copies, and compares the first `views`.
+void expect_retraining_agrees(const Corpus& corpus, const Options& options, const Schema& schema,
+                              std::size_t rows, std::size_t views = SIZE_MAX) {
+  Engine engine(corpus, options, schema);
+  const std::vector<TuningRow> distinct = engine.rows();
+  for (const TuningRow& left_out : std::span(distinct).first(rows)) {
+    const SampledRow& sampled = *left_out.sampled;
+    SCOPED_TRACE(sampled.text);
+    Corpus rest = corpus;
+    std::erase_if(rest, [&](const TestRow& row) {
+      const auto is_same = [](double a, double b) {
+        return a == b || std::isnan(a) & std::isnan(b);
+      };
+      return row.text == sampled.text && row.label == sampled.label &&
+             row.categories == sampled.categories &&
+             std::ranges::equal(row.numbers, sampled.numbers, is_same);
+    });
+    const ViewTable wanted = Engine(rest, options, schema)
+                                 .score({"", sampled.text, 0, sampled.numbers, sampled.categories});
+    views = std::min(views, wanted[0].size());
+    expect_same_views(engine.leave_out(left_out), wanted, views);
+    expect_same_views(engine.leave_out(left_out, false), wanted, views);
+  }
+}
+
+TEST(Views, FollowTheirFormulasOnEachInstructionSet) {
+  const CorpusShape shapes[] = {
+      {.classes = 2}, {.classes = 9, .weighted = true}, {.multi_label = true}};
+  for (const CorpusShape& shape : shapes) {
+    const Corpus corpus = make_corpus(shape);
+    const Options options{.alpha = shape.weighted ? 0.5 : 1, .multi_label = shape.multi_label};
+    const Engine engine(corpus, options, {});
+    PlainViews plain(corpus, options);
+    for (const TestRow& row : make_corpus({.rows = 12, .seed = 2})) {
+      SCOPED_TRACE(row.text);
+      const ViewTable wanted = plain.score(row.text);
+      on_each_instruction_set([&] { expect_same_views(engine.score(row), wanted, 4 * kViews); });
+    }
+  }
+}
+
+TEST(LeaveOneOut, IsRetrainingWithoutTheRowAndItsCopies) {
+  const CorpusShape shapes[] = {{.rows = 60, .classes = 2},
+                                {.rows = 60, .classes = 5, .weighted = true},
+                                {.rows = 60, .columns = true},
+                                {.rows = 60, .multi_label = true, .columns = true}};
+  for (const CorpusShape& shape : shapes) {
+    expect_retraining_agrees(with_copies(shape), {.multi_label = shape.multi_label}, shape.schema(),
+                             30);
+  }
+}
+
+TEST(LeaveOneOut, DropsTheWordsAndPhrasesThatFallBelowMinCount) {
+  expect_retraining_agrees(with_copies({.rows = 100}), {.min_count = 2}, {}, 30, 3 * kViews);
+}
+
+TEST(LeaveOneOut, DropsThePhrasesThatALargeModelWouldSkip) {
+  Corpus corpus = with_copies({.rows = 100});
+  std::mt19937 random(1);
+  std::string filler;
+  for (int word = 0; word < 300'000; ++word) (filler += std::to_string(random() % 3000)) += ' ';
+  corpus.push_back({label_of(0), filler});
+  ASSERT_GT(Engine(corpus, {}, {}).families().all[1].floor, 1);
+  expect_retraining_agrees(corpus, {}, {}, 3);
+}
+
+TEST(LeaveOneOut, ScoresARowThatWasNeverCountedAsItIs) {
+  const Engine engine(make_corpus({}), {}, {});
+  const SampledRow row{"a ba unheard", label_of(0), {}, {}, 1, 1};
+  expect_same_views(engine.leave_out({&row, 0, {0}}, false), engine.score({"", row.text}),
+                    4 * kViews);
+}
+
+/// The log-probabilities that the mix of `model` gives to the views of `row`.
+std::vector<double> mixed_logs(const Model& model, const Engine& engine, const Svm& svm,
+                               const TestRow& row) {
+  const Description& description = model.parts().description;
+  const std::vector<double>& mix = description.mix.views;
+  const std::size_t svm_view = ViewLayout(description).svm;
+  const std::vector<double> svm_scores = engine.score(row, svm);
+  std::vector<double> scores = description.scoring.bias;
+  const ViewTable views = engine.score(row);
+  for (std::size_t c = 0; c < scores.size(); ++c) {
+    scores[c] += std::inner_product(mix.begin(), mix.end(), views[c].begin(), 0.0);
+    if (!svm_scores.empty()) scores[c] += mix[svm_view] * (svm_scores[c] - svm.intercepts[c]);
+  }
+  double sum = 0;
+  for (const double score : scores) sum += std::exp(score);
+  std::vector<double> logs;
+  for (const double score : std::span(scores).first(model.classes().size())) {
+    logs.push_back(description.options.multi_label ? -std::log1p(std::exp(scores.back() - score))
+                                                   : score - std::log(sum));
+  }
+  return logs;
+}
+
+void expect_folding_agrees(const CorpusShape& shape, const Options& options, Grams grams) {
+  SCOPED_TRACE(trace_of(options));
+  const Corpus corpus = make_corpus(shape);
+  const Model model = train(Lent(corpus), options, shape.schema());
+  ASSERT_EQ(model.parts().description.scoring.grams, grams);
+  Engine engine(corpus, options, shape.schema());
+  const Svm svm = options.kind == Kind::nbsvm ? engine.svm() : Svm{};
+  for (const TestRow& row : make_corpus({.rows = 8, .columns = shape.columns, .seed = 2})) {
+    const std::vector<double> wanted = mixed_logs(model, engine, svm, row);
+    const std::vector<double> got = logs_of(model, {&row, 1});
+    for (std::size_t c = 0; c < got.size(); ++c) ASSERT_NEAR(got[c], wanted[c], 1e-3) << row.text;
+  }
+}
+
+TEST(FoldedWeights, GiveTheScoreOfTheMixedViews) {
+  on_each_instruction_set([] {
+    for (const Kind kind : {Kind::automatic, Kind::nbsvm}) {
+      expect_folding_agrees({.classes = 2}, {.kind = kind}, Grams::folded);
+      expect_folding_agrees({.classes = 19, .weighted = true, .columns = true},
+                            {.kind = kind, .min_count = 2}, Grams::folded);
+      expect_folding_agrees({.multi_label = true}, {.kind = kind, .multi_label = true},
+                            Grams::folded);
+    }
+  });
+}
+
+TEST(FoldedWeights, LeaveGramsApartWithManyClasses) {
+  expect_folding_agrees({.rows = 4000, .classes = 2000}, {}, Grams::apart);
+}
+
+}  // namespace
+}  // namespace bayesift
