@@ -38,6 +38,14 @@ class TemporaryName {
   fs::path path_;
 };
 
+/// The absolute path that writing to `path` would write to, even if a link there leads to no file.
+/// The links must not form a loop.
+fs::path follow_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path next = fs::read_symlink(path, error);
+  return error ? fs::absolute(path, error) : follow_links(path.parent_path() / next);
+}
+
 Descriptor open_nameless(const fs::path& folder) {
   Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
   if (file || errno != EOPNOTSUPP) return file;
@@ -79,9 +87,8 @@ OutputFile::OutputFile(const fs::path& path) : state_(std::make_unique<State>())
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     state.file = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  } else if (!exists || access(path.c_str(), W_OK) == 0) {
-    std::error_code error;
-    state.target = fs::weakly_canonical(fs::absolute(path, error), error);
+  } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
+    state.target = follow_links(path);
     state.file = open_nameless(state.target.parent_path());
     if (state.file && exists) fchmod(state.file.get(), old.st_mode);
   }
