@@ -133,6 +133,11 @@ ClassTally all_rows(const ClassTallies& classes) {
   return all;
 }
 
+double usual_row_weight(const ClassTallies& classes) {
+  const ClassTally all = all_rows(classes);
+  return std::exp2(std::round(std::log2(all.weight / static_cast<double>(all.rows))));
+}
+
 std::map<std::string_view, std::vector<ClassCount>> category_counts(const ClassTallies& classes,
                                                                     std::size_t column) {
   std::map<std::string_view, std::vector<ClassCount>> counts;

@@ -27,7 +27,7 @@ bool is_removed_from(const Removal& removal, std::uint32_t class_index) {
 ColumnModel::ColumnModel(const ClassTallies& classes, const Options& options, const Schema& schema)
     : robust_(tunes_itself(options.kind)),
       multi_label_(options.multi_label),
-      alpha_(smoothing_of(options)) {
+      alpha_(smoothing_of(options) * (robust_ ? usual_row_weight(classes) : 1)) {
   const ClassTally all = all_rows(classes);
   mean_row_weight_ = all.weight / static_cast<double>(all.rows);
 

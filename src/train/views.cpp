@@ -47,7 +47,7 @@ class Feature {
     for (const Cell cell : cells) {
       squares += count(cell) * (count(cell) - 2 * total_ * context.shares[cell.class_index]);
     }
-    const float room = total_ + kSkewDoubt;
+    const float room = total_ + kSkewDoubt * context.row_weight;
     factors = {std::max(context.rows_gain - gain_, 0.0F),
                kSkewScale * std::abs(squares) / (room * room)};
   }
@@ -160,7 +160,9 @@ Gains::Pair Gains::work_out(float count) const {
 }
 
 ViewContext::ViewContext(const Description& description)
-    : gains(std::max(description.options.alpha, kLeastAlpha), all_rows(description.classes).rows),
+    : row_weight(static_cast<float>(usual_row_weight(description.classes))),
+      gains(std::max(description.options.alpha, kLeastAlpha) * row_weight,
+            all_rows(description.classes).rows),
       all_rows_class(description.classes.size() - description.options.multi_label),
       all_weight(all_rows(description.classes).weight),
       is_own(description.classes.size()),

@@ -93,6 +93,8 @@ struct ViewContext {
   std::array<double, kViews> bases(std::uint32_t class_index, double class_total, double all_total,
                                    double vocabulary) const;
 
+  /// See usual_row_weight.
+  float row_weight;
   Gains gains;
   /// The class of all rows, which has no complement, or else one past the last class.
   std::uint32_t all_rows_class;

@@ -91,7 +91,7 @@ inline Corpus make_corpus(const CorpusShape& shape) {
       if (share() < shape.signal) word = (word + 1) * shape.classes + own;
       row.text += word_of(word) + (left > 1 ? " " : "");
     }
-    if (shape.weighted) row.weight = static_cast<double>(random() % 12) / 4;
+    if (shape.weighted) row.weight = static_cast<double>(random() % 9) / 4;
     if (shape.multi_label && share() < 0.4) row.label += "|" + label_of(random() % shape.classes);
     if (shape.multi_label && share() < 0.1) row.label = "";
     if (!shape.columns) continue;
