@@ -52,7 +52,7 @@ struct Doubt {
   double confidence;
 };
 
-/// The doubts about the rows whose class loses to a rival, by row_hash.
+/// The doubts about the rows whose class loses to a rival, by their hashes.
 std::map<std::uint64_t, Doubt> find_doubts(std::span<const Choices> chunks,
                                            std::span<const TuningRow> rows,
                                            const Coefficients& mix) {
@@ -60,12 +60,17 @@ std::map<std::uint64_t, Doubt> find_doubts(std::span<const Choices> chunks,
   for (const Choices& chunk : chunks) {
     const std::vector<float> odds = rival_odds(chunk, mix);
     for (const Choices::Case& one : chunk.cases) {
-      const std::span rivals(odds.data() + one.rivals_begin, odds.data() + one.rivals_end);
-      const auto best = std::ranges::max_element(rivals);
-      if (best == rivals.end() || *best <= 0) continue;
-      double sum = std::exp(-*best);
-      for (const float rival : rivals) sum += std::exp(rival - *best);
-      doubts[rows[one.row].hash] = {*best, chunk.rivals[&*best - odds.data()].class_index, 1 / sum};
+      Doubt best{0, one.right_class, 0};
+      for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+        const float lead = odds[i] - chunk.rivals[i].log_times;
+        if (lead > best.odds) best = {lead, chunk.rivals[i].class_index, 0};
+      }
+      if (best.odds == 0) continue;
+      double sum = std::exp(-best.odds);
+      for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
+        sum += std::exp(odds[i] - best.odds);
+      }
+      doubts[rows[one.row].hash] = {best.odds, best.suggested, 1 / sum};
     }
   }
   return doubts;
@@ -96,8 +101,9 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
 
   const std::vector<std::uint64_t> contents = hash_contents(rows, options, execution);
   std::vector<std::pair<std::size_t, Doubt>> doubted;
+  RowHasher hasher(options);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const auto found = doubts.find(row_hash(contents[row], rows.labels[row]));
+    const auto found = doubts.find(hasher(contents[row], rows.labels[row]));
     if (found != doubts.end()) doubted.emplace_back(row, found->second);
   }
   std::ranges::stable_sort(doubted, std::greater(),

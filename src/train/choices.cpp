@@ -80,11 +80,12 @@ class alignas(64) ChoiceLister {
     return sum;
   }
 
-  void add_rival(std::uint32_t rival, double log_times, Choices& out) const {
+  void add_rival(std::uint32_t rival, float log_times, Choices& out) const {
     const std::uint32_t right = out.cases.back().right_class;
     ++out.cases.back().rivals_end;
-    out.rivals.push_back(
-        {rival, static_cast<float>(log_priors_[rival] - log_priors_[right] + log_times)});
+    out.rivals.push_back({rival,
+                          static_cast<float>(log_priors_[rival] - log_priors_[right] + log_times),
+                          log_times});
     out.leads.resize(out.leads.size() + layout_.width);
     float* leads = &out.leads[out.leads.size() - layout_.width];
     for (std::size_t view = 0; view < layout_.width; ++view) {

@@ -21,8 +21,10 @@ struct Choices {
   };
   struct Rival {
     std::uint32_t class_index;
-    /// Its log prior less the right class's, plus the log of the number of classes it stands for.
+    /// Its log prior less the right class's, plus `log_times`.
     float offset;
+    /// The log of the number of classes that it stands for. It must win without that to be chosen.
+    float log_times = 0;
   };
 
   std::vector<Case> cases;

@@ -64,8 +64,8 @@ void balance(std::span<Choices> chunks, const Description& description) {
 std::size_t count_right(const Choices& chunk, std::span<const float> odds) {
   return std::ranges::count_if(chunk.cases, [&](const Choices::Case& one) {
     for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-      if (odds[i] > 0 || (odds[i] == 0 && chunk.rivals[i].class_index < one.right_class))
-        return false;
+      const float lead = odds[i] - chunk.rivals[i].log_times;
+      if (lead > 0 || (lead == 0 && chunk.rivals[i].class_index < one.right_class)) return false;
     }
     return true;
   });

@@ -54,7 +54,7 @@ void RowCounter::take_in(const Rows& rows, bool counted) {
     for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
       const auto keys = desk->tokenizer.scan(reads_text(options_.kind) ? rows.texts[row] : "");
       if (counted) desk->intake.add(rows, row, keys, desk->tokenizer, options_);
-      if (sample_budget_ != 0) desk->sample.offer(rows.slice(row, 1), keys);
+      if (sample_budget_ != 0) desk->sample.offer(rows.slice(row, 1), keys, desk->hasher);
     }
     if (desk->intake.load() > intake_limit_) {
       Intake full = std::exchange(desk->intake, {});
@@ -75,7 +75,9 @@ std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
     desk = std::move(idle_desks_.back());
     idle_desks_.pop_back();
   }
-  if (!desk) desk.reset(new Desk{Tokenizer(options_.text), {}, RowSample(sample_budget_)});
+  if (!desk)
+    desk.reset(
+        new Desk{Tokenizer(options_.text), {}, RowSample(sample_budget_), RowHasher(options_)});
   desk->last_user = self;
   return desk;
 }

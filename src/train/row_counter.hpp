@@ -32,6 +32,7 @@ class RowCounter {
     Tokenizer tokenizer;
     Intake intake;
     RowSample sample;
+    RowHasher hasher;
     std::thread::id last_user = {};
   };
 

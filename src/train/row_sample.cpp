@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "count/class_tally.hpp"
+
 namespace bayesift {
 namespace {
 
@@ -22,12 +24,18 @@ std::uint64_t content_hash(std::span<const Key> tokens, const Rows& row) {
   return hash;
 }
 
-std::uint64_t row_hash(std::uint64_t content, std::string_view label) {
-  return phrase_key(content, word_key(label));
+std::uint64_t RowHasher::operator()(std::uint64_t content, std::string_view label_cell) {
+  const auto [entry, is_new] = classes_by_cell_.try_emplace(word_key(label_cell));
+  if (is_new) {
+    for (const auto& [key, spelling] : classes_of_cell(label_cell, options_)) {
+      entry->second ^= word_key(key);
+    }
+  }
+  return phrase_key(content, entry->second);
 }
 
-void RowSample::offer(const Rows& row, std::span<const Key> tokens) {
-  const std::uint64_t hash = row_hash(content_hash(tokens, row), row.labels[0]);
+void RowSample::offer(const Rows& row, std::span<const Key> tokens, RowHasher& hasher) {
+  const std::uint64_t hash = hasher(content_hash(tokens, row), row.labels[0]);
   if (hash > highest_hash_ || row.weight(0) == 0) return;
   SampledRow& kept = rows_[hash];
   if (kept.copies == 0) {

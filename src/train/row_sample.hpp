@@ -1,11 +1,13 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
 #include "text/word_key.hpp"
 
@@ -14,8 +16,19 @@ namespace bayesift {
 /// The same for rows with the same tokens and cells, whatever their labels.
 std::uint64_t content_hash(std::span<const Key> tokens, const Rows& row);
 
-/// The same for a row and its copies: rows with the same content and label.
-std::uint64_t row_hash(std::uint64_t content, std::string_view label);
+/// Gives one hash to a row and its copies: rows with the same content and classes, however their
+/// labels are written. One for each thread.
+class RowHasher {
+ public:
+  /// `options` must outlive the hasher.
+  explicit RowHasher(const Options& options) : options_(options) {}
+
+  std::uint64_t operator()(std::uint64_t content, std::string_view label_cell);
+
+ private:
+  const Options& options_;
+  boost::unordered_flat_map<Key, Key> classes_by_cell_;
+};
 
 /// A distinct row, with what it stands for.
 struct SampledRow {
@@ -37,7 +50,7 @@ class RowSample {
   explicit RowSample(std::size_t budget) : budget_(budget) {}
 
   /// Offers the single `row`, which has `tokens`.
-  void offer(const Rows& row, std::span<const Key> tokens);
+  void offer(const Rows& row, std::span<const Key> tokens, RowHasher& hasher);
   void absorb(RowSample other);
 
   const std::map<std::uint64_t, SampledRow>& rows() const { return rows_; }

@@ -260,7 +260,7 @@ std::vector<float> rival_odds(const Choices& choices, const Coefficients& coeffi
   multiply(choices.leads.data(), views, odds);
   for (const Choices::Case& one : choices.cases) {
     for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-      const auto [rival, offset] = choices.rivals[i];
+      const auto [rival, offset, log_times] = choices.rivals[i];
       odds[i] +=
           offset + coefficients.corrections[rival] - coefficients.corrections[one.right_class];
     }
