@@ -11,7 +11,7 @@ namespace {
 constexpr std::align_val_t kCacheLine{64};
 constexpr std::size_t kHugePage = 2 << 20;
 /// From here on, clearing one huge page costs less than faulting the small ones in.
-constexpr std::size_t kLargeBlock = kHugePage * 3 / 4;
+constexpr std::size_t kLargeBlock = kHugePage / 4;
 
 std::size_t whole_pages(std::size_t bytes) { return (bytes + kHugePage - 1) & ~(kHugePage - 1); }
 

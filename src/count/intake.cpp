@@ -10,7 +10,7 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kPrefetchDistance = 16;
+constexpr std::size_t kPrefetchDistance = 32;
 constexpr std::size_t kWordsPerShard = 4096;
 /// Enough for a typical intake not to be copied as it grows; untouched memory costs nothing.
 constexpr std::size_t kTokensReserved = 1 << 23;
@@ -128,7 +128,6 @@ CountTable count_words(std::span<const NumberedIntake> intakes, const WordList& 
       for (const NumberedIntake& numbered : intakes) {
         const WordCounts& counts = numbered.intake->word_counts;
         counts.prefetch(numbered.own_number[std::min(word + kPrefetchDistance, shard.end - 1)]);
-        if (numbered.own_number[word] == KeyNumbers::kAbsent) continue;
         counts.for_each(numbered.own_number[word], [&](std::uint32_t tag, double count) {
           for (const std::uint32_t index : numbered.classes_of_tag[tag]) sums.add(index, count);
         });

@@ -52,7 +52,7 @@ class KeyNumbers {
   std::size_t size() const { return keys_.size(); }
 
  private:
-  static constexpr std::size_t kPrefetchDistance = 24;
+  static constexpr std::size_t kPrefetchDistance = 48;
   static constexpr std::size_t kSlotsPerKey = 2;
   static constexpr std::size_t kSlotsOfSmallTable = 1 << 17;
 

@@ -21,6 +21,7 @@ void WordCounts::add(std::span<const std::uint32_t> words, std::size_t vocabular
         wanted_words > dense_words_ ? std::min(8 * wanted_words, kMostDenseWords) : dense_words_,
         std::max<std::size_t>(dense_tags_, std::bit_ceil(tag + 1)));
   }
+  if (tag_is_dense) used_tags_ = std::max(used_tags_, tag + 1);
   const std::size_t dense_words = tag_is_dense ? dense_words_ : 0;
   const std::size_t stride = dense_tags_;
   double* dense = dense_.data();

@@ -24,11 +24,12 @@ class WordCounts {
     if (word < dense_words_) __builtin_prefetch(&dense_[word * dense_tags_]);
   }
 
-  /// Calls `visit(tag, count)` for the non-zero counts of `word`.
+  /// Calls `visit(tag, count)` for the counts of `word`, and for some that are 0, which costs less
+  /// than telling them apart. A word beyond the vocabulary has none.
   template <class Visit>
-  void for_each(std::uint32_t word, Visit visit) const {
-    for (std::uint32_t tag = 0; word < dense_words_ && tag < dense_tags_; ++tag) {
-      if (const double count = dense_[word * dense_tags_ + tag]; count != 0) visit(tag, count);
+  void for_each(std::size_t word, Visit visit) const {
+    for (std::uint32_t tag = 0; word < dense_words_ && tag < used_tags_; ++tag) {
+      visit(tag, dense_[word * dense_tags_ + tag]);
     }
     if (word + 1 >= rest_starts_.size()) return;
     for (std::size_t i = rest_starts_[word]; i < rest_starts_[word + 1]; ++i) {
@@ -42,6 +43,7 @@ class WordCounts {
   Buffer<double> dense_;
   std::size_t dense_words_ = 0;
   std::size_t dense_tags_ = 2;
+  std::uint32_t used_tags_ = 0;
   /// By word in the high half of the key and tag in the low.
   boost::unordered_flat_map<std::uint64_t, double> sparse_;
   /// What `sparse_` held, by word.
