@@ -16,6 +16,7 @@ PAGES = [
     "docs/cli.md",
     "docs/correcting.md",
     "docs/evaluation.md",
+    "docs/method.md",
     "docs/text.md",
     "docs/tutorial.md",
 ]

@@ -49,6 +49,31 @@ void expect_explained(const Model& model, const TestRow& row) {
   EXPECT_NEAR(sum, own - rival, 1e-6) << row.text;
 }
 
+TEST(Library, TheExampleOfItsPageWorks) {
+  const TemporaryFolder folder;
+  const auto path = folder / "model.bsm";
+
+  const std::vector<std::string_view> texts = {"great value", "broke at once", "great fit"};
+  const std::vector<std::string_view> labels = {"good", "bad", "good"};
+  const bayesift::Rows rows{.texts = texts, .labels = labels};
+  bayesift::train(rows).save(path);
+
+  const bayesift::Model model = bayesift::Model::load(path);
+  const std::vector<std::string_view> asked = {"it broke"};
+  const bayesift::Predictions answers = model.predict({.texts = asked});
+  const bayesift::Guess best = answers[0].ranked[0];
+  const std::string label = model.classes()[best.class_index].label;  // "bad"
+  const bayesift::Explanation why = model.explain({.texts = asked});  // "broke" comes first
+
+  bayesift::Trainer trainer(model);
+  trainer.forget(rows.slice(2, 1));
+  const bayesift::Model corrected = trainer.finish();
+
+  EXPECT_EQ(label, "bad");
+  EXPECT_EQ(why.evidence.at(0).feature, "broke");
+  EXPECT_EQ(corrected.rows(), 2);
+}
+
 TEST(Explanation, AddsUpForEveryKindAndWhenCompacted) {
   for_each_model([](const Model& model, const Corpus& rows) {
     for (const Model& one : {model, compact(model, {})}) {
