@@ -195,6 +195,8 @@ class PlainSvm {
   }
 
  private:
+  static constexpr double kErrorCost = 2;
+
   double sign(const SvmRow& row) const { return row.classes[0] == own_ ? 1 : -1; }
 
   /// Returns the loss at `point`, and takes a small step down from there.
@@ -205,12 +207,12 @@ class PlainSvm {
       double score = point.back();
       for (const std::uint32_t f : row.features) score += point[f] * values_[f] * row.scale;
       const double error = std::max(1 - sign(row) * score, 0.0);
-      loss += row.weight * error * error;
-      const double pull = 2 * row.weight * error * sign(row);
+      loss += kErrorCost * row.weight * error * error;
+      const double pull = 2 * kErrorCost * row.weight * error * sign(row);
       for (const std::uint32_t f : row.features) gradient[f] -= pull * values_[f] * row.scale;
       gradient.back() -= pull;
     }
-    for (std::size_t i = 0; i < point.size(); ++i) point[i] -= 0.003 * gradient[i];
+    for (std::size_t i = 0; i < point.size(); ++i) point[i] -= 0.002 * gradient[i];
     return loss;
   }
 
