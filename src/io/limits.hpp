@@ -17,7 +17,7 @@ constexpr std::size_t kMaxJsonDepth = 128;
 constexpr std::size_t kMaxHeldBytes = 256 * kMegabyte;
 /// Compressed data may expand to `kFreeExpansion` bytes plus `kMaxExpansion` times its own size.
 constexpr std::uint64_t kFreeExpansion = 64 * kMegabyte;
-constexpr std::uint64_t kMaxExpansion = 200;
+constexpr std::uint64_t kMaxExpansion = 100;
 
 /// Small enough to stay in a core's cache from being read to being counted.
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10;

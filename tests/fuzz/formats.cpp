@@ -30,6 +30,7 @@ std::string packed(const std::vector<std::string_view>& pieces, std::size_t size
     }
     archive_entry_free(entry);
   }
+  archive_write_close(writer);
   archive_write_free(writer);
   bytes.resize(used);
   return bytes;
