@@ -1,7 +1,9 @@
 #include "io/pipeline.hpp"
 
 #include <atomic>
+#include <condition_variable>
 #include <mutex>
+#include <utility>
 
 #include "base/parallel.hpp"
 
@@ -33,7 +35,7 @@ class Pipeline {
   void work(unsigned worker) {
     Chunk chunk;
     BatchBuilder builder(sources_.request, sources_.schema, sources_.width);
-    while (std::optional<Job> job = take(chunk)) {
+    while (std::optional<Job> job = take(chunk, worker)) {
       try {
         if (!job->outcome.error) use(*job, chunk, builder, worker);
       } catch (...) {
@@ -43,10 +45,35 @@ class Pipeline {
     }
   }
 
-  std::optional<Job> take(Chunk& chunk) {
-    const std::lock_guard lock(mutex_);
+  /// One worker at a time fetches. If another is waiting when it is done, that one gets the chunk
+  /// and it goes on: a slow step, such as decompressing, then never pauses and stays in one core's
+  /// cache.
+  std::optional<Job> take(Chunk& chunk, unsigned worker) {
+    std::unique_lock lock(mutex_);
+    ++waiting_;
+    changed_.wait(lock, [&] { return passed_job_ || !is_fetching_; });
+    --waiting_;
+    if (passed_job_) {
+      std::swap(chunk, passed_chunk_);
+      return std::exchange(passed_job_, std::nullopt);
+    }
+    is_fetching_ = true;
+    while (true) {
+      lock.unlock();
+      std::optional<Job> job = next_job(chunk, worker);
+      lock.lock();
+      changed_.notify_all();
+      is_fetching_ = job && waiting_ > 0 && !passed_job_;
+      if (!is_fetching_) return job;
+      std::swap(chunk, passed_chunk_);
+      passed_job_ = std::move(job);
+    }
+  }
+
+  std::optional<Job> next_job(Chunk& chunk, unsigned worker) {
     Job job{taken_};
     try {
+      report_progress(worker);
       if (!fetch(chunk, job)) return std::nullopt;
     } catch (...) {
       job.outcome.error = std::current_exception();
@@ -79,10 +106,13 @@ class Pipeline {
     return !ledger_.has_failure();
   }
 
+  void report_progress(unsigned worker) const {
+    if (worker != 0 || !execution_.on_progress) return;
+    execution_.on_progress({"reading", bytes_read_, sources_.bytes});
+  }
+
   void use(Job& job, Chunk& chunk, BatchBuilder& builder, unsigned worker) {
-    if (worker == 0 && execution_.on_progress) {
-      execution_.on_progress({"reading", bytes_read_, sources_.bytes});
-    }
+    report_progress(worker);
     Outcome& outcome = job.outcome;
     if (!job.is_parsed) outcome.source->feed->table().parse(chunk);
     outcome.lines = chunk.records.lines;
@@ -108,6 +138,13 @@ class Pipeline {
   std::atomic<std::uint64_t> bytes_read_ = 0;
 
   std::mutex mutex_;
+  std::condition_variable changed_;
+  unsigned waiting_ = 0;
+  bool is_fetching_ = false;
+  std::optional<Job> passed_job_;
+  Chunk passed_chunk_;
+
+  // These belong to the worker that is fetching.
   std::shared_ptr<PlacedFeed> source_;
   bool has_ended_ = false;
   std::uint64_t taken_ = 0;

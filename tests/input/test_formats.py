@@ -205,6 +205,12 @@ def test_a_file_that_is_cut_short_is_refused(refusal, save, name):
     assert name in refusal(save(name, FORMS[name][: -2 if name == "array.json" else -30]))
 
 
+def test_a_zip_that_declares_too_much_is_refused_unread(refusal, save):
+    assert "a.zip: it expands past" in refusal(
+        save("a.zip", zipped({"a.csv": "a,b\n" * 30_000_000}))
+    )
+
+
 def test_gzip_with_a_wrong_checksum_is_refused(refusal, save):
     damaged = gzip.compress(CSV.encode(), compresslevel=0).replace(b"good", b"gold")
     assert "damaged" in refusal(save("a.csv.gz", damaged))

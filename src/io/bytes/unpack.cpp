@@ -47,6 +47,7 @@ class Unpacker : public ArchiveCursor {
       const int status = archive_read_next_header(archive_.get(), &entry);
       if (status == ARCHIVE_EOF) return std::nullopt;
       if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
+      declared_size_ = std::max<la_int64_t>(archive_entry_size(entry), 0);
       const char* path = archive_entry_pathname(entry);
       if (archive_entry_filetype(entry) == AE_IFREG) return path != nullptr ? path : "?";
     }
@@ -72,9 +73,11 @@ class Unpacker : public ArchiveCursor {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   /// Kept here while libarchive's C code is on the stack.
   std::exception_ptr source_error_;
+  ExpansionLimit limit_;
+  /// What the archive says of the file that the cursor is at.
+  std::uint64_t declared_size_ = 0;
 
  private:
-  ExpansionLimit limit_;
   std::uint64_t produced_ = 0;
 };
 
@@ -119,6 +122,11 @@ class MemoryUnpacker final : public Unpacker {
     archive_read_support_format_zip_seekable(archive_.get());
     archive_read_support_format_tar(archive_.get());
     if (archive_read_open_memory(archive_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) fail();
+  }
+
+  std::size_t read(std::span<char> out) override {
+    limit_.check(declared_size_, owner_->consumed());
+    return Unpacker::read(out);
   }
 
   /// The same share of the source as of the archive, which may have been compressed in it.
