@@ -5,7 +5,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/memory.hpp"
 #include "bayesift/errors.hpp"
 #include "bayesift/matrix.hpp"
 #include "matrix/blocks.hpp"
@@ -32,7 +31,8 @@ void accumulate(const Matrix& matrix, std::span<double> total, const Execution& 
                 const std::function<void(const Block&, double* sums)>& add) {
   const std::size_t values = stored_values(matrix);
   const std::size_t affordable = 1 + values / (8 * total.size() + 1);
-  std::vector<Buffer<double>> parts(std::bit_floor(std::min(worthwhile_parts(values), affordable)));
+  std::vector<std::vector<double>> parts(
+      std::bit_floor(std::min(worthwhile_parts(values), affordable)));
   std::ranges::fill(total, 0);
   for_each_block(matrix, parts.size(), "counting", execution,
                  [&](const Block& block, std::size_t part) {
@@ -40,7 +40,7 @@ void accumulate(const Matrix& matrix, std::span<double> total, const Execution& 
                    parts[part].resize(total.size(), 0);
                    add(block, parts[part].data());
                  });
-  for (const Buffer<double>& sums : parts) {
+  for (const std::vector<double>& sums : parts) {
     kernels().add_values(sums.data(), sums.size(), 1, total.data());
   }
 }
