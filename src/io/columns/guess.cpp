@@ -67,7 +67,8 @@ std::vector<std::size_t> with_certain_name(const ColumnSample& sample,
 
 }  // namespace
 
-std::vector<std::size_t> guess_text(const ColumnSample& sample, std::vector<std::size_t> free) {
+std::vector<std::size_t> guess_text(const ColumnSample& sample,
+                                    const std::vector<std::size_t>& free) {
   if (auto named = with_certain_name(sample, free, text_hint); !named.empty()) return named;
   Candidates candidates = candidates_of(sample, free, text_hint);
   std::erase_if(candidates, [](const Candidate& one) {
@@ -91,7 +92,8 @@ std::vector<std::size_t> guess_text(const ColumnSample& sample, std::vector<std:
   return columns_of(candidates);
 }
 
-std::vector<std::size_t> guess_label(const ColumnSample& sample, std::vector<std::size_t> free) {
+std::vector<std::size_t> guess_label(const ColumnSample& sample,
+                                     const std::vector<std::size_t>& free) {
   if (auto named = with_certain_name(sample, free, label_hint); !named.empty()) return named;
   Candidates candidates = candidates_of(sample, free, label_hint);
   if (prefer_hint(candidates, Hint::usual)) {
