@@ -63,10 +63,16 @@ const std::string& ClassTally::label() const {
   return std::ranges::max_element(spellings, {}, &Histogram::value_type::second)->first;
 }
 
+double ClassTally::heaviest_row() const {
+  const double mean = weight / static_cast<double>(rows);
+  return mean + std::sqrt(std::max(squared_weights - mean * weight, 0.0));
+}
+
 void ClassTally::add_row(const Rows& from, std::size_t row) {
   const double row_weight = from.weight(row);
   ++rows;
   weight += row_weight;
+  squared_weights += row_weight * row_weight;
   if (from.numbers.empty() && from.categories.empty()) return;
   const Rows cells = from.slice(row, 1);
   numbers.resize(cells.numbers.size());
@@ -84,6 +90,7 @@ void ClassTally::add_row(const Rows& from, std::size_t row) {
 
 void ClassTally::add(const ClassTally& other, double sign) {
   weight = add_weights(weight, other.weight, sign);
+  squared_weights = add_weights(squared_weights, other.squared_weights, sign);
   if (sign < 0 && (other.rows > rows || weight < 0)) {
     throw_not_counted(other.spellings.empty()
                           ? "a row"
@@ -181,6 +188,7 @@ void write_tallies(const ClassTallies& tallies, ByteWriter& out) {
     out.string(key);
     out.integer(tally.rows);
     out.real(tally.weight);
+    out.real(tally.squared_weights);
     write_histogram(tally.spellings, out);
     for (const NumericTally& column : tally.numbers) {
       write(column.weighted, out);
@@ -198,6 +206,7 @@ ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
     ClassTally& tally = tallies.emplace_hint(tallies.end(), key, ClassTally{})->second;
     tally.rows = in.integer();
     tally.weight = in.real();
+    tally.squared_weights = in.real();
     tally.spellings = read_histogram(in);
     while (tally.numbers.size() < schema.numeric.size()) {
       tally.numbers.push_back({read_moments(in), read_moments(in)});

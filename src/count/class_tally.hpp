@@ -43,12 +43,16 @@ using Histogram = std::map<std::string, double, std::less<>>;
 struct ClassTally {
   std::uint64_t rows = 0;
   double weight = 0;
+  double squared_weights = 0;
   Histogram spellings;
   std::vector<NumericTally> numbers;
   std::vector<Histogram> categories;
 
   /// The commonest spelling; of equally common ones, the first in byte order.
   const std::string& label() const;
+
+  /// A weight that no row of the class exceeds; if all weigh the same, that weight.
+  double heaviest_row() const;
 
   /// Counts a row, but not its label's spelling.
   void add_row(const Rows& from, std::size_t row);

@@ -8,11 +8,11 @@
 #include <set>
 
 #include "base/parallel.hpp"
+#include "count/intake.hpp"
 #include "model/compact_weights.hpp"
 #include "model/feature_finder.hpp"
 #include "model/model_parts.hpp"
 #include "model/scorer.hpp"
-#include "train/feature_filter.hpp"
 
 namespace bayesift {
 namespace {
@@ -31,6 +31,34 @@ struct Candidate {
   float total;
   /// What leaving it out would cost: its squared weights, in every row that has it.
   float use;
+};
+
+/// Decides which features may be shipped. Unless rare ones are allowed, the counts must prove that
+/// several rows had the feature: one row can reach a high count by repeating it, or by its weight.
+class Discretion {
+ public:
+  Discretion(const Description& model, bool keep_rare)
+      : keep_rare_(keep_rare), multi_label_(model.options.multi_label) {
+    for (const auto& [key, tally] : model.classes) heaviest_rows_.push_back(tally.heaviest_row());
+  }
+
+  bool allows(std::span<const ClassCount> counts, bool counted_once_a_row) const {
+    if (keep_rare_ || counts.empty()) return keep_rare_;
+    constexpr double kBeyondRounding = 1.001;
+    const auto exceeds_a_row = [&](ClassCount entry) {
+      return entry.count > heaviest_rows_[entry.class_index] * kBeyondRounding;
+    };
+    if (counted_once_a_row && std::ranges::any_of(counts, exceeds_a_row)) return true;
+    // One row has one class or, with several labels, the same count in all of them.
+    return multi_label_ ? std::ranges::min(counts, {}, &ClassCount::count).count * kBeyondRounding <
+                              counts.back().count
+                        : counts.size() > 1;
+  }
+
+ private:
+  bool keep_rare_;
+  bool multi_label_;
+  std::vector<double> heaviest_rows_;
 };
 
 /// Reads features' weights back from a model, through the scoring kernel.
@@ -72,9 +100,10 @@ class WeightReader {
   std::vector<double> ordered_;
 };
 
-/// The scored features with a total of `floor` or more, the most useful first.
-std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& table, double floor,
-                                     std::size_t most, const Execution& execution) {
+/// The scored features that may be shipped, the most useful first.
+std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& table,
+                                     const Discretion& discretion, std::size_t most,
+                                     const Execution& execution) {
   const Description& description = model.description;
   const std::vector<Shard> shards = table.shards();
   std::vector<std::vector<Candidate>> parts(shards.size());
@@ -82,7 +111,7 @@ std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& 
     WeightReader reader(model, table);
     table.for_each_feature(shards[task], [&](const RecordReader& feature) {
       const double total = total_of(feature.counts(), description.options.multi_label);
-      if (total < floor) return;
+      if (!discretion.allows(feature.counts(), counts_presence(description.options))) return;
       Candidate candidate{
           {}, feature.length(), table.key_of(feature.words()), static_cast<float>(total), 0};
       std::ranges::copy(feature.words(), candidate.words.begin());
@@ -167,7 +196,7 @@ CountTable make_table(std::span<const Listed> listed, std::size_t count, const C
 }
 
 /// The description of `full`, without what only its counts and rare values gave it.
-Description describe_compact(Description full, double floor) {
+Description describe_compact(Description full, const Discretion& discretion) {
   full.contents = Contents::compact_weights;
   full.scoring.grams = Grams::none;
   full.mix = {.views = {}, .corrections = {}, .threshold = full.mix.threshold};
@@ -176,7 +205,7 @@ Description describe_compact(Description full, double floor) {
   for (std::size_t column = 0; column < full.schema.category.size(); ++column) {
     std::set<std::string, std::less<>> rare;
     for (const auto& [value, counts] : category_counts(full.classes, column)) {
-      if (total_of(counts, full.options.multi_label) < floor) {
+      if (!discretion.allows(counts, true)) {
         rare.emplace(value);
       } else {
         ++full.features;
@@ -198,14 +227,15 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
     throw ModelError("The model is compacted already. Compact the model that it was made from.");
   }
   const CountTable table = parts.table();
-  const double floor = options.keep_rare ? 0 : repeated_floor(parts.description.classes);
+  const Discretion discretion(parts.description, options.keep_rare);
   const std::vector<Candidate> ranked =
-      rank_features(parts, table, floor, options.size / kLeastFeatureBytes, execution);
+      rank_features(parts, table, discretion, options.size / kLeastFeatureBytes, execution);
   if (ranked.empty() && parts.columns.size() == 0 && model.classes().size() > 1) {
-    throw UsageError("No feature occurs in two rows or more. Allow the others with --keep-rare.");
+    throw UsageError(
+        "No feature is known to occur in two rows or more. Allow the others with --keep-rare.");
   }
 
-  Description description = describe_compact(parts.description, floor);
+  Description description = describe_compact(parts.description, discretion);
   double use = 0;
   double total = 0;
   for (const Candidate& feature : ranked) {

@@ -84,6 +84,17 @@ def test_compact_keeps_to_its_size(cli, review_model, reviews, size, most):
     assert cli.json("evaluate", "-m", "small", reviews)["accuracy"] > 0.8
 
 
+@pytest.mark.parametrize("options", [["--kind", "multinomial"], ["--weight-column", "weight"]])
+def test_compact_drops_a_word_that_one_row_repeats_or_weighs_up(cli, tmp_path, options):
+    rows = ["fine day,good,1", "fine fine thing,good,1", "poor day,bad,1", "poor thing,bad,1"] * 5
+    table = "\n".join(["text,label,weight", *rows, "hunter2 hunter2 hunter2 day,bad,9"])
+    full, small = tmp_path / "full.bsm", tmp_path / "small.bsm"
+    cli("train", "-", "-o", full, "--label-column", "label", *options, stdin=table)
+    cli("compact", "-m", full, "-o", small, "--size", "1MB")
+    assert b"hunter2" in full.read_bytes()
+    assert b"hunter2" not in small.read_bytes()
+
+
 def test_compact_drops_what_one_row_had_unless_asked(cli, review_model):
     for options, known in [([], 0), (["--keep-rare"], 1)]:
         cli("compact", "-m", review_model, "-o", "small", *options)
