@@ -196,7 +196,7 @@ void score_by_feature(D tag, const Block& block, const Terms& terms, double* sco
       return hn::Set(tag, block.values[i]) * hn::LoadU(tag, weights + firsts[v]);
     };
     for (std::size_t row = 0; row < block.rows; ++row) {
-      std::array<hn::Vec<D>, V> sums;
+      hn::Vec<D> sums[V];
       for (std::size_t v = 0; v < V; ++v) sums[v] = hn::Zero(tag);
       std::size_t i = block.starts[row];
       // Adding in pairs halves the waits for the addition before.
