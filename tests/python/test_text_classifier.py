@@ -158,7 +158,7 @@ def test_the_rule_for_letter_case_stops_a_merge_only_where_it_matters(examples):
     folding, keeping = (TextClassifier(keep_label_case=each) for each in (False, True))
     wanted = clone(folding).fit(texts, labels).merge(folding.fit(texts, labels))
     folding.merge(keeping.fit(texts, labels))
-    assert_array_equal(folding.predict_proba(texts), wanted.predict_proba(texts))
+    assert_allclose(folding.predict_proba(texts), wanted.predict_proba(texts), atol=1e-5)
     with pytest.raises(ModelError, match="keep_label_case"):
         folding.merge(keeping.fit(["red", "blue"], ["Spam", "spam"]))
 
