@@ -207,6 +207,7 @@ ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
     tally.rows = in.integer();
     tally.weight = in.real();
     tally.squared_weights = in.real();
+    require_well_formed(std::isfinite(tally.weight) && tally.weight >= 0);
     tally.spellings = read_histogram(in);
     while (tally.numbers.size() < schema.numeric.size()) {
       tally.numbers.push_back({read_moments(in), read_moments(in)});
