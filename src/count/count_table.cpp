@@ -28,7 +28,8 @@ CountTable::CountTable(std::size_t classes, SharedBytes directory, SharedBytes r
 
 CountTable::CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards,
                        std::size_t expected_bytes, const Execution& execution,
-                       const WriteShard& write) : classes_(classes) {
+                       const WriteShard& write)
+    : classes_(classes) {
   if (classes > kMostClasses) {
     throw DataError("There are over 4 million different labels. Check --label-column.");
   }
@@ -38,7 +39,8 @@ CountTable::CountTable(std::size_t classes, const WordList& words, std::span<con
   };
   const auto outputs = std::make_shared<std::vector<WorkerRecords>>();
   const std::size_t workers = std::min<std::size_t>(worker_count(execution), shards.size());
-  while (outputs->size() < workers) outputs->push_back({RecordWriter(classes, expected_bytes / workers)});
+  while (outputs->size() < workers)
+    outputs->push_back({RecordWriter(classes, expected_bytes / workers)});
   std::vector<Place> places(shards.size());
   Buffer<std::size_t> sizes(words.size());
 

@@ -38,7 +38,8 @@ class RecordWriter {
   }
 
   /// Adds the phrase of `length` words that extends the latest feature of `length - 1` by `word`.
-  [[gnu::always_inline]] void phrase(unsigned length, WordNumber word, std::span<const ClassCount> counts) {
+  [[gnu::always_inline]] void phrase(unsigned length, WordNumber word,
+                                     std::span<const ClassCount> counts) {
     const std::uint64_t step = word - last_[length - 1];
     last_[length - 1] = word;
     last_[length] = 0;

@@ -169,7 +169,8 @@ void Trainer::import_counts(std::string_view bytes) {
   const ModelFile file = ModelFile::copy_of(bytes);
   require_well_formed(file.sections() >= kFirstWeights);
   const Description description = read_description(file.check(kDescriptionSection));
-  state_->take_over(description, {description.classes.size(), file.check(kDirectorySection), file.check(kRecordsSection)});
+  state_->take_over(description, {description.classes.size(), file.check(kDirectorySection),
+                                  file.check(kRecordsSection)});
 }
 
 Model Trainer::finish() {
