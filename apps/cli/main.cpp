@@ -7,6 +7,7 @@
 #include <new>
 
 #include "bayesift/errors.hpp"
+#include "cli/heap.hpp"
 #include "cli/help.hpp"
 #include "cli/verb.hpp"
 
@@ -72,6 +73,8 @@ void run(std::span<char*> arguments, Console& console) {
   Syntax syntax = verb->syntax();
   syntax.groups.push_back(console.options());
   if (wants_help || !parse(syntax, arguments)) return console.print(help(name, syntax));
+  // A server runs too long for page faults to matter, and its threads allocate all the time.
+  if (name != "serve") use_one_huge_heap();
   verb->run(console);
   console.finish();
 }

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::align_val_t kCacheLine{64};
 constexpr std::size_t kHugePage = 2 << 20;
-/// From here on, clearing one huge page costs less than faulting the small ones in.
-constexpr std::size_t kLargeBlock = kHugePage / 4;
+/// A smaller block would leave much of its huge page unused.
+constexpr std::size_t kLargeBlock = kHugePage;
 
 std::size_t whole_pages(std::size_t bytes) { return (bytes + kHugePage - 1) & ~(kHugePage - 1); }
 

@@ -207,7 +207,7 @@ ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
     tally.rows = in.integer();
     tally.weight = in.real();
     tally.squared_weights = in.real();
-    require_well_formed(std::isfinite(tally.weight) && tally.weight >= 0);
+    require_well_formed(std::isfinite(tally.weight + tally.squared_weights) && tally.weight >= 0);
     tally.spellings = read_histogram(in);
     while (tally.numbers.size() < schema.numeric.size()) {
       tally.numbers.push_back({read_moments(in), read_moments(in)});

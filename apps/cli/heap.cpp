@@ -1,0 +1,27 @@
+#include "cli/heap.hpp"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+
+namespace bayesift::cli {
+
+void use_one_huge_heap() {
+#ifdef __GLIBC__
+  constexpr int kHeapBytes = 24 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, kHeapBytes + 1024);
+  mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
+  auto* block = static_cast<char*>(std::malloc(kHeapBytes));
+  if (block == nullptr) return;
+  const std::size_t page = getpagesize();
+  madvise(block + (page - reinterpret_cast<std::uintptr_t>(block) % page), kHeapBytes - page,
+          MADV_HUGEPAGE);
+  std::free(block);
+#endif
+}
+
+}  // namespace bayesift::cli
