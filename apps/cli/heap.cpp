@@ -9,10 +9,9 @@
 
 namespace bayesift::cli {
 
-void use_one_huge_heap() {
+void use_huge_pages_for_heap() {
 #ifdef __GLIBC__
   constexpr int kHeapBytes = 24 << 20;
-  mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_THRESHOLD, kHeapBytes + 1024);
   mallopt(M_TRIM_THRESHOLD, 2 * kHeapBytes);
   auto* block = static_cast<char*>(std::malloc(kHeapBytes));

@@ -73,8 +73,6 @@ void run(std::span<char*> arguments, Console& console) {
   Syntax syntax = verb->syntax();
   syntax.groups.push_back(console.options());
   if (wants_help || !parse(syntax, arguments)) return console.print(help(name, syntax));
-  // A server runs too long for page faults to matter, and its threads allocate all the time.
-  if (name != "serve") use_one_huge_heap();
   verb->run(console);
   console.finish();
 }
@@ -101,5 +99,6 @@ Status run_and_report(std::span<char*> arguments) {
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   bayesift::cli::fill_closed_streams();
   bayesift::cli::handle_signals();
+  bayesift::cli::use_huge_pages_for_heap();
   return bayesift::cli::run_and_report(std::span(arguments, count).subspan(1));
 }
