@@ -5,7 +5,9 @@ target_include_directories(bayesift_server PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 # Its time goes to the kernel and the library, so it is built for size and a quick build.
 target_compile_options(bayesift_server PRIVATE $<$<CONFIG:Release>:-O1>)
 # GCC warns that its thread sanitizer does not model the fences in Asio.
-target_compile_options(bayesift_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  target_compile_options(bayesift_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
 target_link_libraries(bayesift_server PRIVATE
   bayesift Threads::Threads deps::boost deps::fmt deps::json deps::simdjson)
 target_link_libraries(bayesift_cli PRIVATE bayesift_server)

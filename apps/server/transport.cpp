@@ -115,7 +115,8 @@ class Listener {
       signalled = true;
       acceptor_.cancel();
     });
-    for (auto next = loops.begin(); !signalled;) {
+    auto next = loops.begin();
+    while (!signalled) {
       acceptor_.async_wait(tcp::acceptor::wait_read, [](error_code) {});
       context_.run_one();
       error_code error;

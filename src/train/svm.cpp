@@ -106,7 +106,7 @@ std::vector<FeatureRows> by_feature(std::span<const Buffer<Weight>> blocks,
     for (const Weight& weight : block) ++next[weight.number];
   }
   std::vector<FeatureRows> families(numbering.numbers.size());
-  Buffer<Cell*> places(numbering.size);
+  std::vector<Cell*> places(numbering.size);
   for (std::size_t family = 0; family < families.size(); ++family) {
     const Buffer<std::uint32_t>& numbers = numbering.numbers[family];
     FeatureRows& rows = families[family];

@@ -202,7 +202,7 @@ void expect_retraining_agrees(const Corpus& corpus, const Options& options, cons
     Corpus rest = corpus;
     std::erase_if(rest, [&](const TestRow& row) {
       const auto is_same = [](double a, double b) {
-        return a == b || std::isnan(a) & std::isnan(b);
+        return a == b || (std::isnan(a) && std::isnan(b));
       };
       return row.text == sampled.text && row.label == sampled.label &&
              row.categories == sampled.categories &&
