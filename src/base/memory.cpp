@@ -11,7 +11,7 @@ namespace {
 constexpr std::align_val_t kCacheLine{64};
 constexpr std::size_t kHugePage = 2 << 20;
 /// A smaller block would leave much of its huge page unused.
-constexpr std::size_t kLargeBlock = kHugePage;
+constexpr std::size_t kLargeBlock = kHugePage / 2;
 
 std::size_t whole_pages(std::size_t bytes) { return (bytes + kHugePage - 1) & ~(kHugePage - 1); }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cmath>
 #include <map>
 #include <tuple>
 
@@ -15,6 +16,7 @@ namespace bayesift {
 namespace {
 
 constexpr std::uint64_t kMostFolds = 1000;
+constexpr std::size_t kTinyClass = 4;
 
 /// The class that each row is balanced under: its label, or the rarest of its labels. Classes are
 /// numbered by their keys, so that nothing depends on the order of the rows.
@@ -63,7 +65,8 @@ std::uint64_t hash_of_row(const Rows& row, std::uint64_t hash) {
 
 /// A row with the place in the shuffle of its unit: its group, or else itself alone.
 struct Shuffled {
-  /// Large groups go first, while the small ones are still there to restore the balance.
+  /// Large groups and the rows of tiny classes go first, while the others are still there to
+  /// restore the balance.
   int smallness;
   std::uint64_t unit;
   std::uint32_t stratum;
@@ -89,6 +92,7 @@ std::vector<Shuffled> shuffle(const Rows& rows, const Split& split, const Strata
   for (Shuffled& one : shuffled) {
     const auto group = group_sizes.find(one.unit);
     if (group != group_sizes.end()) one.smallness = std::countl_zero(group->second) - 63;
+    if (split.groups.empty() && strata.sizes[one.stratum] < kTinyClass) one.smallness = -1;
   }
   std::ranges::sort(shuffled, {}, [](const Shuffled& one) {
     return std::tie(one.smallness, one.unit, one.stratum);
@@ -112,6 +116,8 @@ struct Side {
   double share;
   std::vector<std::size_t> stratum_sizes;
   std::vector<std::size_t> rows = {};
+  /// Groups may make it miss this number of rows.
+  std::size_t due_rows = 0;
 };
 
 /// How much taking `unit` would add to the chi-squared distance of `side` from its due share of
@@ -130,8 +136,16 @@ double cost_of(std::span<const Shuffled> unit, const Side& side, const Strata& s
 
 std::vector<Side> empty_sides(const Split& split, const Strata& strata) {
   const std::vector<std::size_t> none(strata.sizes.size());
-  if (split.folds == 0) return {{split.test_size, none}, {1 - split.test_size, none}};
-  return {split.folds, Side{1 / static_cast<double>(split.folds), none}};
+  std::vector<Side> sides(split.folds, {1 / std::max<double>(split.folds, 1), none});
+  if (split.folds == 0) sides = {{split.test_size, none}, {1 - split.test_size, none}};
+  double shares = 0;
+  std::size_t given = 0;
+  for (Side& side : sides) {
+    shares += side.share;
+    side.due_rows = std::llround(shares * static_cast<double>(strata.of_row.size())) - given;
+    given += side.due_rows;
+  }
+  return sides;
 }
 
 }  // namespace
@@ -168,7 +182,9 @@ std::vector<std::vector<std::size_t>> test_rows(const Rows& rows, const Split& s
   for_each_run(shuffled, &Shuffled::unit, [&](std::span<const Shuffled> unit) {
     const bool is_last = --units == 0;
     Side& side = *std::ranges::min_element(sides, {}, [&](const Side& one) {
-      return is_last && one.rows.empty() ? 0 : cost_of(unit, one, strata);
+      if (is_last && one.rows.empty()) return 0.0;
+      const bool is_full = split.groups.empty() && one.rows.size() >= one.due_rows;
+      return is_full ? HUGE_VAL : cost_of(unit, one, strata);
     });
     for (const Shuffled& one : unit) {
       side.rows.push_back(one.row);

@@ -46,8 +46,11 @@ Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t*
   std::uint32_t* HWY_RESTRICT values = all_values + count + Matcher::kSpare;
   std::uint32_t* HWY_RESTRICT positions = values + count + Matcher::kSpare;
   std::uint32_t* HWY_RESTRICT missing = positions + count + Matcher::kSpare;
-  for (std::size_t i = 0; i < count; ++i) places[i] = home_bucket(keys[i], index.size());
-  for (std::size_t i = 0; i < std::min(count, kAhead); ++i) __builtin_prefetch(&index[places[i]]);
+  const auto look_ahead = [&](std::size_t i) {
+    places[i] = home_bucket(keys[i], index.size());
+    __builtin_prefetch(&index[places[i]]);
+  };
+  for (std::size_t i = 0; i < std::min(count, kAhead); ++i) look_ahead(i);
 
   // A place becomes that of the slot: the bucket times 16, plus the slot, plus any kRepeat.
   const auto search = [&](std::size_t i, std::size_t at, std::uint32_t* passed_on) HWY_ATTR {
@@ -61,7 +64,7 @@ Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t*
   std::uint32_t* const passed_on = missing;
   std::uint32_t* end = passed_on;
   for (std::size_t i = 0; i < count; ++i) {
-    if (i + kAhead < count) __builtin_prefetch(&index[places[i + kAhead]]);
+    if (i + kAhead < count) look_ahead(i + kAhead);
     end = search(i, places[i], end);
   }
   for (std::size_t step = 1; end != passed_on && step < index.size(); ++step) {
@@ -83,7 +86,8 @@ Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t*
     for (std::size_t i = 0; i < count; ++i) seen[places[i] / 16] = 0;
   }
 
-  const hn::ScalableTag<std::uint32_t> d;
+  // Without an instruction for it, Highway compresses through a table that GCC copies at each use.
+  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? Matcher::kSpare : 1> d;
   auto here = hn::Iota(d, 0);
   std::size_t found = 0;
   std::size_t lacking = 0;

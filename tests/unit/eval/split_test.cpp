@@ -16,10 +16,14 @@ class RandomRows {
  public:
   RandomRows(std::size_t count, unsigned seed) {
     std::mt19937 random(seed);
+    const auto skewed = [&](unsigned most) {
+      const auto bound = 1 + random() % most;
+      return std::to_string(random() % bound);
+    };
     for (std::size_t row = 0; row < count; ++row) {
       strings_.push_back("text " + std::to_string(row));
-      strings_.push_back("class " + std::to_string(random() % (1 + random() % 12)));
-      strings_.push_back("group " + std::to_string(random() % (1 + random() % 40)));
+      strings_.push_back("class " + skewed(12));
+      strings_.push_back("group " + skewed(40));
     }
     for (std::size_t row = 0; row < count; ++row) {
       texts.emplace_back(strings_[3 * row]);
@@ -42,7 +46,7 @@ TEST(Split, FoldsPartitionTheRowsAndShareOutEachClass) {
     const std::uint64_t folds = 2 + seed % 9;
     std::vector<int> times_tested(data.texts.size());
     for (const auto& fold : test_rows(data.rows(), {.folds = folds, .seed = seed})) {
-      EXPECT_NEAR(double(fold.size()), double(data.texts.size()) / double(folds), 1.5);
+      EXPECT_LT(std::abs(double(fold.size()) - double(data.texts.size()) / double(folds)), 1);
       std::map<std::string_view, double> excess;
       for (const auto label : data.labels) excess[label] -= 1 / double(folds);
       for (const std::size_t row : fold) {
