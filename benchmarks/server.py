@@ -45,11 +45,12 @@ def serving_peer(bench: Bench) -> Iterator[str]:
 
 def short_texts(bench: Bench, url: str, reviews: list[str]) -> Table:
     def ask(address: str) -> Load:
+        load(bench, address, [SHORT_TEXT], CONNECTIONS, 1)
         return load(bench, address, [SHORT_TEXT], CONNECTIONS, SECONDS)
 
     ours = ask(url)
     with ThreadPoolExecutor() as pool:
-        batches = pool.submit(load, bench, url, reviews, 2, SECONDS)
+        batches = pool.submit(load, bench, url, reviews, 2, 1 + SECONDS)
         beside_batches = ask(url)
         batches.result()
     with serving_peer(bench) as address:
@@ -70,7 +71,8 @@ def short_texts(bench: Bench, url: str, reviews: list[str]) -> Table:
         ]
     ]
     header = ["", "requests a second", "median", "99th percentile", "errors", "of the peer's rate"]
-    return Table("One short text a request", header, rows, f"IMDB, {CONNECTIONS} connections.")
+    note = f"IMDB, {CONNECTIONS} connections, {SECONDS} seconds after one of warming up."
+    return Table("One short text a request", header, rows, note)
 
 
 def batches(bench: Bench, url: str, model: Path, reviews: list[str]) -> Table:

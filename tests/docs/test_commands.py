@@ -13,6 +13,7 @@ import subprocess
 import pytest
 
 PAGES = [
+    "README.md",
     "docs/cli.md",
     "docs/correcting.md",
     "docs/evaluation.md",
