@@ -93,7 +93,7 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   const Families families = list_families(counts, options, execution);
   const std::vector<TuningRow> distinct = place_rows(counter.sample(), counts.classes, options);
   std::vector<Choices> chunks = list_choices(distinct, {families, description, true}, execution);
-  const std::size_t tuning = rows_to_tune_on(distinct, counts.classes.size());
+  const std::size_t tuning = rows_to_tune_on(distinct, description);
   fit_mix(std::span(chunks).first((tuning + kRowsPerChunk - 1) / kRowsPerChunk), tuning, families,
           description, execution);
   const auto doubts =

@@ -133,12 +133,16 @@ void assess(std::span<const Choices> chunks, std::size_t rows, const Coefficient
 
 }  // namespace
 
-std::size_t rows_to_tune_on(std::span<const TuningRow> rows, std::size_t classes) {
+std::size_t rows_to_tune_on(std::span<const TuningRow> rows, const Description& description) {
+  const std::size_t classes = description.classes.size();
+  // SVMs for several classes take so long that a larger sample adds little to the time.
+  const bool has_time = description.options.kind == Kind::nbsvm && classes > 2;
+  const std::size_t budget = has_time ? 4 * kTuningBudget : kTuningBudget;
   std::size_t count = 0;
-  for (std::size_t cost = 0; count < rows.size() && cost < kTuningBudget; ++count) {
+  for (std::size_t cost = 0; count < rows.size() && cost < budget; ++count) {
     const std::size_t own =
         (rows[count].sampled->tokens + kTokensPerRow) * (classes + kClassesPerToken);
-    cost += std::min(own, kTuningBudget / kFewestTuningRows);
+    cost += std::min(own, budget / kFewestTuningRows);
   }
   return count;
 }

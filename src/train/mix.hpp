@@ -7,7 +7,7 @@
 namespace bayesift {
 
 /// How many of `rows`, from the first, are worth scoring to fit a mix.
-std::size_t rows_to_tune_on(std::span<const TuningRow> rows, std::size_t classes);
+std::size_t rows_to_tune_on(std::span<const TuningRow> rows, const Description& description);
 
 /// One mix for the rows of several models: their mean, by the rows that each was fitted on.
 Mix blend_mixes(std::span<const Mix> mixes);

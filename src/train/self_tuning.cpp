@@ -94,7 +94,7 @@ std::vector<FamilyWeights> weigh_by_tuning(Families families, const RowSample& s
                                            bool rows_are_counted, Description& description,
                                            const Execution& execution) {
   const std::vector<TuningRow> rows = place_rows(sample, description.classes, description.options);
-  const auto tuning = std::span(rows).first(rows_to_tune_on(rows, description.classes.size()));
+  const auto tuning = std::span(rows).first(rows_to_tune_on(rows, description));
   Svm svm;
   if (is_worth_fitting(tuning, description)) {
     // Where every class has one row, none can be held out.
