@@ -169,7 +169,7 @@ std::vector<std::vector<std::size_t>> test_rows(const Rows& rows, const Split& s
     throw DataError(fmt::format("{} rows came with {} groups.", rows.size(), split.groups.size()));
   }
   const Strata strata = stratify(rows, options);
-  const std::vector<Shuffled> shuffled = shuffle(rows, split, strata);
+  std::vector<Shuffled> shuffled = shuffle(rows, split, strata);
   std::vector<Side> sides = empty_sides(split, strata);
 
   std::size_t units = 0;
@@ -179,9 +179,13 @@ std::vector<std::vector<std::size_t>> test_rows(const Rows& rows, const Split& s
                                 split.groups.empty() ? "row" : "group", units == 1 ? "" : "s",
                                 sides.size()));
   }
+  // Rows dealt out in turn, class by class, give each fold its share of each class and of all.
+  const bool is_dealt = split.folds != 0 && split.groups.empty();
+  if (is_dealt) std::ranges::stable_sort(shuffled, {}, &Shuffled::stratum);
   for_each_run(shuffled, &Shuffled::unit, [&](std::span<const Shuffled> unit) {
     const bool is_last = --units == 0;
     Side& side = *std::ranges::min_element(sides, {}, [&](const Side& one) {
+      if (is_dealt) return static_cast<double>(one.rows.size());
       if (is_last && one.rows.empty()) return 0.0;
       const bool is_full = split.groups.empty() && one.rows.size() >= one.due_rows;
       return is_full ? HUGE_VAL : cost_of(unit, one, strata);

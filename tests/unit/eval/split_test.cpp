@@ -53,7 +53,7 @@ TEST(Split, FoldsPartitionTheRowsAndShareOutEachClass) {
         ++times_tested[row];
         ++excess[data.labels[row]];
       }
-      for (const auto& [label, rows] : excess) EXPECT_LT(std::abs(rows), 1.5) << label;
+      for (const auto& [label, rows] : excess) EXPECT_LT(std::abs(rows), 1) << label;
     }
     EXPECT_THAT(times_tested, testing::Each(1));
   }
