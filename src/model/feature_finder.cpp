@@ -9,6 +9,10 @@
 namespace bayesift {
 namespace {
 
+/// A long text is searched this many words at a time, so that the work on them stays in the cache.
+constexpr std::size_t kWindow = 2048;
+/// A set with more room takes too long to clear for each text.
+constexpr std::size_t kMostKeptRoom = 1024;
 constexpr Key kHopelessKey = 1;
 constexpr std::size_t kGramLength = 4;
 constexpr std::size_t kMostCharacters = kMostGramsOfWord + kGramLength - 3;
@@ -42,47 +46,63 @@ void append_gram_keys(std::string_view word, Buffer<Key>& keys) {
   }
 }
 
-FeatureFinder::FeatureFinder(const Options& options, Contents contents)
+FeatureFinder::FeatureFinder(const Options& options, Contents contents,
+                             std::vector<FeatureIndex> indexes)
     : distinct_(counts_presence(options) || options.presence_at_predict),
-      needs_parts_(contents == Contents::counts && options.max_features == 0 &&
-                   options.unknown == Unknown::ignore) {}
+      scores_unknown_(options.unknown != Unknown::ignore),
+      needs_parts_(contents == Contents::counts && options.max_features == 0 && !scores_unknown_),
+      indexes_(std::move(indexes)),
+      searches_(longest_phrase(options)),
+      matches_(searches_.size()) {}
 
-Matches FeatureFinder::find_phrases(FeatureIndex index, std::span<const Key> words,
-                                    unsigned length) {
-  if (words.size() < length) return {};
-  if (length == 1) {
-    searched_ = words;
-  } else {
-    const std::size_t count = words.size() - length + 1;
-    Key* phrases = at_least(phrase_keys_, count);
-    const Key* prefixes = searched_.data();
-    for (std::size_t i = 0; i < count; ++i)
-      phrases[i] = phrase_key(prefixes[i], words[i + length - 1]);
-    searched_ = {phrases, count};
-    // One key for all that cannot be there keeps their look-ups in the cache.
-    for (const std::size_t part : needs_parts_ ? missing_ : missing_.first(0)) {
-      phrases[std::min(part, count - 1)] = phrases[std::max<std::size_t>(part, 1) - 1] =
-          kHopelessKey;
-    }
+std::span<const Matches> FeatureFinder::find(std::span<const Key> words) {
+  for (Search& search : searches_) {
+    search.matcher.clear();
+    search.missing.clear();
   }
-  const Matches matches = phrase_matcher_.match(index, searched_, distinct_);
-  missing_ = matches.missing;
-  return matches;
+  std::ranges::fill(matches_, Matches{});
+  if (missing_keys_.bucket_count() > kMostKeptRoom) missing_keys_ = decltype(missing_keys_)();
+  if (!missing_keys_.empty()) missing_keys_.clear();
+  unknown_words_ = 0;
+  for (std::size_t first = 0; first < words.size(); first += kWindow) find_in_window(words, first);
+  return matches_;
 }
 
-std::span<const std::uint32_t> FeatureFinder::without_repeats(
-    std::span<std::uint32_t> missing) const {
-  if (!distinct_ || missing.size() < 2) return missing;
-  std::ranges::sort(missing, {}, [&](std::uint32_t at) { return std::pair(searched_[at], at); });
-  const auto is_same = [&](auto one, auto other) { return searched_[one] == searched_[other]; };
-  return {missing.begin(), std::unique(missing.begin(), missing.end(), is_same)};
+void FeatureFinder::find_in_window(std::span<const Key> words, std::size_t first) {
+  std::span<const Key> keys = words.subspan(first, std::min(kWindow, words.size() - first));
+  for (std::size_t family = 0;; ++family) {
+    auto& [matcher, missing] = searches_[family];
+    const Matches matches = matcher.add(indexes_[family], keys, distinct_);
+    if (family == 0) unknown_words_ += matches.missing.size();
+    if (family == 0 || scores_unknown_) {
+      for (const std::uint32_t at : matches.missing) {
+        if (!distinct_ || missing_keys_.insert(keys[at]).second) missing.push_back(first + at);
+      }
+    }
+    matches_[family] = {matches.values, matches.positions, missing};
+
+    const std::span<const Key> last_words = words.subspan(first + family + 1);
+    if (family + 1 == searches_.size() || last_words.empty()) return;
+    keys = lengthen(keys, last_words, matches.missing.first(needs_parts_ * matches.missing.size()));
+  }
 }
 
-std::span<const std::uint32_t> FeatureFinder::find_grams(FeatureIndex index,
-                                                         std::string_view word) {
+std::span<const Key> FeatureFinder::lengthen(std::span<const Key> prefixes,
+                                             std::span<const Key> last_words,
+                                             std::span<const std::uint32_t> missing_parts) {
+  const std::size_t count = std::min(prefixes.size(), last_words.size());
+  Key* const phrases = at_least(phrase_keys_, kWindow + 2) + 1;
+  for (std::size_t i = 0; i < count; ++i) phrases[i] = phrase_key(prefixes[i], last_words[i]);
+  // One key for all that cannot be there keeps their look-ups in the cache. A spare key at each end
+  // takes what falls outside.
+  for (const std::ptrdiff_t part : missing_parts) phrases[part - 1] = phrases[part] = kHopelessKey;
+  return {phrases, count};
+}
+
+std::span<const std::uint32_t> FeatureFinder::find_grams(std::string_view word) {
   gram_keys_.clear();
   append_gram_keys(word, gram_keys_);
-  return gram_matcher_.match(index, gram_keys_, false).values;
+  return gram_matcher_.match(indexes_.back(), gram_keys_, false).values;
 }
 
 }  // namespace bayesift

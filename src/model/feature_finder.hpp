@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -20,28 +21,44 @@ void append_gram_keys(std::string_view word, Buffer<Key>& keys);
 /// it returns is valid until its next search.
 class FeatureFinder {
  public:
-  FeatureFinder(const Options& options, Contents contents);
+  /// `indexes` are those of words, of each length of phrase, and then of grams if there are any.
+  FeatureFinder(const Options& options, Contents contents, std::vector<FeatureIndex> indexes);
 
-  /// Finds the phrases of `length` words. For each text, `length` must go 1, 2, 3 and so on.
-  /// Positions are those of the first word.
-  Matches find_phrases(FeatureIndex index, std::span<const Key> words, unsigned length);
+  /// The matches of words and of each length of phrase, at the positions of their first words. The
+  /// missing phrases are listed only if unknown features are scored.
+  std::span<const Matches> find(std::span<const Key> words);
 
-  /// Drops the repeats from the `missing` of the latest find_phrases, if features are distinct.
-  std::span<const std::uint32_t> without_repeats(std::span<std::uint32_t> missing) const;
+  /// How many of those words were missing, repeats included.
+  std::size_t unknown_words() const { return unknown_words_; }
 
-  /// The values of the grams of `word`. It leaves the matches of find_phrases valid.
-  std::span<const std::uint32_t> find_grams(FeatureIndex index, std::string_view word);
+  /// The values of the grams of `word`. It leaves the matches of `find` valid.
+  std::span<const std::uint32_t> find_grams(std::string_view word);
 
  private:
+  /// The search for words, or for the phrases of one length.
+  struct Search {
+    Matcher matcher;
+    std::vector<std::uint32_t> missing;
+  };
+
+  void find_in_window(std::span<const Key> words, std::size_t first);
+  std::span<const Key> lengthen(std::span<const Key> prefixes, std::span<const Key> last_words,
+                                std::span<const std::uint32_t> missing_parts);
+
   /// Whether a word or phrase that comes again is found only once.
   bool distinct_;
+  bool scores_unknown_;
   /// Whether a phrase is scored only if its shorter parts are.
   bool needs_parts_;
-  Matcher phrase_matcher_;
-  Matcher gram_matcher_;
-  std::span<const Key> searched_;
-  std::span<const std::uint32_t> missing_;
+  std::vector<FeatureIndex> indexes_;
+
+  std::vector<Search> searches_;
+  std::vector<Matches> matches_;
+  boost::unordered_flat_set<Key> missing_keys_;
+  std::size_t unknown_words_ = 0;
   Buffer<Key> phrase_keys_;
+
+  Matcher gram_matcher_;
   Buffer<Key> gram_keys_;
 };
 

@@ -2,8 +2,33 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/simd.hpp"
+
+#ifndef BAYESIFT_FEATURE_INDEX_ONCE
+#define BAYESIFT_FEATURE_INDEX_ONCE
+namespace bayesift {
+namespace {
+
+/// Room after each list, for whole vectors.
+constexpr std::size_t kSpare = 16;
+/// A key's place is its bucket times this, plus its slot, or plus Bucket::kSlots if it has none.
+constexpr std::uint32_t kBucketWords = sizeof(Bucket) / sizeof(std::uint32_t);
+
+const std::uint32_t* words_of(FeatureIndex index) {
+  return reinterpret_cast<const std::uint32_t*>(index.data());
+}
+
+struct Placed {
+  std::span<const std::uint32_t> places;
+  std::span<const std::uint32_t> positions;
+  std::span<const std::uint32_t> missing;
+};
+
+}  // namespace
+}  // namespace bayesift
+#endif
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "model/feature_index.cpp"
@@ -33,77 +58,74 @@ HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
   return std::countr_zero(equal);
 }
 
-/// Whether a key is present cannot be predicted, so no loop here branches on it. Each is kept
-/// short, so that many of its loads are under way at once.
-Matches match_keys(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists,
-                   std::uint8_t* HWY_RESTRICT seen) {
-  constexpr std::size_t kAhead = 96;
-  constexpr unsigned kSlotBits = (1U << Bucket::kSlots) - 1;
-  constexpr unsigned kRepeat = 8;
-  const std::size_t count = keys.size();
-  std::uint32_t* HWY_RESTRICT places = lists;
-  std::uint32_t* HWY_RESTRICT all_values = places + count + Matcher::kSpare;
-  std::uint32_t* HWY_RESTRICT values = all_values + count + Matcher::kSpare;
-  std::uint32_t* HWY_RESTRICT positions = values + count + Matcher::kSpare;
-  std::uint32_t* HWY_RESTRICT missing = positions + count + Matcher::kSpare;
-  const auto look_ahead = [&](std::size_t i) {
-    places[i] = home_bucket(keys[i], index.size());
-    __builtin_prefetch(&index[places[i]]);
-  };
-  for (std::size_t i = 0; i < std::min(count, kAhead); ++i) look_ahead(i);
-
-  // A place becomes that of the slot: the bucket times 16, plus the slot, plus any kRepeat.
-  const auto search = [&](std::size_t i, std::size_t at, std::uint32_t* passed_on) HWY_ATTR {
-    const Key key = keys[i];
-    const unsigned slot = slot_of(index[at], key);
-    places[i] = at * 16 + slot;
-    all_values[i] = index[at].values[std::min(slot, Bucket::kSlots - 1)];
-    *passed_on = i;
-    return passed_on + ((slot + 1) / 8 & index[at].may_have_passed_on(key));
-  };
-  std::uint32_t* const passed_on = missing;
-  std::uint32_t* end = passed_on;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i + kAhead < count) look_ahead(i + kAhead);
-    end = search(i, places[i], end);
-  }
-  for (std::size_t step = 1; end != passed_on && step < index.size(); ++step) {
-    const std::span<const std::uint32_t> waiting(passed_on, std::exchange(end, passed_on));
-    for (const std::uint32_t i : waiting) {
-      places[i] = places[i] / 16 + 1 == index.size() ? 0 : places[i] / 16 + 1;
-      __builtin_prefetch(&index[places[i]]);
-    }
-    for (const std::uint32_t i : waiting) end = search(i, places[i], end);
-  }
-
-  if (seen != nullptr) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t place = places[i];
-      const unsigned before = seen[place / 16];
-      seen[place / 16] = before | (1U << (place % 8) & kSlotBits);
-      places[i] = place | (before >> (place % 8) & 1) * kRepeat;
-    }
-    for (std::size_t i = 0; i < count; ++i) seen[places[i] / 16] = 0;
-  }
-
+/// Copies to `kept` each `items[i]` whose `places[i]` is a key's (or with `!found`, is not), and
+/// returns their number. Without `items`, it copies `i`.
+HWY_INLINE std::size_t keep_if(bool found, std::span<const std::uint32_t> places,
+                               const std::uint32_t* items, std::uint32_t* kept) {
   // Without an instruction for it, Highway compresses through a table that GCC copies at each use.
-  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? Matcher::kSpare : 1> d;
+  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? kSpare : 1> d;
+  const auto no_slot = hn::Set(d, Bucket::kSlots);
   auto here = hn::Iota(d, 0);
-  std::size_t found = 0;
-  std::size_t lacking = 0;
-  hn::StoreU(hn::Set(d, kRepeat), d, places + count);
-  for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto slots = hn::And(hn::LoadU(d, places + i), hn::Set(d, 15));
-    const auto is_found = hn::Lt(slots, hn::Set(d, Bucket::kSlots));
-    const auto is_missing = hn::Eq(slots, hn::Set(d, Bucket::kSlots));
-    hn::StoreU(hn::Compress(hn::LoadU(d, all_values + i), is_found), d, values + found);
-    hn::StoreU(hn::Compress(here, is_found), d, positions + found);
-    hn::StoreU(hn::Compress(here, is_missing), d, missing + lacking);
-    found += hn::CountTrue(d, is_found);
-    lacking += hn::CountTrue(d, is_missing);
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < places.size(); i += hn::Lanes(d)) {
+    const auto is_missing = hn::Eq(hn::And(hn::LoadU(d, &places[i]), no_slot), no_slot);
+    const auto stays =
+        hn::And(found ? hn::Not(is_missing) : is_missing, hn::FirstN(d, places.size() - i));
+    hn::StoreU(hn::Compress(items != nullptr ? hn::LoadU(d, items + i) : here, stays), d,
+               kept + count);
+    count += hn::CountTrue(d, stays);
     here = hn::Add(here, hn::Set(d, hn::Lanes(d)));
   }
-  return {{values, found}, {positions, found}, {missing, lacking}};
+  return count;
+}
+
+/// Writes the place of each key. Whether a key is present cannot be predicted, so no loop here
+/// branches on it. Each is kept short, so that many of its loads are under way at once.
+HWY_INLINE void place_keys(FeatureIndex index, std::span<const Key> keys,
+                           std::uint32_t* HWY_RESTRICT places,
+                           std::uint32_t* HWY_RESTRICT waiting) {
+  constexpr std::size_t kAhead = 96;
+  const auto go_to = [&](std::size_t i, std::size_t bucket) {
+    places[i] = bucket * kBucketWords;
+    __builtin_prefetch(&index[bucket]);
+  };
+  const auto bucket_of = [&](std::size_t i) -> const Bucket& {
+    return *reinterpret_cast<const Bucket*>(words_of(index) + (places[i] & -kBucketWords));
+  };
+  const auto go_home = [&](std::size_t i) { go_to(i, home_bucket(keys[i], index.size())); };
+  const auto search = [&](std::size_t i) HWY_ATTR { places[i] += slot_of(bucket_of(i), keys[i]); };
+
+  const std::size_t ahead = std::min(keys.size(), kAhead);
+  for (std::size_t i = 0; i < ahead; ++i) go_home(i);
+  for (std::size_t i = ahead; i < keys.size(); ++i) {
+    go_home(i);
+    search(i - ahead);
+  }
+  for (std::size_t i = keys.size() - ahead; i < keys.size(); ++i) search(i);
+
+  std::size_t count = keep_if(false, {places, keys.size()}, nullptr, waiting);
+  for (std::size_t step = 1; count != 0 && step < index.size(); ++step) {
+    for (const std::uint32_t i : std::span(waiting, std::exchange(count, 0))) {
+      waiting[count] = i;
+      count +=
+          (places[i] % kBucketWords == Bucket::kSlots) & bucket_of(i).may_have_passed_on(keys[i]);
+    }
+    for (const std::uint32_t i : std::span(waiting, count)) {
+      const std::size_t next = places[i] / kBucketWords + 1;
+      go_to(i, next == index.size() ? 0 : next);
+    }
+    for (const std::uint32_t i : std::span(waiting, count)) search(i);
+  }
+}
+
+/// `lists` has room for four lists of the keys.
+Placed place_and_sort_out(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists) {
+  const auto list = [&](std::size_t number) { return lists + number * (keys.size() + kSpare); };
+  place_keys(index, keys, list(0), list(1));
+  const std::span<const std::uint32_t> places(list(0), keys.size());
+  return {{list(1), keep_if(true, places, places.data(), list(1))},
+          {list(2), keep_if(true, places, nullptr, list(2))},
+          {list(3), keep_if(false, places, nullptr, list(3))}};
 }
 
 }  // namespace bayesift::HWY_NAMESPACE
@@ -154,10 +176,45 @@ SharedBytes IndexBuilder::relabel(std::span<const std::uint32_t> values) && {
   return SharedBytes::of(std::move(buckets_));
 }
 
-Matches Matcher::match(FeatureIndex index, std::span<const Key> keys, bool distinct) {
-  if (distinct && seen_.size() < index.size()) seen_.resize(index.size(), 0);
-  return BAYESIFT_DISPATCH(match_keys)(index, keys, at_least(lists_, 5 * (keys.size() + kSpare)),
-                                       distinct ? seen_.data() : nullptr);
+void Matcher::clear() {
+  std::uint8_t* const seen = seen_.data();
+  for (const std::uint32_t bucket : std::span(seen_buckets_.data(), std::exchange(distinct_, 0))) {
+    seen[bucket] = 0;
+  }
+  searched_ = found_ = 0;
+}
+
+Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinct) {
+  const Placed placed = BAYESIFT_DISPATCH(place_and_sort_out)(
+      index, keys, at_least(lists_, 4 * (keys.size() + kSpare)));
+  const std::uint32_t* const slot_values = words_of(index) + Bucket::kSlots;
+  const std::size_t room = found_ + placed.places.size();
+  std::uint32_t* const values = at_least(values_, room);
+  std::uint32_t* const positions = at_least(positions_, room);
+  const std::uint32_t first = std::exchange(searched_, searched_ + keys.size());
+  std::size_t found = found_;
+  if (distinct) {
+    if (seen_.size() < index.size()) seen_.resize(index.size(), 0);
+    std::uint8_t* const seen = seen_.data();
+    std::uint32_t* const buckets = at_least(seen_buckets_, room);
+    for (std::size_t i = 0; i < placed.places.size(); ++i) {
+      const std::uint32_t place = placed.places[i];
+      const unsigned before = seen[place / kBucketWords];
+      seen[place / kBucketWords] = before | 1U << place % kBucketWords;
+      buckets[found] = place / kBucketWords;
+      values[found] = slot_values[place];
+      positions[found] = first + placed.positions[i];
+      found += ~before >> place % kBucketWords & 1;
+    }
+    distinct_ = found;
+  } else {
+    for (std::size_t i = 0; i < placed.places.size(); ++i, ++found) {
+      values[found] = slot_values[placed.places[i]];
+      positions[found] = first + placed.positions[i];
+    }
+  }
+  found_ = found;
+  return {{values, found}, {positions, found}, placed.missing};
 }
 
 }  // namespace bayesift

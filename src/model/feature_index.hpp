@@ -63,22 +63,35 @@ class IndexBuilder {
 struct Matches {
   std::span<const std::uint32_t> values;
   std::span<const std::uint32_t> positions;
-  std::span<std::uint32_t> missing;
+  std::span<const std::uint32_t> missing;
 };
 
 /// Searches indexes. One for each thread: what it returns is valid until the next search.
 class Matcher {
  public:
-  /// Room after each list, for whole vectors.
-  static constexpr std::size_t kSpare = 16;
-
   /// With `distinct`, a key that comes again is found only the first time.
-  Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct);
+  Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct) {
+    clear();
+    return add(index, keys, distinct);
+  }
+
+  /// The same search in parts. `add` returns what all parts since `clear` have found, but only the
+  /// `missing` of its own keys, counted from the first of them.
+  void clear();
+  Matches add(FeatureIndex index, std::span<const Key> keys, bool distinct);
 
  private:
   Buffer<std::uint32_t> lists_;
-  /// A byte for each bucket, with a bit for each slot; all clear between searches.
+  std::size_t searched_ = 0;
+  std::size_t found_ = 0;
+  Buffer<std::uint32_t> values_;
+  Buffer<std::uint32_t> positions_;
+
+  /// A byte for each bucket, with a bit for each slot that was found, and the first `distinct_` of
+  /// `seen_buckets_` say where those are.
   Buffer<std::uint8_t> seen_;
+  Buffer<std::uint32_t> seen_buckets_;
+  std::size_t distinct_ = 0;
 };
 
 }  // namespace bayesift

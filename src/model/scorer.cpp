@@ -35,38 +35,27 @@ Scorer::Scorer(const ModelParts& model)
       families_(model.families()),
       classes_(model.description.classes.size()),
       tokenizer_(model.description.options.text),
-      finder_(model.description.options, model.description.contents),
+      finder_(model.description.options, model.description.contents, indexes_of(families_)),
       factors_(families_.size()),
       sums_(sums_width(classes_)),
       scores_(classes_) {}
 
 template <class OnFound, class OnUnknown>
 double Scorer::find_features(std::span<const Key> words, OnFound on_found, OnUnknown on_unknown) {
-  const Options& options = model_.description.options;
+  const std::span<const Matches> matches = finder_.find(words);
+  known_ = words.empty() ? 0 : 1 - static_cast<double>(finder_.unknown_words()) / words.size();
+  for (std::size_t family = 0; family < matches.size(); ++family) {
+    on_found(Found{family, matches[family].values, matches[family].positions});
+    if (!scoring_.unknown.empty()) on_unknown(family + 1, matches[family].missing);
+  }
   const auto find_grams = [&](std::span<const std::uint32_t> positions) {
-    const FeatureIndex index = families_.back().index();
     for (const std::uint32_t word : positions) {
-      on_found(
-          Found{families_.size() - 1, finder_.find_grams(index, tokenizer_.word(word)), {}, word});
+      on_found(Found{matches.size(), finder_.find_grams(tokenizer_.word(word)), {}, word});
     }
   };
-  double scale = 1;
-  for (unsigned length = 1; length <= longest_phrase(options); ++length) {
-    const Matches matches = finder_.find_phrases(families_[length - 1].index(), words, length);
-    on_found(Found{length - 1, matches.values, matches.positions});
-    if (length == 1) {
-      known_ = words.empty() ? 0 : 1 - static_cast<double>(matches.missing.size()) / words.size();
-    }
-    if (!scoring_.unknown.empty()) {
-      on_unknown(length, finder_.without_repeats(matches.missing));
-    } else if (length == 1 && tunes_itself(options.kind)) {
-      const std::span<const std::uint32_t> unknown = finder_.without_repeats(matches.missing);
-      scale = length_scale(matches.values.size() + unknown.size());
-      if (scoring_.grams != Grams::none) find_grams(unknown);
-      if (scoring_.grams == Grams::apart) find_grams(matches.positions);
-    }
-  }
-  return scale;
+  if (scoring_.grams != Grams::none) find_grams(matches[0].missing);
+  if (scoring_.grams == Grams::apart) find_grams(matches[0].positions);
+  return tunes_itself(model_.description.options.kind) ? length_scale(matches[0]) : 1;
 }
 
 void Scorer::score(const Rows& row) {

@@ -16,6 +16,10 @@ inline double length_scale(std::size_t distinct_words) {
   return 1 / std::sqrt(distinct_words + 1.0);
 }
 
+inline double length_scale(const Matches& words) {
+  return length_scale(words.values.size() + words.missing.size());
+}
+
 /// Scores rows with a model of any kind. One for each thread: it reuses its buffers.
 class Scorer {
  public:

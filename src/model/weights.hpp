@@ -78,4 +78,10 @@ struct FamilyWeights {
   }
 };
 
+inline std::vector<FeatureIndex> indexes_of(std::span<const FamilyWeights> families) {
+  std::vector<FeatureIndex> indexes(families.size());
+  std::ranges::transform(families, indexes.begin(), &FamilyWeights::index);
+  return indexes;
+}
+
 }  // namespace bayesift

@@ -67,7 +67,7 @@ class WeightReader {
   WeightReader(const ModelParts& model, const CountTable& table)
       : model_(model),
         table_(table),
-        finder_(model.description.options, Contents::counts),
+        finder_(model.description.options, Contents::counts, indexes_of(model.families())),
         sums_(sums_width(model.description.classes.size())) {}
 
   /// By class, shifted so that the most are near 0; empty if the feature is not scored.
@@ -81,7 +81,7 @@ class WeightReader {
     family.add(matches.values, sums_.data());
     if (feature.length == 1 && model_.description.scoring.grams == Grams::apart) {
       const std::string_view word = table_.words().spellings[feature.words[0] - 1];
-      families.back().add(finder_.find_grams(families.back().index(), word), sums_.data());
+      families.back().add(finder_.find_grams(word), sums_.data());
     }
     const std::span weights(sums_.data(), family.classes);
     ordered_.assign(weights.begin(), weights.end());

@@ -35,6 +35,12 @@ struct Families {
   Buffer<std::uint32_t> grams;
   Buffer<std::size_t> gram_starts;
 
+  std::vector<FeatureIndex> indexes() const {
+    std::vector<FeatureIndex> indexes(all.size());
+    for (std::size_t i = 0; i < all.size(); ++i) indexes[i] = all[i].index.index();
+    return indexes;
+  }
+
   std::span<const std::uint32_t> grams_of(std::size_t word) const {
     return {grams.data() + gram_starts[word], grams.data() + gram_starts[word + 1]};
   }

@@ -25,7 +25,7 @@ LeaveOneOut::LeaveOneOut(const Families& families, const ColumnModel& columns,
       context_(description),
       rows_are_counted_(rows_are_counted),
       tokenizer_(description.options.text),
-      finder_(description.options, description.contents),
+      finder_(description.options, description.contents, families.indexes()),
       uses_(families.all.size()),
       gram_times_(families.all.back().rows.size(), 0),
       differences_(description.classes.size()),
@@ -45,15 +45,13 @@ std::span<float> LeaveOneOut::score(const TuningRow& row) {
 }
 
 void LeaveOneOut::find_features(std::string_view text) {
-  const std::span<const Key> words = tokenizer_.scan(text);
-  for (unsigned length = 1; length <= families_.longest_phrase; ++length) {
-    const Matches matches =
-        finder_.find_phrases(families_.all[length - 1].index.index(), words, length);
-    Buffer<FeatureUse>& uses = uses_[length - 1];
-    uses.resize(matches.values.size());
-    for (std::size_t i = 0; i < uses.size(); ++i) uses[i] = {matches.values[i], 1, 1};
-    if (length == 1) find_grams(matches.values, finder_.without_repeats(matches.missing));
+  const std::span<const Matches> matches = finder_.find(tokenizer_.scan(text));
+  for (std::size_t family = 0; family < matches.size(); ++family) {
+    Buffer<FeatureUse>& uses = uses_[family];
+    uses.resize(matches[family].values.size());
+    for (std::size_t i = 0; i < uses.size(); ++i) uses[i] = {matches[family].values[i], 1, 1};
   }
+  find_grams(matches[0].values, matches[0].missing);
 }
 
 void LeaveOneOut::find_grams(std::span<const std::uint32_t> words,
@@ -80,8 +78,7 @@ void LeaveOneOut::find_grams(std::span<const std::uint32_t> words,
   // The grams of unknown words are scored too, but added nothing to the counts.
   unknown_words_ = unknown.size();
   for (const std::uint32_t word : unknown) {
-    for (const auto gram :
-         finder_.find_grams(families_.all.back().index.index(), tokenizer_.word(word))) {
+    for (const auto gram : finder_.find_grams(tokenizer_.word(word))) {
       if (gram_times_[gram]++ == 0) uses.push_back({gram, 0, 0});
     }
   }

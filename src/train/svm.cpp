@@ -67,28 +67,23 @@ std::vector<SvmRow> list_rows(std::span<const TuningRow> rows, const Families& f
       auto& [tokenizer, finder] = searcher;
       std::uint32_t* next = storage.data() + starts[shards[task].begin];
       for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
-        const std::span<const Key> words = tokenizer.scan(rows[row].sampled->text);
+        const std::span<const Matches> matches =
+            finder.find(tokenizer.scan(rows[row].sampled->text));
         const std::uint32_t* first = next;
-        std::size_t distinct_words = 0;
-        for (unsigned length = 1; length <= families.longest_phrase; ++length) {
-          const Matches matches =
-              finder.find_phrases(families.all[length - 1].index.index(), words, length);
-          if (length == 1) {
-            distinct_words = matches.values.size() + finder.without_repeats(matches.missing).size();
-          }
+        for (std::size_t family = 0; family < matches.size(); ++family) {
           std::uint32_t* const begin = next;
-          for (const std::uint32_t feature : matches.values)
-            *next++ = numbering.numbers[length - 1][feature];
+          for (const std::uint32_t feature : matches[family].values)
+            *next++ = numbering.numbers[family][feature];
           next = std::remove(begin, next, kUnused);
         }
         listed[row] = {{first, next},
                        rows[row].classes,
-                       static_cast<float>(length_scale(distinct_words)),
+                       static_cast<float>(length_scale(matches[0])),
                        static_cast<float>(rows[row].sampled->weight * all.rows / all.weight)};
       }
     };
     searchers.use(list, description.options.text,
-                  FeatureFinder(description.options, description.contents));
+                  FeatureFinder(description.options, description.contents, families.indexes()));
   });
   return listed;
 }

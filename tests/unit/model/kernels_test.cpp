@@ -7,6 +7,7 @@
 
 #include "base/radix_sort.hpp"
 #include "instruction_sets.hpp"
+#include "model/feature_finder.hpp"
 #include "model/weight_packer.hpp"
 
 namespace bayesift {
@@ -43,24 +44,26 @@ TEST(Sorting, ByBitsOrdersWideIntegersByTheirHighPart) {
   EXPECT_TRUE(std::multiset(sorted.begin(), sorted.end()) == before);
 }
 
-void expect_plain_matches(const Matches& got, const std::map<Key, std::uint32_t>& map,
-                          std::span<const Key> asked, bool distinct) {
+struct PlainMatches {
+  PlainMatches(const std::map<Key, std::uint32_t>& map, std::span<const Key> asked, bool distinct) {
+    std::set<Key> seen;
+    for (std::uint32_t at = 0; at < asked.size(); ++at) {
+      const bool is_first = seen.insert(asked[at]).second;
+      if (!map.contains(asked[at])) {
+        missing.push_back(at);
+        if (is_first) first_missing.push_back(at);
+      } else if (is_first || !distinct) {
+        values.push_back(map.at(asked[at]));
+        positions.push_back(at);
+      }
+    }
+  }
+
   std::vector<std::uint32_t> values;
   std::vector<std::uint32_t> positions;
   std::vector<std::uint32_t> missing;
-  std::set<Key> seen;
-  for (std::uint32_t at = 0; at < asked.size(); ++at) {
-    if (!map.contains(asked[at])) {
-      missing.push_back(at);
-    } else if (seen.insert(asked[at]).second || !distinct) {
-      values.push_back(map.at(asked[at]));
-      positions.push_back(at);
-    }
-  }
-  EXPECT_TRUE(std::ranges::equal(got.values, values));
-  EXPECT_TRUE(std::ranges::equal(got.positions, positions));
-  EXPECT_TRUE(std::ranges::equal(got.missing, missing));
-}
+  std::vector<std::uint32_t> first_missing;
+};
 
 TEST(FeatureIndex, FindsWhatAMapFinds) {
   std::mt19937_64 random(1);
@@ -81,10 +84,59 @@ TEST(FeatureIndex, FindsWhatAMapFinds) {
       for (Key& key : asked) key = keys[random() % keys.size()];
       on_each_instruction_set([&] {
         for (const bool distinct : {false, true}) {
-          expect_plain_matches(matcher.match(builder.index(), asked, distinct), map, asked,
-                               distinct);
+          const Matches got = matcher.match(builder.index(), asked, distinct);
+          const PlainMatches plain(map, asked, distinct);
+          EXPECT_TRUE(std::ranges::equal(got.values, plain.values));
+          EXPECT_TRUE(std::ranges::equal(got.positions, plain.positions));
+          EXPECT_TRUE(std::ranges::equal(got.missing, plain.missing));
         }
       });
+    }
+  }
+}
+
+TEST(FeatureFinder, FindsThePhrasesOfALongTextAsAMapDoes) {
+  std::mt19937_64 random(1);
+  std::vector<Key> vocabulary(30);
+  for (Key& word : vocabulary) word = random();
+  // Lengths about the ends of the windows that a text is searched in.
+  for (const std::size_t size : {2, 2047, 2048, 2049, 2050, 7000}) {
+    std::vector<std::vector<Key>> phrases = {std::vector<Key>(size), {}, {}};
+    for (Key& word : phrases[0]) word = vocabulary[random() % vocabulary.size()];
+    std::vector<std::map<Key, std::uint32_t>> maps(phrases.size());
+    std::vector<IndexBuilder> builders;
+    std::vector<FeatureIndex> indexes;
+    for (std::size_t family = 0; family < phrases.size(); ++family) {
+      for (std::size_t i = 0; family != 0 && i + family < size; ++i) {
+        phrases[family].push_back(phrase_key(phrases[family - 1][i], phrases[0][i + family]));
+      }
+      std::vector<IndexEntry> entries;
+      for (std::uint32_t i = 0; i < phrases[family].size(); ++i) {
+        const Key key = phrases[family][i];
+        const bool has_parts =
+            family == 0 || (maps[family - 1].contains(phrases[family - 1][i]) &&
+                            maps[family - 1].contains(phrases[family - 1][i + 1]));
+        if (has_parts && key % 4 != 0 && maps[family].emplace(key, i).second) {
+          entries.push_back({key, i});
+        }
+      }
+      builders.emplace_back(entries.size()).insert(entries);
+      indexes.push_back(builders.back().index());
+    }
+    for (const bool presence : {false, true}) {
+      FeatureFinder finder({.kind = Kind::multinomial, .ngrams = 3, .presence = presence},
+                           Contents::counts, indexes);
+      finder.find(vocabulary);
+      const std::span<const Matches> matches = finder.find(phrases[0]);
+      for (std::size_t family = 0; family < phrases.size(); ++family) {
+        const PlainMatches plain(maps[family], phrases[family], presence);
+        EXPECT_TRUE(std::ranges::equal(matches[family].values, plain.values));
+        EXPECT_TRUE(std::ranges::equal(matches[family].positions, plain.positions));
+        if (family != 0) continue;
+        EXPECT_EQ(finder.unknown_words(), plain.missing.size());
+        EXPECT_TRUE(
+            std::ranges::equal(matches[0].missing, presence ? plain.first_missing : plain.missing));
+      }
     }
   }
 }

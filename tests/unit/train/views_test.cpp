@@ -52,13 +52,12 @@ class Engine {
   /// By class.
   std::vector<double> score(const TestRow& row, const Svm& svm) const {
     Tokenizer tokenizer(description_.options.text);
-    FeatureFinder finder(description_.options, Contents::counts);
-    const std::span<const Key> words = tokenizer.scan(row.text);
+    FeatureFinder finder(description_.options, Contents::counts, families_.indexes());
+    const std::span<const Matches> matches = finder.find(tokenizer.scan(row.text));
     const double scale = 1 / std::sqrt(phrases_of(row.text, 1).size() + 1);
     std::vector<double> scores = svm.intercepts;
     for (unsigned family = 0; family < svm.weights.size(); ++family) {
-      const auto index = families_.all[family].index.index();
-      for (const std::uint32_t feature : finder.find_phrases(index, words, family + 1).values) {
+      for (const std::uint32_t feature : matches[family].values) {
         for (const auto [c, weight] : svm.weights[family][feature]) scores[c] += scale * weight;
       }
     }
