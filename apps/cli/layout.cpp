@@ -40,16 +40,6 @@ Glyph first_glyph(std::string_view text) {
 
 }  // namespace
 
-std::string grouped(std::uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
-}
-
-std::string counted(std::uint64_t number, std::string_view noun) {
-  const std::string_view ending = number == 1 ? "" : noun.ends_with('s') ? "es" : "s";
-  return fmt::format("{} {}{}", grouped(number), noun, ending);
-}
-
 std::string percent(double share, int decimals) {
   return fmt::format("{:.{}f}%", 100 * share, decimals);
 }

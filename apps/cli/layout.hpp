@@ -7,13 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "bayesift/wording.hpp"
+
 /// Numbers, lists and tables as a person reads them.
 namespace bayesift::cli {
 
-/// "25,000"
-std::string grouped(std::uint64_t number);
-/// "1 row", "25,000 rows", "2 classes"
-std::string counted(std::uint64_t number, std::string_view noun);
 /// "81.36%"
 std::string percent(double share, int decimals = 2);
 /// "1.2 MB"

@@ -25,8 +25,4 @@ std::string listed(std::span<const std::string> items) {
   return shown == items.size() ? list : fmt::format("{} and {} more", list, items.size() - shown);
 }
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace bayesift::io

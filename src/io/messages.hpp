@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "bayesift/wording.hpp"
 
 /// Pieces of messages. What they take from the data is short and safe for a terminal.
 namespace bayesift::io {
@@ -16,8 +17,5 @@ std::string in_quotes(std::string_view text);
 
 /// The first few of `items` in quotes, and how many more there are.
 std::string listed(std::span<const std::string> items);
-
-/// "1 row", "2 rows".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace bayesift::io

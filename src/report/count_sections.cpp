@@ -30,7 +30,7 @@ Html group_row(const Group& group, std::span<const LabelShare> labels, bool with
   const Distribution& counts = group.distribution;
   Html row =
       html("<tr><th>{}<td>{}", group.value.empty() ? html("<i>empty</i>") : name(group.value),
-           count(counts.rows));
+           grouped(counts.rows));
   for (const LabelShare& label : labels) {
     const auto found =
         std::ranges::find(counts.classes, label.class_index, &LabelShare::class_index);
@@ -53,11 +53,13 @@ Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows
   Html body;
   const auto add_row = [&](const Html& heading, std::uint64_t number, std::string_view style) {
     body.add("<tr><th>{}<td class=wide>{}<td>{}<td><b>{}</b>", heading,
-             bar(share_of(number, longest), style), count(number), percent(share_of(number, rows)));
+             bar(share_of(number, longest), style), grouped(number),
+             percent(share_of(number, rows)));
   };
   for (const LabelCount& label : shown) add_row(name(label.label), label.rows, "");
   if (labels.size() > shown.size()) {
-    add_row(html("<i>{}</i>", count(labels.size() - shown.size(), "other label")), others, "muted");
+    add_row(html("<i>{}</i>", counted(labels.size() - shown.size(), "other label")), others,
+            "muted");
   }
   if (unsure > 0) add_row(html("<i>{}</i>", without_label(multi_label)), unsure, "muted");
 
@@ -94,7 +96,7 @@ Html groups_section(const Summary& summary, const Model& model, std::string_view
                     labels.size() < classes.size() ? "each of the commonest labels" : "each label");
   if (summary.groups.size() > kMostGroups) {
     guide.add(" These are the largest {} of {}.", kMostGroups,
-              count(summary.groups.size(), "group"));
+              counted(summary.groups.size(), "group"));
   }
   return section(
       "groups", html("By {}", column_name), guide,

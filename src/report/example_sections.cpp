@@ -56,7 +56,7 @@ Html label_details(const LabelCount& label, std::span<const Example* const> exam
   return html(
       "<details{}><summary><h3>{}</h3> <span>{}</span> <span class=preview>{}</span></summary>"
       "<div class=columns>{}{}</div></details>\n",
-      is_open ? " open" : "", name(label.label), count(label.rows, "row"), preview,
+      is_open ? " open" : "", name(label.label), counted(label.rows, "row"), preview,
       phrase_bars(phrases), typical_rows(examples, is_open ? 3 : 2));
 }
 

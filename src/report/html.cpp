@@ -46,16 +46,6 @@ Html name(std::string_view text) {
   return html("<bdi>{}{}</bdi>", pieces, end < text.size() ? "…" : "");
 }
 
-std::string count(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
-  return digits;
-}
-
-std::string count(std::uint64_t number, std::string_view noun) {
-  return fmt::format("{} {}{}", count(number), noun, number == 1 ? "" : "s");
-}
-
 std::string percent(double share) {
   if (share <= 0) return "0%";
   if (share >= 1) return "100%";

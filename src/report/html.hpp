@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "bayesift/report.hpp"
+#include "bayesift/wording.hpp"
 
 namespace bayesift::report {
 
@@ -74,10 +75,6 @@ std::size_t character_start(std::string_view text, std::size_t offset);
 /// A label, phrase or value: cut short if it is very long, and set in its own direction.
 Html name(std::string_view text);
 
-/// "12,345".
-std::string count(std::uint64_t number);
-/// "1 row" or "12,345 rows".
-std::string count(std::uint64_t number, std::string_view noun);
 /// "12.3%". Only 0 and 1 themselves are shown as 0% and 100%.
 std::string percent(double share);
 /// 0 if `whole` is.

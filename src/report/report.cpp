@@ -14,7 +14,6 @@
 namespace bayesift {
 namespace {
 
-using report::count;
 using report::Html;
 using report::LabelCount;
 using report::name;
@@ -34,18 +33,18 @@ std::string titled(std::string_view title, const Html& body, const ReportOptions
 Html count_tiles(const Model& model, const Distribution& total) {
   using report::html;
   using report::tile;
-  Html tiles = tile(html("Rows labelled"), html("{}", count(total.rows)),
-                    html("by a model of {}", count(model.classes().size(), "label")));
+  Html tiles = tile(html("Rows labelled"), html("{}", grouped(total.rows)),
+                    html("by a model of {}", counted(model.classes().size(), "label")));
   const std::size_t leading = std::min<std::size_t>(total.classes.size(), 2);
   for (const LabelShare& label : std::span(total.classes).first(leading)) {
     if (label.rows == 0) break;
     tiles.add("{}", tile(name(model.classes()[label.class_index].label),
-                         html("{}", percent(label.share)), html("{}", count(label.rows, "row"))));
+                         html("{}", percent(label.share)), html("{}", counted(label.rows, "row"))));
   }
   if (total.unsure > 0) {
     tiles.add("{}", tile(html("{}", model.options().multi_label ? "No label" : "Unsure"),
                          html("{}", percent(report::share_of(total.unsure, total.rows))),
-                         html("{}", count(total.unsure, "row"))));
+                         html("{}", counted(total.unsure, "row"))));
   }
   return html("<dl class=tiles>{}</dl>", tiles);
 }

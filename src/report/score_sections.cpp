@@ -26,7 +26,7 @@ std::vector<std::uint32_t> shown_classes(const Evaluation& evaluation) {
 Html left_out_remark(const Evaluation& evaluation) {
   if (evaluation.classes.size() <= kMostLabels) return {};
   return html(" These are the commonest {} of {}.", kMostLabels,
-              count(evaluation.classes.size(), "label"));
+              counted(evaluation.classes.size(), "label"));
 }
 
 Html cautions(const Evaluation& evaluation) {
@@ -35,12 +35,12 @@ Html cautions(const Evaluation& evaluation) {
   Html result;
   if (unknown > 0) {
     result.add("<p class=caution>Counted as wrong: {} with a label that the model never saw.</p>",
-               count(unknown, "row"));
+               counted(unknown, "row"));
   }
   if (evaluation.seen_in_training > 0) {
     result.add(
         "<p class=caution>The scores may be too high: the text of {} was also trained on.</p>",
-        count(evaluation.seen_in_training, "tested row"));
+        counted(evaluation.seen_in_training, "tested row"));
   }
   return result;
 }
@@ -68,7 +68,7 @@ Html confusion_matrix(const Evaluation& evaluation) {
       }
       const double share = share_of(cell->second, evaluation.classes[actual].support);
       table.add("<td class={}{}>{}", actual == given ? "for" : "against",
-                1 + (share > 0.1) + (share > 0.5), count(cell->second));
+                1 + (share > 0.1) + (share > 0.5), grouped(cell->second));
     }
   }
   return scrolling("Confusion matrix", shown.size(), table.add("</tbody></table>"));
@@ -85,7 +85,7 @@ Html commonest_mixups(const Evaluation& evaluation) {
     rows.add("<tr><th>{} <i>taken for</i> {}<td class=wide>{}<td>{}",
              name(evaluation.classes[cell.actual].label),
              name(evaluation.classes[cell.predicted].label),
-             bar(share_of(cell.rows, wrong[0].rows), "against"), count(cell.rows));
+             bar(share_of(cell.rows, wrong[0].rows), "against"), grouped(cell.rows));
   }
   return html("<h4>The commonest mix-ups</h4><table class=mixups>{}</table>", rows);
 }
@@ -107,7 +107,7 @@ Html reliability_diagram(std::span<const ReliabilityBin> bins) {
     if (bin.rows == 0) continue;
     marks.add("<circle cx={:.1f} cy={:.1f} r={:.1f}><title>{}: {} sure, {} right</title></circle>",
               x(bin.confidence), y(bin.accuracy), 2.5 + 8 * std::sqrt(share_of(bin.rows, fullest)),
-              count(bin.rows, "row"), percent(bin.confidence), percent(bin.accuracy));
+              counted(bin.rows, "row"), percent(bin.confidence), percent(bin.accuracy));
   }
   return html(
       R"svg(<svg class=diagram viewBox="0 0 352 340" role=img aria-label="Reliability diagram">{})svg"
@@ -155,8 +155,8 @@ Html score_tiles(const Evaluation& evaluation) {
       "<dl class=tiles>{}{}{}{}</dl>{}", first,
       share_tile("Macro F1", evaluation.macro.f1, "each label counting the same"),
       share_tile("Calibration error", evaluation.calibration_error, "confidence versus accuracy"),
-      tile(html("Rows tested"), html("{}", count(evaluation.rows)),
-           html("with {}", count(evaluation.classes.size(), "label"))),
+      tile(html("Rows tested"), html("{}", grouped(evaluation.rows)),
+           html("with {}", counted(evaluation.classes.size(), "label"))),
       cautions(evaluation));
 }
 
@@ -169,7 +169,7 @@ Html class_scores_section(const Evaluation& evaluation) {
       "<th class=share>F1</thead><tbody>");
   for (const std::uint32_t index : shown) {
     const ClassScores& scores = evaluation.classes[index];
-    table.add("<tr><th>{}<td>{}", name(scores.label), count(scores.support));
+    table.add("<tr><th>{}<td>{}", name(scores.label), grouped(scores.support));
     for (const double share : {scores.precision, scores.recall, scores.f1}) {
       table.add("<td class=share>{}{}", percent(share), bar(share));
     }
