@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
+#include <cstdint>
 #include <random>
 
 #include "base/files.hpp"
@@ -18,16 +20,41 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kWriteBackBytes = 2 << 20;
 
-/// A fresh name in `folder`. Whatever has that name at the end of the scope is removed.
+/// Holds back this thread's signals for the length of a scope, so that none ends the process there.
+class SignalPause {
+ public:
+  SignalPause() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalPause(const SignalPause&) = delete;
+  SignalPause& operator=(const SignalPause&) = delete;
+  ~SignalPause() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+std::uint64_t random_number() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint64_t>()(random);
+}
+
+/// A hidden name in `folder`. Whatever has it is removed at the start of the scope and at its end.
 class TemporaryName {
  public:
-  explicit TemporaryName(const fs::path& folder) {
-    std::random_device random;
-    path_ = folder / fmt::format(".bayesift-{:08x}{:08x}", random(), random());
+  TemporaryName(const fs::path& folder, std::uint64_t number)
+      : path_(folder / fmt::format(".bayesift-{:016x}", number)) {
+    unlink(c_str());
   }
   TemporaryName(const TemporaryName&) = delete;
   TemporaryName& operator=(const TemporaryName&) = delete;
-  ~TemporaryName() { unlink(c_str()); }
+  ~TemporaryName() {
+    const int reason = errno;  // Of a failure in the scope, which is yet to be reported.
+    unlink(c_str());
+    errno = reason;
+  }
 
   const char* c_str() const { return path_.c_str(); }
   Descriptor create(mode_t mode) const {
@@ -35,6 +62,7 @@ class TemporaryName {
   }
 
  private:
+  SignalPause pause_;
   fs::path path_;
 };
 
@@ -49,24 +77,32 @@ fs::path follow_links(const fs::path& path) {
 Descriptor open_nameless(const fs::path& folder) {
   Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666));
   if (file || errno != EOPNOTSUPP) return file;
-  return TemporaryName(folder).create(0666);
+  return TemporaryName(folder, random_number()).create(0666);
 }
 
-bool link_nameless(const Descriptor& file, const char* name) {
-  const std::string self = fmt::format("/proc/self/fd/{}", file.get());
-  return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+/// Linux cannot replace a file by a nameless one, so for an instant the new file has a name of its
+/// own. That depends on the target alone, so the next save removes what a SIGKILL left there. Only
+/// whole files ever have it, so two saves at once can at worst make one of them fail here.
+bool place_by_link(const Descriptor& file, const fs::path& target) {
+  const auto link_at = [self = fmt::format("/proc/self/fd/{}", file.get())](const char* name) {
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  };
+  const TemporaryName name(target.parent_path(), fs::hash_value(target.filename()));
+  return link_at(target.c_str()) ||
+         (link_at(name.c_str()) && rename(name.c_str(), target.c_str()) == 0);
 }
 
-/// For file systems, such as NFS, that cannot give a name to a file without one.
-bool copy_nameless(const Descriptor& file, const TemporaryName& name) {
-  struct stat status {};
+/// Also works on file systems, such as NFS, that cannot give a name to a file without one.
+bool place_by_copy(const Descriptor& file, const fs::path& target) {
+  const TemporaryName name(target.parent_path(), random_number());
   const Descriptor copy = name.create(0600);
+  struct stat status {};
   if (!copy || fstat(file.get(), &status) != 0) return false;
   for (off_t done = 0; done < status.st_size;) {
     if (sendfile(copy.get(), file.get(), &done, status.st_size - done) <= 0) return false;
   }
   fchmod(copy.get(), status.st_mode);
-  return fsync(copy.get()) == 0;
+  return fsync(copy.get()) == 0 && rename(name.c_str(), target.c_str()) == 0;
 }
 
 }  // namespace
@@ -119,15 +155,10 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
   const State& state = *state_;
   if (state.target.empty()) return;
-  if (fsync(state.file.get()) != 0) throw_file_error(state.given, "write it");
+  const bool is_placed = fsync(state.file.get()) == 0 && (place_by_link(state.file, state.target) ||
+                                                          place_by_copy(state.file, state.target));
+  if (!is_placed) throw_file_error(state.given, "write it");
   const fs::path folder = state.target.parent_path();
-  if (!link_nameless(state.file, state.target.c_str())) {
-    const TemporaryName name(folder);
-    const bool named = link_nameless(state.file, name.c_str()) || copy_nameless(state.file, name);
-    if (!named || rename(name.c_str(), state.target.c_str()) != 0) {
-      throw_file_error(state.given, "write it");
-    }
-  }
   const Descriptor entry(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (entry) fsync(entry.get());
 }

@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -58,6 +59,13 @@ class Writer:
         self.reset()
         return self.cli(*self.arguments, "--quiet", status=None, **within(limit, amount))
 
+    def run_with_fault(self, calls, fault):
+        """strace brings `fault` about when the command enters one of these system calls."""
+        self.reset()
+        strace = ["strace", "-fo", os.devnull, "-e", f"inject=/^{calls}:{fault}"]
+        argv = strace + self.cli.argv(*self.arguments, "--quiet")
+        return subprocess.run(argv, capture_output=True, text=True, check=False)
+
     def outcome(self):
         assert list(Path().iterdir()) == [Path("out")]
         return Path("out").read_bytes()
@@ -77,11 +85,36 @@ def test_killed_at_any_moment(cli, writer):
         with subprocess.Popen(argv, stdout=subprocess.DEVNULL) as process:
             time.sleep(writer.seconds * draw.random() ** 0.5)
             process.kill()
-        # Linux cannot replace a file by a nameless one, so for an instant the new one has a name.
-        for named in Path().glob(".bayesift-*"):
-            assert named.read_bytes() == writer.new
-            named.unlink()
+        if Path("out").read_bytes() == writer.old and list(Path().glob(".bayesift-*")):
+            cli(*writer.arguments)  # The kill fell in the instant of the next test.
         assert writer.outcome() in (writer.old, writer.new)
+
+
+def test_killed_while_the_new_file_has_a_name_of_its_own(cli, writer):
+    assert writer.run_with_fault("rename", "error=EIO:signal=KILL").returncode == -signal.SIGKILL
+    [left] = Path().glob(".bayesift-*")
+    assert (Path("out").read_bytes(), left.read_bytes()) == (writer.old, writer.new)
+    cli(*writer.arguments)
+    assert writer.outcome() == writer.new
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_other_signals_wait_until_it_is_in_place(writer, number):
+    assert writer.run_with_fault("linkat", f"signal={number}:when=2").returncode == -number
+    assert writer.outcome() == writer.new
+
+
+def test_a_file_system_without_links(writer):
+    assert writer.run_with_fault("linkat", "error=EPERM").returncode == 0
+    assert writer.outcome() == writer.new
+
+
+@pytest.mark.parametrize("calls", ["fsync", "rename"])
+def test_a_disk_that_turns_out_full_at_the_end(writer, calls):
+    done = writer.run_with_fault(calls, "error=ENOSPC")
+    assert done.returncode == 1
+    assert done.stderr == "bayesift: out: cannot write it: No space left on device.\n"
+    assert writer.outcome() == writer.old
 
 
 def test_no_room_to_write(writer):

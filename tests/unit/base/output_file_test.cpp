@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <thread>
+
 #include "base/files.hpp"
 #include "bayesift/errors.hpp"
 #include "temporary_folder.hpp"
@@ -34,6 +36,21 @@ TEST(OutputFile, AppearsWholeOrNotAtAll) {
   EXPECT_EQ(folder.entries(), 1);
   file.commit();
   EXPECT_TRUE(contents_of(folder / "file") == large + "end");
+  EXPECT_EQ(folder.entries(), 1);
+}
+
+TEST(OutputFile, SavesOfOnePathAtOnceAllSucceed) {
+  const TemporaryFolder folder;
+  const auto save_often = [&](char letter) {
+    for (int turn = 0; turn < 50; ++turn) {
+      EXPECT_NO_THROW(save(folder / "file", std::string(1000, letter)));
+      const std::string found = contents_of(folder / "file");
+      EXPECT_EQ(found, std::string(1000, found.at(0)));
+    }
+  };
+  std::thread other(save_often, 'a');
+  save_often('b');
+  other.join();
   EXPECT_EQ(folder.entries(), 1);
 }
 
