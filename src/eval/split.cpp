@@ -10,13 +10,13 @@
 
 #include "bayesift/errors.hpp"
 #include "bayesift/evaluate.hpp"
+#include "bayesift/wording.hpp"
 #include "count/labels.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::uint64_t kMostFolds = 1000;
-constexpr std::size_t kTinyClass = 4;
 
 /// The class that each row is balanced under: its label, or the rarest of its labels. Classes are
 /// numbered by their keys, so that nothing depends on the order of the rows.
@@ -65,8 +65,7 @@ std::uint64_t hash_of_row(const Rows& row, std::uint64_t hash) {
 
 /// A row with the place in the shuffle of its unit: its group, or else itself alone.
 struct Shuffled {
-  /// Large groups and the rows of tiny classes go first, while the others are still there to
-  /// restore the balance.
+  /// Large groups go first, while the others are still there to restore the balance.
   int smallness;
   std::uint64_t unit;
   std::uint32_t stratum;
@@ -92,7 +91,6 @@ std::vector<Shuffled> shuffle(const Rows& rows, const Split& split, const Strata
   for (Shuffled& one : shuffled) {
     const auto group = group_sizes.find(one.unit);
     if (group != group_sizes.end()) one.smallness = std::countl_zero(group->second) - 63;
-    if (split.groups.empty() && strata.sizes[one.stratum] < kTinyClass) one.smallness = -1;
   }
   std::ranges::sort(shuffled, {}, [](const Shuffled& one) {
     return std::tie(one.smallness, one.unit, one.stratum);
@@ -111,13 +109,38 @@ void for_each_run(std::span<const Shuffled> items, Field field, Visit visit) {
   }
 }
 
-/// One part of the rows: a fold, the test rows or the training rows.
+/// The rows of each fold, or else the test rows and the training rows.
+using Parts = std::vector<std::vector<std::size_t>>;
+
+std::size_t count_parts(const Split& split) { return split.folds == 0 ? 2 : split.folds; }
+
+/// Deals rows out class by class, which gives each part its share of each class and of all.
+Parts deal_rows(std::vector<Shuffled> rows, const Split& split, const Strata& strata) {
+  const auto is_alone = [&](const Shuffled& one) { return strata.sizes[one.stratum] == 1; };
+  std::ranges::stable_sort(
+      rows, {}, [&](const Shuffled& one) { return std::pair(is_alone(one), one.stratum); });
+  // A test set is spread evenly over the first `reach` rows, which spares the classes of one row.
+  const std::size_t due = std::clamp<std::size_t>(
+      std::llround(split.test_size * static_cast<double>(rows.size())), 1, rows.size() - 1);
+  const std::size_t reach = std::max(due, rows.size() - std::ranges::count_if(rows, is_alone));
+  const auto is_tested = [&](std::size_t turn) {
+    return turn < reach && (turn + 1) * due / reach > turn * due / reach;
+  };
+  Parts parts(count_parts(split));
+  for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    parts[split.folds != 0  ? turn % split.folds
+          : is_tested(turn) ? 0
+                            : 1]
+        .push_back(rows[turn].row);
+  }
+  return parts;
+}
+
+/// A part while groups are placed.
 struct Side {
   double share;
   std::vector<std::size_t> stratum_sizes;
   std::vector<std::size_t> rows = {};
-  /// Groups may make it miss this number of rows.
-  std::size_t due_rows = 0;
 };
 
 /// How much taking `unit` would add to the chi-squared distance of `side` from its due share of
@@ -134,18 +157,25 @@ double cost_of(std::span<const Shuffled> unit, const Side& side, const Strata& s
   return cost / side.share;
 }
 
-std::vector<Side> empty_sides(const Split& split, const Strata& strata) {
+/// Gives each of the `groups` to the part where it costs least, but leaves no part empty.
+Parts place_groups(std::span<const Shuffled> rows, std::size_t groups, const Split& split,
+                   const Strata& strata) {
   const std::vector<std::size_t> none(strata.sizes.size());
-  std::vector<Side> sides(split.folds, {1 / std::max<double>(split.folds, 1), none});
+  std::vector<Side> sides(split.folds, {1, none});
   if (split.folds == 0) sides = {{split.test_size, none}, {1 - split.test_size, none}};
-  double shares = 0;
-  std::size_t given = 0;
-  for (Side& side : sides) {
-    shares += side.share;
-    side.due_rows = std::llround(shares * static_cast<double>(strata.of_row.size())) - given;
-    given += side.due_rows;
-  }
-  return sides;
+  for_each_run(rows, &Shuffled::unit, [&](std::span<const Shuffled> group) {
+    const bool is_last = --groups == 0;
+    Side& side = *std::ranges::min_element(sides, {}, [&](const Side& one) {
+      return is_last && one.rows.empty() ? 0 : cost_of(group, one, strata);
+    });
+    for (const Shuffled& one : group) {
+      side.rows.push_back(one.row);
+      ++side.stratum_sizes[one.stratum];
+    }
+  });
+  Parts parts;
+  for (Side& side : sides) parts.push_back(std::move(side.rows));
+  return parts;
 }
 
 }  // namespace
@@ -170,38 +200,18 @@ std::vector<std::vector<std::size_t>> test_rows(const Rows& rows, const Split& s
   }
   const Strata strata = stratify(rows, options);
   std::vector<Shuffled> shuffled = shuffle(rows, split, strata);
-  std::vector<Side> sides = empty_sides(split, strata);
-
   std::size_t units = 0;
   for_each_run(shuffled, &Shuffled::unit, [&](auto) { ++units; });
-  if (units < sides.size()) {
-    throw DataError(fmt::format("{} {}{} cannot be divided into {} parts.", units,
-                                split.groups.empty() ? "row" : "group", units == 1 ? "" : "s",
-                                sides.size()));
+  if (units < count_parts(split)) {
+    throw DataError(fmt::format("{} cannot be divided into {} parts.",
+                                counted(units, split.groups.empty() ? "row" : "group"),
+                                count_parts(split)));
   }
-  // Rows dealt out in turn, class by class, give each fold its share of each class and of all.
-  const bool is_dealt = split.folds != 0 && split.groups.empty();
-  if (is_dealt) std::ranges::stable_sort(shuffled, {}, &Shuffled::stratum);
-  for_each_run(shuffled, &Shuffled::unit, [&](std::span<const Shuffled> unit) {
-    const bool is_last = --units == 0;
-    Side& side = *std::ranges::min_element(sides, {}, [&](const Side& one) {
-      if (is_dealt) return static_cast<double>(one.rows.size());
-      if (is_last && one.rows.empty()) return 0.0;
-      const bool is_full = split.groups.empty() && one.rows.size() >= one.due_rows;
-      return is_full ? HUGE_VAL : cost_of(unit, one, strata);
-    });
-    for (const Shuffled& one : unit) {
-      side.rows.push_back(one.row);
-      ++side.stratum_sizes[one.stratum];
-    }
-  });
-
-  std::vector<std::vector<std::size_t>> rounds(std::max<std::size_t>(split.folds, 1));
-  for (std::size_t round = 0; round < rounds.size(); ++round) {
-    rounds[round] = std::move(sides[round].rows);
-    std::ranges::sort(rounds[round]);
-  }
-  return rounds;
+  Parts parts = split.groups.empty() ? deal_rows(std::move(shuffled), split, strata)
+                                     : place_groups(shuffled, units, split, strata);
+  if (split.folds == 0) parts.pop_back();
+  for (std::vector<std::size_t>& part : parts) std::ranges::sort(part);
+  return parts;
 }
 
 }  // namespace bayesift

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <random>
 #include <set>
@@ -56,6 +57,20 @@ TEST(Split, FoldsPartitionTheRowsAndShareOutEachClass) {
       for (const auto& [label, rows] : excess) EXPECT_LT(std::abs(rows), 1) << label;
     }
     EXPECT_THAT(times_tested, testing::Each(1));
+  }
+}
+
+TEST(Split, ATestSetHasItsShareOfEachClass) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    const RandomRows data(2000 + 17 * seed, seed);
+    const double share = 0.03 * (seed + 1);
+    const auto tested = test_rows(data.rows(), {.test_size = share, .seed = seed}).at(0);
+    EXPECT_EQ(tested.size(), std::llround(share * double(data.texts.size())));
+    const double taken = double(tested.size()) / double(data.texts.size());
+    std::map<std::string_view, double> excess;
+    for (const auto label : data.labels) excess[label] -= taken;
+    for (const std::size_t row : tested) ++excess[data.labels[row]];
+    for (const auto& [label, rows] : excess) EXPECT_LT(std::abs(rows), 1) << label;
   }
 }
 
