@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "bayesift/evaluate.hpp"
 #include "bayesift/trainer.hpp"
+#include "count/id_watch.hpp"
 
 namespace bayesift {
 namespace {
@@ -62,6 +63,7 @@ Evaluation evaluate_split(const Dataset& data, const Split& split, const Options
                           const Schema& schema, const EvaluateOptions& evaluate,
                           const Execution& execution) {
   Evaluator evaluator(evaluate);
+  refuse_ids(data.rows(), options, schema);
   const auto rounds = test_rows(data.rows(), split, options);
   const std::vector<std::uint64_t> hashes = text_hashes(data.rows());
   std::uint64_t seen = 0;

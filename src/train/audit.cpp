@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
+#include "count/id_watch.hpp"
 #include "model/row_checks.hpp"
 #include "train/mix.hpp"
 #include "train/row_counter.hpp"
@@ -85,6 +86,7 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
     throw UsageError("An audit needs --kind auto, and one label a row.");
   }
   require_trainable(rows, schema, options);
+  refuse_ids(rows, options, schema);
   RowCounter counter(options, execution, SIZE_MAX);
   counter.add(rows);
   const Counts counts = merge_counts(counter.counts(), {}, execution);

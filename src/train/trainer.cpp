@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "count/id_watch.hpp"
 #include "model/model_parts.hpp"
 #include "model/row_checks.hpp"
 #include "train/mix.hpp"
@@ -87,6 +88,7 @@ class Trainer::State {
           "The models differ in --{}{}. Train them with the same options.", ours->first,
           is_short ? fmt::format(" ('{}' and '{}')", ours->second, theirs->second) : ""));
     }
+    id_watch.see(other.classes);
     added.add(Counts{other.classes, std::make_shared<const CountTable>(std::move(table))});
     mixes.push_back(other.mix);
   }
@@ -106,6 +108,7 @@ class Trainer::State {
   const Execution execution;
   RowCounter added{options, execution, sample_budget_of(options.kind)};
   RowCounter forgotten{options, execution, 0};
+  IdWatch id_watch{options, schema};
   std::vector<Mix> mixes;
   /// Whether every sampled row is known to be in the counts.
   std::atomic<bool> sample_is_counted = true;
@@ -132,6 +135,7 @@ Trainer::~Trainer() = default;
 
 void Trainer::add(const Rows& rows) {
   require_trainable(rows, state_->schema, state_->options);
+  state_->id_watch.see(rows.labels);
   state_->added.add(rows);
 }
 
@@ -175,6 +179,7 @@ void Trainer::import_counts(std::string_view bytes) {
 
 Model Trainer::finish() {
   State& state = *state_;
+  state.id_watch.finish();
   auto [counts, description] = state.count();
   if (counts.classes.size() == counts.classes.count(kAllRowsKey)) {
     throw DataError("There are no labelled rows to make a model of.");

@@ -14,6 +14,7 @@ constexpr std::size_t kClassesAnnounced = 10;
 constexpr std::size_t kMergesAnnounced = 5;
 /// Beside a class this large, a label of one row is likely to be mistyped.
 constexpr std::uint64_t kRowsBesideStrays = 20;
+constexpr std::size_t kFewestIds = 20;
 constexpr std::size_t kFactColumn = 10;
 
 double share_of(const ClassInfo& info, const Model& model) {
@@ -49,6 +50,12 @@ void warn_of_one_class(const Model& model, Console& console) {
         "labels, or check --label-column.",
         model.classes()[0].label));
   }
+}
+
+void warn_of_ids(const Model& model, Console& console) {
+  const auto is_lone = [](const ClassInfo& info) { return info.rows == 1; };
+  if (model.classes().size() < kFewestIds || !std::ranges::all_of(model.classes(), is_lone)) return;
+  console.warn("no two rows have the same label. If the labels are ids, check --label-column.");
 }
 
 void tell_of_stray_labels(const Model& model, Console& console) {
@@ -109,6 +116,7 @@ std::string fact(std::string_view name, std::string_view value) {
 void announce_model(const Model& model, std::string_view path, std::string_view deed,
                     Console& console) {
   warn_of_one_class(model, console);
+  warn_of_ids(model, console);
   tell_of_stray_labels(model, console);
   tell_of_merged_labels(model, console);
   if (console.json()) return console.print(model_json(model));
