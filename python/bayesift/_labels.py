@@ -55,6 +55,11 @@ class Labels:
             raise DataError("y has several labels a row. Pass multi_label=True.") from None
         return list(map(texts.get, values))
 
+    def split(self, cell: str) -> list[str]:
+        """The labels of one row, as the library reads them."""
+        texts = cell.split(self.separator) if self.separator else [cell]
+        return [text.strip() for text in texts if text.strip()]
+
     def declare(self, classes: Any) -> None:
         texts = self._texts_of(set(to_list(classes)), getattr(classes, "dtype", None))
         self.declared = sorted({*self.declared, *filter(None, texts.values())})

@@ -1,4 +1,4 @@
-"""What `TextClassifier` explains, evaluates and reports. Each draws itself in a notebook."""
+"""What `TextClassifier` explains, evaluates, reports and audits."""
 
 import os
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from bayesift import _core
 from bayesift._fitted import Fitted
+from bayesift._labels import Labels
 
 
 class Evidence(NamedTuple):
@@ -84,12 +85,49 @@ class Report(_Page):
     groups: dict[str, dict[Any, int]]
 
 
+class Suspect(NamedTuple):
+    """A row, counted from 0, that the other rows would give the label `suggested`."""
+
+    row: int
+    label: Any
+    suggested: Any
+    confidence: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`pandas.DataFrame(audit.suspects)` makes a table of it."""
+
+    # The likeliest mistake first.
+    suspects: list[Suspect]
+    # Groups of rows that are equal but for their labels.
+    conflicts: list[list[int]]
+
+
+def audit_of(found: _core.Audit, rows: _core.Rows, labels: Labels, tokens: bool | None) -> Audit:
+    suspects = found.suspects
+    given = labels.decode([rows.label(each.row).strip() for each in suspects]).tolist()
+    suggested = labels.decode([each.suggested for each in suspects]).tolist()
+    return Audit(
+        suspects=[
+            Suspect(each.row, label, other, each.confidence, _text_of(rows, each.row, tokens))
+            for each, label, other in zip(suspects, given, suggested, strict=True)
+        ],
+        conflicts=found.conflicts,
+    )
+
+
+def _text_of(rows: _core.Rows, row: int, tokens: bool | None) -> str:
+    return rows.text(row).replace("\x1f", " ") if tokens else rows.text(row)
+
+
 def explanation_of(fitted: Fitted, row: _core.Rows) -> Explanation:
-    found, text, labels = _core.explain(fitted.model, row), row.text(0), fitted.plain_labels
-    evidence = found.evidence
+    found, labels = _core.explain(fitted.model, row), fitted.plain_labels
+    text, evidence = _text_of(row, 0, fitted.takes_tokens), found.evidence
     index = _character_indices(text, {at for each in evidence for at in (each.begin, each.end)})
     return Explanation(
-        text=text.replace("\x1f", " ") if fitted.takes_tokens else text,
+        text=text,
         prediction=labels[found.class_index],
         confidence=found.confidence,
         against=None if found.against is None else labels[found.against],

@@ -19,7 +19,7 @@ from bayesift._core import DataError, UsageError
 from bayesift._fitted import Fitted
 from bayesift._inputs import Input
 from bayesift._labels import Labels
-from bayesift._training import State
+from bayesift._state import State
 
 # Kept apart from the classifiers, which must pickle.
 _update_locks: WeakKeyDictionary["TextClassifier", threading.RLock] = WeakKeyDictionary()
@@ -173,6 +173,14 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
             raise DataError(f"there are {done} rows but {len(given)} values in by.")
         name = column or ("" if by is None else str(getattr(by, "name", None) or "group"))
         return results.report_of(fitted, report, name)
+
+    def audit(self, X: Any, y: Any = None, sample_weight: Any = None) -> results.Audit:
+        """The rows whose labels look wrong, each judged by a model of all the others.
+
+        It uses the parameters, and neither needs nor changes a fitted model.
+        """
+        with self._run() as run:
+            return _training.audit(vars(self), X, y, sample_weight, run)
 
     def telling_features(self, count: int = 10) -> dict[Any, list[str]]:
         """For each label, the words and phrases that speak most for it."""

@@ -26,5 +26,6 @@ void bind_model(nb::module_& module);
 void bind_trainer(nb::module_& module);
 void bind_score(nb::module_& module);
 void bind_results(nb::module_& module);
+void bind_audit(nb::module_& module);
 
 }  // namespace bayesift::python

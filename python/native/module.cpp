@@ -14,4 +14,5 @@ NB_MODULE(_core, module) {
   bind_trainer(module);
   bind_score(module);
   bind_results(module);
+  bind_audit(module);
 }

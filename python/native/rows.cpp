@@ -63,9 +63,10 @@ namespace {
 
 using namespace nb::literals;
 
-HeldRows copy_of(const HeldRows& rows) {
+/// A copy of all the rows of `batches`, which points into none of Python's objects.
+HeldRows concatenate(const std::vector<const HeldRows*>& batches) {
   Dataset dataset;
-  dataset.append(rows.view());
+  for (const HeldRows* rows : batches) dataset.append(rows->view());
   return HeldRows(std::move(dataset));
 }
 
@@ -147,9 +148,14 @@ void bind_rows(nb::module_& module) {
              if (row >= rows.view().size()) throw nb::index_error();
              return rows.view().texts[row];
            })
+      .def("label",
+           [](const HeldRows& rows, std::size_t row) {
+             if (row >= rows.view().labels.size()) throw nb::index_error();
+             return rows.view().labels[row];
+           })
       .def("distinct_labels", distinct_labels)
-      .def("text_bytes", text_bytes)
-      .def("copy", copy_of);
+      .def("text_bytes", text_bytes);
+  module.def("concatenate", concatenate, NoGil());
 
   nb::class_<Reader>(module, "Reader")
       .def_static("open", open_files, "paths"_a, "settings"_a, "model"_a.none(), "labelled"_a,
