@@ -11,34 +11,44 @@ import traceback
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench, duration
+from benchmarks.publish import publish
 
 # The modules of this package that are sections, in the order in which they run.
-SECTIONS = {
-    "speed": "Speed and memory",
-    "accuracy": "Accuracy",
-    "recipes": "Text steps, recipes and several labels",
-    "formats": "Input formats",
-    "upkeep": "Updating, compacting, auditing and reporting",
-    "python": "The Python package",
-    "spark": "Spark",
-    "server": "The server",
-    "soak": "The server while its model changes",
-}
+SECTIONS = [
+    "speed",
+    "breadth",
+    "scale",
+    "upkeep",
+    "formats",
+    "recipes",
+    "python",
+    "server",
+    "spark",
+]
+SLOW_SECTIONS = ["accuracy", "soak"]
+"""These run only when they are named."""
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    names = [*SECTIONS, *SLOW_SECTIONS]
     parser.add_argument(
-        "sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)} (default: all)"
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"{', '.join(names)} (default: all but {' and '.join(SLOW_SECTIONS)})",
     )
+    parser.add_argument("--write", action="store_true", help="put the figures into the docs")
     parser.add_argument(
         "--no-slow-peers", action="store_true", help="leave out peers that take many seconds"
     )
     parser.add_argument("--sets", default="", help="only these data sets, such as mr,trec")
     arguments = parser.parse_args()
     for name in arguments.sections:
-        if name not in SECTIONS:
-            parser.error(f"there is no section '{name}'; choose from {', '.join(SECTIONS)}")
+        if name not in names:
+            parser.error(f"there is no section '{name}'; choose from {', '.join(names)}")
+    if arguments.write and (arguments.sets or arguments.no_slow_peers):
+        parser.error("--write needs whole tables; leave out --sets and --no-slow-peers")
     return arguments
 
 
@@ -47,13 +57,17 @@ def machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
 
 
-def run_section(bench: Bench, name: str) -> bool:
+def run_section(bench: Bench, name: str, write: bool) -> bool:
     """Prints a section's tables and says whether it finished."""
     start = time.perf_counter()
-    print(f"## {SECTIONS[name]}\n")
+    print(f"## {name}\n")
     try:
+        tables = []
         for table in importlib.import_module(f"benchmarks.{name}").run(bench):
             print(table, flush=True)
+            tables.append(table)
+        if write:
+            publish(bench, name, tables)
     except Exception:
         traceback.print_exc()
         return False
@@ -74,7 +88,8 @@ def main() -> None:
         bench = Bench(
             command.resolve(), data.resolve(), Path(work), not arguments.no_slow_peers, sets
         )
-        failed = [name for name in arguments.sections or SECTIONS if not run_section(bench, name)]
+        names = arguments.sections or SECTIONS
+        failed = [name for name in names if not run_section(bench, name, arguments.write)]
     if failed:
         sys.exit(f"scripts/bench: these sections failed: {', '.join(failed)}")
 

@@ -1,20 +1,17 @@
 """Training from each input format beside plain CSV, and how soon input past a limit is refused."""
 
+import gzip
 import json
+import os
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.harness import (
-    Bench,
-    Table,
-    duration,
-    execute,
-    median_seconds,
-    process_seconds,
-    ratio,
-)
+from benchmarks.harness import Bench, Table, Timer, duration, execute, process_timer, race, ratio
+
+Floor = Callable[[list[float]], float]
+"""Makes one yardstick of several times."""
 
 # For each suffix, the shell commands that make such a file from "$1", and that unpack "$1".
 PACKERS = {
@@ -25,14 +22,12 @@ PACKERS = {
 }
 
 
-def train_seconds(bench: Bench, source: Path) -> float:
-    return bench.seconds(
-        "train", source, "--kind", "multinomial", "-o", bench.work / "format.model"
-    )
+def training(bench: Bench, source: Path) -> Timer:
+    return bench.timer("train", source, "--kind", "multinomial", "-o", bench.work / "format.model")
 
 
-def shell_seconds(script: str, path: Path) -> float:
-    return process_seconds("sh", "-c", f"{script} > /dev/null", "sh", path)
+def shell(script: str, *arguments: object) -> Timer:
+    return process_timer("sh", "-c", script, "sh", *arguments)
 
 
 def write(path: Path, text: str) -> Path:
@@ -43,30 +38,37 @@ def write(path: Path, text: str) -> Path:
 
 def formats(bench: Bench) -> Table:
     plain, reviews = bench.path("imdb", "train"), bench.rows("imdb", "train")
-    csv_seconds = train_seconds(bench, plain)
-    rows = [["CSV", duration(csv_seconds), "", "", ""]]
+    rows = []
 
-    def add(title: str, source: Path, yardstick: str, floor: float) -> None:
-        seconds = train_seconds(bench, source)
-        rows.append([title, duration(seconds), yardstick, duration(floor), ratio(seconds, floor)])
+    def add(
+        title: str, ours: Timer, yardstick: str = "CSV", floor: Floor = max, **tools: Timer
+    ) -> None:
+        os.sync()
+        seconds, *others = race({"ours": ours, "CSV": training(bench, plain), **tools}).values()
+        least = floor(others)
+        rows.append([title, duration(seconds), yardstick, duration(least), ratio(seconds, least)])
 
+    script = 'cat "$1" | "$2" train - --kind multinomial --quiet -o "$3"'
+    add("CSV through a pipe", shell(script, plain, bench.command, bench.work / "format.model"))
     objects = (json.dumps({"text": text, "label": label}) + "\n" for text, label in reviews)
-    add("JSON Lines", write(bench.work / "imdb.jsonl", "".join(objects)), "CSV", csv_seconds)
+    add("JSON Lines", training(bench, write(bench.work / "imdb.jsonl", "".join(objects))))
     lines = (f"__label__{label} {' '.join(text.split())}\n" for text, label in reviews)
-    add("fastText's lines", write(bench.work / "imdb.txt", "".join(lines)), "CSV", csv_seconds)
+    add("fastText's lines", training(bench, write(bench.work / "imdb.txt", "".join(lines))))
 
     for suffix, (pack, unpack) in PACKERS.items():
         execute("sh", "-c", pack, "sh", plain)
-        packed = Path(f"{plain}.{suffix}")
-        floor = max(csv_seconds, shell_seconds(unpack, packed))
-        add(f"CSV in .{suffix}", packed, f"the slower of CSV and `{unpack.split()[0]}`", floor)
+        packed, yardstick = (
+            Path(f"{plain}.{suffix}"),
+            f"the slower of CSV and `{unpack.split()[0]}`",
+        )
+        add(f"CSV in .{suffix}", training(bench, packed), yardstick, tool=shell(unpack, packed))
         packed.unlink()
 
     folder = bench.work / "folder"
     for number, (text, label) in enumerate(reviews):
         write(folder / label / f"{number}.txt", text)
-    cat_seconds = shell_seconds('find "$1" -type f -exec cat {} +', folder)
-    add(f"a folder of {len(reviews):,} files", folder, "`cat` plus CSV", cat_seconds + csv_seconds)
+    title, cat = f"a folder of {len(reviews):,} files", 'find "$1" -type f -exec cat {} +'
+    add(title, training(bench, folder), "`cat` plus CSV", sum, tool=shell(cat, folder))
     shutil.rmtree(folder)
 
     header = ["input", "train", "yardstick", "its time", "of the yardstick's time"]
@@ -89,17 +91,17 @@ def oversized_files(bench: Bench) -> Iterator[tuple[str, Path]]:
         for _ in range(500):
             file.write((b"so good " * 1250 + b",a\n") * 100)
     yield "a zip file of 1 MB that holds 500 MB of rows", bomb
+    bomb = bench.work / "bomb.csv.gz"
+    bomb.write_bytes(gzip.compress(b"text,label\n" + b"good,a\nbad,b\n" * 15_000_000))
+    yield "a gzip file of 0.4 MB that holds 30 million rows", bomb
 
 
 def refusals(bench: Bench) -> Table:
-    script = 'ulimit -v 1000000; exec "$1" train "$2" -o "$2.model" --quiet 2>&1'
+    script = 'ulimit -v 1000000; exec "$1" train "$2" -o "$2.model" --quiet'
 
     def cells(path: Path) -> list[str]:
-        def refusal() -> str:
-            return execute("sh", "-c", script, "sh", bench.command, path, status=1)
-
-        first_sentence = refusal().split(": ", 2)[-1].strip().split(". ")[0].rstrip(".")
-        return [first_sentence, duration(median_seconds(refusal))]
+        usage = bench.usage("sh", "-c", script, "sh", bench.command, path, may_refuse=True)
+        return [usage.refusal.split(": ", 1)[1], duration(usage.seconds)]
 
     rows = [[title, *cells(path)] for title, path in oversized_files(bench)]
     header = ["input", "message", "refused after"]

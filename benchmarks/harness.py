@@ -7,15 +7,19 @@ import os
 import statistics
 import subprocess
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 Row = tuple[str, str]
 """A text and its label."""
+Timer = Callable[[], float]
+"""Does some work, and gives the seconds that it took."""
 
 csv.field_size_limit(sys.maxsize)
 
@@ -29,10 +33,14 @@ class Table:
     rows: Sequence[Sequence[object]]
     note: str = ""
 
-    def __str__(self) -> str:
+    def grid(self) -> str:
         rule = ["---"] + ["---:"] * (len(self.header) - 1)
-        lines = ["| " + " | ".join(map(str, row)) + " |" for row in [self.header, rule, *self.rows]]
-        return "\n\n".join(filter(None, [f"### {self.title}", self.note, "\n".join(lines)])) + "\n"
+        lines = (" | ".join(map(str, row)) for row in [self.header, rule, *self.rows])
+        return "\n".join(f"| {line} |" for line in lines)
+
+    def __str__(self) -> str:
+        note = textwrap.fill(self.note, 100, break_long_words=False, break_on_hyphens=False)
+        return "\n\n".join(filter(None, [f"### {self.title}", note, self.grid()])) + "\n"
 
 
 def duration(seconds: float) -> str:
@@ -45,7 +53,12 @@ def duration(seconds: float) -> str:
 
 def ratio(top: float, bottom: float) -> str:
     value = top / bottom
-    return f"{value:.{2 if value < 10 else 1}f}x"
+    return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}x"
+
+
+def beside(ours: float, theirs: float | None) -> str:
+    """Our time, and how many times as fast as theirs it is."""
+    return duration(ours) + (f" ({ratio(theirs, ours)})" if theirs else "")
 
 
 def percent(share: float) -> str:
@@ -53,33 +66,61 @@ def percent(share: float) -> str:
 
 
 def megabytes(size: float) -> str:
-    return f"{size / 1e6:.{2 if size < 1e7 else 0}f} MB"
+    return f"{size / 1e6:,.{2 if size < 1e7 else 0}f} MB"
 
 
-def median_seconds(work: Callable[[], object], budget: float = 1.5, most_runs: int = 21) -> float:
-    """The median time of `work`, which is repeated until `budget` seconds are spent."""
-    times: list[float] = []
-    while len(times) < most_runs and sum(times) < budget:
+def timer(work: Callable[[], object]) -> Timer:
+    def seconds() -> float:
         start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+        return time.perf_counter() - start
+
+    return seconds
 
 
-def execute(*argv: object, env: Mapping[str, str] | None = None, status: int = 0) -> str:
-    """Runs a program to its end and returns its output. Any other exit status is an error."""
+def race(timers: Mapping[str, Timer], budget: float = 1.5) -> dict[str, float]:
+    """The median of each timer. They take turns, so that a busy spell slows them all alike.
+
+    Rounds go on until `budget` seconds are spent, or somewhat longer for the sake of a third.
+    """
+    rounds: list[list[float]] = []
+    spent = 0.0
+    while len(rounds) < 21 and spent < budget + (1.5 if len(rounds) < 3 else 0):
+        rounds.append([seconds() for seconds in timers.values()])
+        spent += sum(rounds[-1])
+    return dict(zip(timers, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+
+
+def median_seconds(work: Callable[[], object], budget: float = 1.5) -> float:
+    return race({"work": timer(work)}, budget)["work"]
+
+
+def execute(*argv: object, env: Mapping[str, str] | None = None, output: int = PIPE) -> str:
+    """Runs a program to its end and returns its output. Its failure is an error."""
     words = [str(word) for word in argv]
     done = subprocess.run(
-        words, stdin=subprocess.DEVNULL, capture_output=True, env=env and {**os.environ, **env}
+        words, stdin=DEVNULL, stdout=output, stderr=PIPE, env=env and {**os.environ, **env}
     )
-    if done.returncode != status:
+    if done.returncode != 0:
         raise RuntimeError(f"{' '.join(words)}: status {done.returncode}: {done.stderr.decode()}")
-    return done.stdout.decode()
+    return (done.stdout or b"").decode()
 
 
-def process_seconds(*argv: object, env: Mapping[str, str] | None = None) -> float:
-    """The median time of a whole process."""
-    return median_seconds(lambda: execute(*argv, env=env))
+def process_timer(*argv: object, env: Mapping[str, str] | None = None) -> Timer:
+    """Times a whole process, whose output is thrown away."""
+    return timer(lambda: execute(*argv, env=env, output=DEVNULL))
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What one run of a program took."""
+
+    seconds: float
+    peak_bytes: int
+    """The most memory that it, or any one process that it started, held at once."""
+    output: str
+    refusal: str
+    """The first sentence of its message, if it failed."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +136,10 @@ class Bench:
     sets: tuple[str, ...] = ()
     """If not empty, sections that go through several data sets take only these."""
 
+    def program(self, name: str) -> Path:
+        """Another program of the same build."""
+        return self.command.with_name(name)
+
     def chosen(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if not self.sets or name in self.sets]
 
@@ -107,7 +152,10 @@ class Bench:
         return path
 
     def rows(self, name: str, part: str) -> list[Row]:
-        with self.path(name, part).open(newline="", encoding="utf-8") as file:
+        return self.read_rows(self.path(name, part))
+
+    def read_rows(self, path: Path) -> list[Row]:
+        with path.open(newline="", encoding="utf-8") as file:
             return [(text, label) for text, label in csv.reader(file)][1:]
 
     def write_rows(self, name: str, rows: Iterable[Row]) -> Path:
@@ -125,13 +173,22 @@ class Bench:
     def json(self, *arguments: object) -> Any:
         return json.loads(self.run(*arguments, "--json"))
 
-    def seconds(self, *arguments: object, env: Mapping[str, str] | None = None) -> float:
-        """The median time of the whole command."""
-        return process_seconds(self.command, *arguments, "--quiet", env=env)
+    def timer(self, *arguments: object, env: Mapping[str, str] | None = None) -> Timer:
+        """Times the whole command."""
+        return process_timer(self.command, *arguments, "--quiet", env=env)
 
-    def peak_bytes(self, *argv: object) -> int:
-        """The most memory that a program, or any one process that it starts, held at once."""
+    def seconds(self, *arguments: object) -> float:
+        return race({"command": self.timer(*arguments)}, budget=1)["command"]
+
+    def usage(self, *argv: object, may_refuse: bool = False) -> Usage:
         # A child of this large process would inherit its peak, so the small GNU time starts it.
         report = self.work / "peak"
-        execute("time", "--format=%M", f"--output={report}", *argv)
-        return int(report.read_text()) * 1024
+        words = ["time", "--quiet", "--format=%M", f"--output={report}", *map(str, argv)]
+        start = time.perf_counter()
+        done = subprocess.run(words, stdin=DEVNULL, capture_output=True, text=True)
+        seconds = time.perf_counter() - start
+        if done.returncode not in ([0, 1] if may_refuse else [0]):
+            raise RuntimeError(f"{' '.join(words)}: status {done.returncode}: {done.stderr}")
+        message = done.stderr.replace(f"{self.work}/", "").removeprefix("bayesift: ").strip()
+        refusal = message.split(". ")[0].rstrip(".") if done.returncode else ""
+        return Usage(seconds, int(report.read_text()) * 1024, done.stdout, refusal)

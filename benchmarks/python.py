@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import bayesift
 from benchmarks import peers
-from benchmarks.harness import Bench, Table, duration, median_seconds, percent, ratio
+from benchmarks.harness import Bench, Table, beside, duration, median_seconds, percent, race, timer
 
 FOR_COUNTS = ["MultinomialNB", "ComplementNB", "BernoulliNB"]
 FOR_DENSE = [*FOR_COUNTS, "GaussianNB", "CategoricalNB"]
@@ -38,10 +38,6 @@ def run(bench: Bench) -> Iterator[Table]:
         ],
         "In brackets, how many times as fast as scikit-learn's estimator.",
     )
-
-
-def beside(ours: float, theirs: float | None) -> str:
-    return duration(ours) + (f" ({ratio(theirs, ours)})" if theirs else "")
 
 
 def text_rows(bench: Bench, kind: str, peer: peers.Peer) -> Iterator[list[str]]:
@@ -84,5 +80,5 @@ def matrices(bench: Bench) -> Iterator[tuple[str, list[str], Any, Any]]:
 def matrix_cells(name: str, X: Any, y: Any) -> Iterator[str]:
     models = [getattr(module, name)() for module in (bayesift, sklearn.naive_bayes)]
     for method, arguments in [("fit", (X, y)), ("predict", (X,)), ("predict_proba", (X,))]:
-        calls = (partial(getattr(model, method), *arguments) for model in models)
-        yield beside(*(median_seconds(call, budget=0.2) for call in calls))
+        ours, theirs = (timer(partial(getattr(model, method), *arguments)) for model in models)
+        yield beside(**race({"ours": ours, "theirs": theirs}, budget=0.2))

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from statistics import mean
 
 from benchmarks import peers
-from benchmarks.harness import Bench, Table, duration, percent, ratio
+from benchmarks.harness import Bench, Table, duration, percent, race, ratio
 from benchmarks.peers import FastText
-from benchmarks.speed import predicting
+from benchmarks.ways import predicting
 
 STEPS = [
     "--tokens letters",
@@ -37,14 +37,12 @@ OVA_PEERS = [
 def text_steps(bench: Bench) -> Table:
     train = ["train", bench.path("imdb", "train"), "-o", bench.work / "step.model"]
     kinds = ["multinomial", "auto"]
-    plain = {kind: bench.seconds(*train, "--kind", kind) for kind in kinds}
-
-    def cell(kind: str, step: str) -> str:
-        seconds = bench.seconds(*train, "--kind", kind, *step.split())
-        return f"{duration(seconds)} ({ratio(seconds, plain[kind])})"
-
-    rows = [["none", *map(duration, plain.values())]]
-    rows += [[f"`{step}`", *(cell(kind, step) for kind in kinds)] for step in STEPS]
+    columns = []
+    for kind in kinds:
+        timers = {step: bench.timer(*train, "--kind", kind, *step.split()) for step in ["", *STEPS]}
+        plain, *others = race(timers, budget=8).values()
+        columns.append([duration(plain), *(f"{duration(s)} ({ratio(s, plain)})" for s in others)])
+    rows = list(zip(["none", *(f"`{step}`" for step in STEPS)], *columns, strict=True))
     note = "Training on IMDB. In brackets: of the time without the step."
     return Table("Text steps", ["step", *(f"`{kind}`" for kind in kinds)], rows, note)
 

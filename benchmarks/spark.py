@@ -14,7 +14,7 @@ from pyspark.ml.feature import CountVectorizer, RegexTokenizer
 from pyspark.sql import SparkSession, functions
 
 import bayesift.spark
-from benchmarks.harness import Bench, Table, duration, median_seconds, percent, ratio
+from benchmarks.harness import Bench, Table, duration, percent, ratio, timer
 
 COPIES = 10
 
@@ -85,6 +85,6 @@ def measure(estimator: Any, train: Any, test: Any) -> tuple[float, float, float]
     few = train.sample(0.004, seed=0)
     accuracy(estimator.fit(few), few)
     results: list[Any] = []
-    fit = median_seconds(lambda: results.append(estimator.fit(train)), most_runs=1)
-    transform = median_seconds(lambda: results.append(accuracy(results[0], test)), most_runs=1)
+    fit = timer(lambda: results.append(estimator.fit(train)))()
+    transform = timer(lambda: results.append(accuracy(results[0], test)))()
     return fit, transform, results[1]

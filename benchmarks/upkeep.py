@@ -1,10 +1,11 @@
-"""The verbs that correct, shrink and explain a model: their speed and their quality."""
+"""What updating, merging and compacting cost in accuracy, what an audit finds, and reports."""
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.harness import Bench, Row, Table, duration, megabytes, percent, ratio
+from benchmarks.harness import Bench, Row, Table, duration, megabytes, percent, race, ratio
 
 FLIPPED_SHARE = 0.05
 SUSPECTS = 100
@@ -24,34 +25,6 @@ def shuffled_reviews(bench: Bench) -> list[Row]:
 
 def imdb_accuracy(bench: Bench, model: Path) -> float:
     return float(bench.json("evaluate", "-m", model, bench.path("imdb", "test"))["accuracy"])
-
-
-def speed(bench: Bench) -> Table:
-    train, test, reviews = (
-        bench.path("imdb", "train"),
-        bench.path("imdb", "test"),
-        shuffled_reviews(bench),
-    )
-    model, result, page = (bench.work / name for name in ["whole.model", "result", "report.html"])
-    training = bench.seconds("train", train, "-o", model)
-    halves = [trained(bench, f"half{half}", reviews[half::2]) for half in range(2)]
-    news = bench.write_rows("new.csv", bench.rows("imdb", "test")[::250])
-    rows = []
-
-    def add(title: str, arguments: Sequence[object], yardstick: str, floor: float) -> None:
-        seconds = bench.seconds(*arguments)
-        rows.append(
-            [title, duration(seconds), f"`{yardstick}`", duration(floor), ratio(seconds, floor)]
-        )
-
-    add("`update` with 100 rows", ["update", "-m", model, news, "-o", result], "train", training)
-    add("`merge` of two halves", ["merge", *halves, "-o", result], "train", training)
-    add("`audit`", ["audit", train], "train", training)
-    for verb, output in [("predict", ["-o", result]), ("evaluate", [])]:
-        plain = [verb, "-m", model, test, *output]
-        add(f"`{verb} --report`", [*plain, "--report", page], verb, bench.seconds(*plain))
-    header = ["", "time", "yardstick", "its time", "of the yardstick's time"]
-    return Table("Speed with the default model of IMDB", header, rows)
 
 
 def in_parts(bench: Bench) -> Table:
@@ -117,17 +90,24 @@ def auditing(bench: Bench) -> Table:
     )
 
 
-def large_report(bench: Bench) -> Table:
-    queries = bench.rows("banking77", "train")
-    model, page = trained(bench, "banking", queries), bench.work / "report.html"
-    source = bench.write_rows("million.csv", (queries[row % len(queries)] for row in range(10**6)))
+def reports(bench: Bench) -> Table:
+    queries, page = bench.rows("banking77", "train"), bench.work / "report.html"
+    million = bench.write_rows("million.csv", islice(cycle(queries), 10**6))
     rows = []
-    for verb, output in [("predict", ["-o", bench.work / "result"]), ("evaluate", [])]:
-        seconds = bench.seconds(verb, "-m", model, source, *output, "--report", page)
-        rows.append([f"`{verb} --report`", duration(seconds), megabytes(page.stat().st_size)])
-    return Table("Reports of a million rows in 77 classes", ["", "time", "page"], rows)
+    for title, name, source in [
+        ("IMDB", "imdb", bench.path("imdb", "test")),
+        ("a million rows in 77 classes", "banking77", million),
+    ]:
+        model = trained(bench, "reported", bench.rows(name, "train"))
+        for verb, output in [("predict", ["-o", bench.work / "result"]), ("evaluate", [])]:
+            plain = [verb, "-m", model, source, *output]
+            timers = {"with": bench.timer(*plain, "--report", page), "without": bench.timer(*plain)}
+            seconds, without = race(timers).values()
+            size = megabytes(page.stat().st_size)
+            rows.append([f"`{verb}`, {title}", duration(seconds), ratio(seconds, without), size])
+    return Table("With `--report`", ["", "time", "of the time without it", "page"], rows)
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    for table in (speed, in_parts, compaction, auditing, large_report):
+    for table in (in_parts, compaction, auditing, reports):
         yield table(bench)
