@@ -51,15 +51,6 @@ OptionGroup group_of(std::string_view title, std::span<const OptionSpec<Settings
   return group;
 }
 
-template <class Settings>
-void list_settings(std::span<const OptionSpec<Settings>> specs, const Settings& from,
-                   std::vector<Setting>& settings) {
-  for (const OptionSpec<Settings>& spec : specs) {
-    const std::string value = spec.get(from);
-    settings.push_back({std::string(spec.name), spec.type, value, value == spec.get(Settings{})});
-  }
-}
-
 /// The words of a list may be stored in any order.
 std::set<std::string> word_set(const Options& options) {
   return {options.text.stop_words.begin(), options.text.stop_words.end()};
@@ -134,13 +125,6 @@ void ModelSettings::check_against(const Model& model) const {
         "the model keeps the options that it was trained {}. Leave out --{}, or train a new one.",
         setting.is_default ? "with" : "with, such as " + as_typed(setting), setting.name));
   }
-}
-
-std::vector<Setting> settings_of(const Options& options) {
-  std::vector<Setting> settings;
-  list_settings(model_option_specs(), options, settings);
-  list_settings(text_option_specs(), options.text, settings);
-  return settings;
 }
 
 std::string as_typed(const Setting& setting) {

@@ -8,6 +8,7 @@
 #include "bayesift/model.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/output.hpp"
+#include "bayesift/settings.hpp"
 #include "cli/syntax.hpp"
 
 /// The library's options on the command line. Each stores into its target, which must outlive it.
@@ -46,15 +47,6 @@ class ModelSettings {
   std::vector<std::string> stop_lists_;
 };
 
-struct Setting {
-  std::string name;
-  OptionType type;
-  std::string value;
-  bool is_default;
-};
-
-/// Every option of a model, by its name on the command line.
-std::vector<Setting> settings_of(const Options& options);
 /// As it would be typed: "--alpha 0.5", "--presence". A list is only counted.
 std::string as_typed(const Setting& setting);
 

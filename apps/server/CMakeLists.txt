@@ -9,5 +9,4 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   target_compile_options(bayesift_server PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
 endif()
 target_link_libraries(bayesift_server PRIVATE
-  bayesift Threads::Threads deps::boost deps::fmt deps::json deps::simdjson)
-target_link_libraries(bayesift_cli PRIVATE bayesift_server)
+  bayesift bayesift_json Threads::Threads deps::boost deps::fmt deps::json deps::simdjson)

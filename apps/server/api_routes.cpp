@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "bayesift/output.hpp"
-#include "cli/json.hpp"
 #include "embedded/openapi_json.hpp"
+#include "json/json.hpp"
 #include "question.hpp"
 #include "routes.hpp"
 
@@ -53,10 +53,10 @@ Response predict(const Call& call) {
 
 Response explain(const Call& call) {
   const Question question = Question::of_one(call.request.body, call.model);
-  return {.body = cli::explanation_json(call.model, call.model.explain(question.rows()))};
+  return {.body = explanation_json(call.model, call.model.explain(question.rows()))};
 }
 
-Response model(const Call& call) { return {.body = cli::model_json(call.model)}; }
+Response model(const Call& call) { return {.body = model_json(call.model)}; }
 
 Response health(const Call&) { return {.body = "{\"status\":\"ok\"}\n"}; }
 

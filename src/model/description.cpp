@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "bayesift/settings.hpp"
+
 namespace bayesift {
 namespace {
 
@@ -63,20 +65,13 @@ Mix read_mix(ByteReader& in) {
 
 }  // namespace
 
-std::vector<std::pair<std::string_view, std::string>> list_options(const Options& options) {
-  std::vector<std::pair<std::string_view, std::string>> list;
-  for (const auto& spec : model_option_specs()) list.emplace_back(spec.name, spec.get(options));
-  for (const auto& spec : text_option_specs()) list.emplace_back(spec.name, spec.get(options.text));
-  return list;
-}
-
 SharedBytes write_description(const Description& description) {
   ByteWriter out;
-  const auto options = list_options(description.options);
-  out.integer(options.size());
-  for (const auto& [name, value] : options) {
-    out.string(name);
-    out.string(value);
+  const std::vector<Setting> settings = settings_of(description.options);
+  out.integer(settings.size());
+  for (const Setting& setting : settings) {
+    out.string(setting.name);
+    out.string(setting.value);
   }
   const Schema& schema = description.schema;
   for (const auto* names : {&schema.text, &schema.numeric, &schema.category})

@@ -71,7 +71,4 @@ struct Description {
 SharedBytes write_description(const Description& description);
 Description read_description(const SharedBytes& bytes);
 
-/// Each option's name and value, in the order of their declaration.
-std::vector<std::pair<std::string_view, std::string>> list_options(const Options& options);
-
 }  // namespace bayesift

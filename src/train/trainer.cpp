@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "bayesift/settings.hpp"
 #include "count/id_watch.hpp"
 #include "model/model_parts.hpp"
 #include "model/row_checks.hpp"
@@ -26,7 +27,8 @@ void require_kind_with_counts(Kind kind) {
 /// The settings that two models must share for their counts to be added.
 auto list_settings(Options options, const Schema& schema) {
   options.ngrams = longest_phrase(options);
-  auto settings = list_options(options);
+  std::vector<std::pair<std::string, std::string>> settings;
+  for (const Setting& one : settings_of(options)) settings.emplace_back(one.name, one.value);
   settings.emplace_back("numeric-columns", fmt::format("{}", fmt::join(schema.numeric, ",")));
   settings.emplace_back("category-columns", fmt::format("{}", fmt::join(schema.category, ",")));
   return settings;

@@ -1,10 +1,10 @@
 #include "bayesift/audit.hpp"
 
 #include "cli/data.hpp"
-#include "cli/json.hpp"
 #include "cli/settings.hpp"
 #include "cli/verb.hpp"
 #include "cli/views/views.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "cli/destination.hpp"
-#include "cli/json.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/verb.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

@@ -6,11 +6,11 @@
 #include "bayesift/report.hpp"
 #include "cli/data.hpp"
 #include "cli/destination.hpp"
-#include "cli/json.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/verb.hpp"
 #include "cli/views/views.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

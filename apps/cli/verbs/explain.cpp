@@ -2,11 +2,11 @@
 
 #include "bayesift/errors.hpp"
 #include "cli/data.hpp"
-#include "cli/json.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/verb.hpp"
 #include "cli/views/views.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

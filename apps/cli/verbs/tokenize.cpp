@@ -1,8 +1,8 @@
 #include "cli/data.hpp"
-#include "cli/json.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/verb.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "cli/json.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/views/views.hpp"
+#include "json/json.hpp"
 
 namespace bayesift::cli {
 namespace {

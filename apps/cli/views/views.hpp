@@ -21,6 +21,9 @@ void announce_model(const Model& model, std::string_view path, std::string_view 
 /// Everything about a model, with up to `telling` features for each class.
 std::string model_view(const Model& model, std::size_t telling);
 
+/// A line of CSV or JSON for each feature, the commonest first.
+void print_counts(const Model& model, Console& console);
+
 std::string evaluation_view(const Evaluation& evaluation, std::optional<double> target_precision);
 
 /// `group_column` names what the summary is split by.

@@ -1,12 +1,12 @@
-#include "cli/json.hpp"
+#include "json/json.hpp"
 
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "cli/settings.hpp"
+#include "bayesift/settings.hpp"
 
-namespace bayesift::cli {
+namespace bayesift {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -226,4 +226,4 @@ std::string tokens_json(const std::vector<std::string>& tokens) {
   return line_of({{"tokens", tokens}});
 }
 
-}  // namespace bayesift::cli
+}  // namespace bayesift

@@ -10,8 +10,9 @@
 #include "bayesift/model.hpp"
 #include "bayesift/summary.hpp"
 
-/// What --json prints: each document is one line, ended by a line feed. docs/cli.md has the keys.
-namespace bayesift::cli {
+/// What --json prints and the server answers: each document is one line, ended by a line feed.
+/// docs/cli.md has the keys.
+namespace bayesift {
 
 /// With up to `telling` features for each class.
 std::string model_json(const Model& model, std::size_t telling = 0);
@@ -23,4 +24,4 @@ std::string summary_json(const Model& model, const Summary& summary);
 std::string audit_json(const Audit& audit, const Rows& rows);
 std::string tokens_json(const std::vector<std::string>& tokens);
 
-}  // namespace bayesift::cli
+}  // namespace bayesift
