@@ -19,6 +19,16 @@ function(find_dependency_files name)
   target_link_libraries(deps::${name} INTERFACE ${${name}_LIBRARY})
 endfunction()
 
+# Installs the licences of the libraries whose code, or part of it, comes in through their headers.
+# Further arguments go to install().
+function(install_compiled_in_licences folder)
+  foreach(package libboost1.81-dev libfmt-dev libhwy-dev libsimdjson-dev libxxhash-dev
+                  nlohmann-json3-dev)
+    file(REAL_PATH /usr/share/doc/${package}/copyright licence)
+    install(FILES ${licence} DESTINATION ${folder}/${package} OPTIONAL ${ARGN})
+  endforeach()
+endfunction()
+
 find_package(Threads REQUIRED)
 find_dependency_files(archive HEADER archive.h LIBRARY archive PACKAGE libarchive-dev)
 find_dependency_files(boost HEADER boost/unordered/unordered_flat_map.hpp PACKAGE libboost1.81-dev)

@@ -14,6 +14,7 @@ install(FILES ${PROJECT_BINARY_DIR}/bayesift-config-version.cmake DESTINATION ${
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES NOTICE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
+install_compiled_in_licences(${CMAKE_INSTALL_DOCDIR}/licenses)
 
 # Installs what `bayesift generate KIND` prints at `path`, under share/.
 function(install_generated kind path)

@@ -29,4 +29,9 @@ if(SKBUILD)
   install(TARGETS _core LIBRARY DESTINATION bayesift COMPONENT python)
   install(TARGETS bayesift_cli RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
   install(FILES ${package}/_core.pyi DESTINATION bayesift COMPONENT python)
+  install_compiled_in_licences(${SKBUILD_METADATA_DIR}/licenses COMPONENT python)
+  # The extension also holds nanobind and its hash map, whose licence heads each of its files.
+  file(GLOB licences ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE
+                     ${nanobind_ROOT}/../ext/robin_map/include/tsl/robin_growth_policy.h)
+  install(FILES ${licences} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/nanobind COMPONENT python)
 endif()

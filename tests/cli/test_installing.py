@@ -30,4 +30,5 @@ def test_the_debian_package(cli):
     assert run("tree/usr/bin/bayesift", "--version") == cli("--version").stdout
     assert Path("tree/usr/share/man/man1/bayesift.1").read_text() == cli("generate", "man").stdout
     assert Path("tree/usr/share/bash-completion/completions/bayesift").is_file()
+    assert Path("tree/usr/share/doc/bayesift/licenses/libhwy-dev/copyright").is_file()
     assert not list(Path("tree").rglob("_core*"))
