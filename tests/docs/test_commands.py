@@ -1,64 +1,54 @@
-"""Runs the commands of the docs, a page at a time, in an empty folder beside `examples`.
+"""Runs the examples of the docs, a page at a time.
 
 In a `console` block, a line that starts with "$ " is a command, and the lines after it are what it
-prints; there, "..." stands for anything. A `sh` block only has to succeed. A block that follows the
-line "<!-- not run -->" is left out.
+prints; there, "..." stands for anything. A `sh` block only has to succeed.
 """
 
 import doctest
-import os
 import re
-import subprocess
+import shutil
 
 import pytest
 
-PAGES = [
-    "README.md",
-    "docs/cli.md",
-    "docs/correcting.md",
-    "docs/evaluation.md",
-    "docs/method.md",
-    "docs/text.md",
-    "docs/tutorial.md",
-]
+from docs.pages import PAGES, blocks, run_python, table
+from docs.shell import Shell
 
-BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(console|sh)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # A command goes on after a backslash, and through a here-document that ends with EOF.
 COMMAND = re.compile(r"^\$ (.*<<'?EOF'?\n(?:.*\n)*?EOF\n|(?:.*\\\n)*.*\n)", re.MULTILINE)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def examples(page):
-    """Each command of a page, with what it prints or None."""
-    for language, body in BLOCK.findall(page):
+    """Each command of a page, with what it prints."""
+    for language, body in blocks(page, "console", "sh"):
         if language == "sh":
-            yield body, None
+            yield body, "..."
         else:
             _, *pieces = COMMAND.split(body)
             yield from zip(pieces[::2], pieces[1::2], strict=True)
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_commands_do_what_the_page_shows(cli, root, tmp_path, page):
-    programs = tmp_path / "build/release"
-    programs.mkdir(parents=True)
-    (programs / "bayesift").symlink_to(cli.path)
-    (tmp_path / "examples").symlink_to(root / "examples")
-    found = list(examples((root / page).read_text(encoding="utf-8")))
-    assert found
-    for command, shown in found:
-        done = subprocess.run(
-            ["bash", "-ec", command],
-            cwd=tmp_path,
-            env={**os.environ, "PATH": f"{programs}:{os.environ['PATH']}"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=120,
-        )
-        transcript = f"$ {command}{done.stdout}"
-        assert done.returncode == 0, transcript
-        flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-        assert shown is None or doctest.OutputChecker().check_output(shown, done.stdout, flags), (
-            transcript
-        )
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console", "sh")])
+def test_commands_do_what_the_page_shows(page):
+    with Shell() as shell:
+        for command, shown in examples(page):
+            printed = shell.run(command)
+            assert doctest.OutputChecker().check_output(shown, printed, FLAGS), command + printed
+
+
+# The example of docs/spark.md runs among the tests that have a session.
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/migrating.md"])
+def test_python_does_what_the_page_shows(page):
+    run_python(page)
+
+
+def test_the_next_steps_of_the_readme(cli, reviews):
+    for name in ("reviews.csv", "new.csv", "corrections.csv"):
+        shutil.copy(reviews, name)
+    cli("train", reviews, "-o", "reviews.bsm")
+    steps = [code[0] for _, code in table("README.md", "next", "command")]
+    commands = [step for step in steps if step.startswith("bayesift ")]
+    assert len(commands) == len(steps) - 1
+    with Shell() as shell:
+        for command in commands:
+            shell.run(command)

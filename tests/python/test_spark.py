@@ -12,10 +12,11 @@ from pyspark.sql import SparkSession
 
 import bayesift
 from bayesift.spark import TextClassifier, TextClassifierModel
+from docs.pages import run_python
 
 
 @pytest.fixture(scope="module")
-def spark(tmp_path_factory):
+def spark(root, tmp_path_factory):
     folder = tmp_path_factory.mktemp("spark")
     quick_start = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
     settings = {
@@ -33,6 +34,7 @@ def spark(tmp_path_factory):
         "spark.ui.showConsoleProgress": "false",
     }
     with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(root)  # Where the session looks for the input of the docs' example.
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("SPARK_LOCAL_HOSTNAME", "localhost")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
@@ -109,6 +111,12 @@ def test_tokens_weights_columns_and_typed_labels(spark, tmp_path):
     local.fit(features, columns["stars"], columns["weight"])
     assert_allclose([row.probability for row in answers.collect()], local.predict_proba(features))
     assert fitted.toLocal().explain({"words": ["blue"], "shop.id": 2}).prediction == 2.0
+
+
+def test_the_example_of_the_docs(spark, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_python("docs/spark.md", spark=spark)
+    assert bayesift.TextClassifier.load("reviews.bsm").predict(["I love it"]) == ["positive"]
 
 
 @pytest.mark.parametrize("parameters", [{"kind": "nbsvm"}, {"alpha": -1}])
