@@ -79,7 +79,8 @@ struct Explanation {
   /// Nor has a model of one class.
   std::optional<std::uint32_t> against;
   double bias;
-  /// The strongest, for or against, first.
+  /// The strongest, for or against, first. A feature that counts each time it occurs is listed each
+  /// time, except that its repeats after the first 100,000 tokens make one entry.
   std::vector<Evidence> evidence;
 };
 

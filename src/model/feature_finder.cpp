@@ -105,4 +105,18 @@ std::span<const std::uint32_t> FeatureFinder::find_grams(std::string_view word) 
   return gram_matcher_.match(indexes_.back(), gram_keys_, false).values;
 }
 
+std::span<const std::uint32_t> FeatureFinder::find_grams(const Tokenizer& tokenizer,
+                                                         std::span<const std::uint32_t> positions) {
+  gram_matcher_.clear();
+  std::span<const std::uint32_t> values;
+  for (std::size_t i = 0; i < positions.size();) {
+    gram_keys_.clear();
+    for (; i < positions.size() && gram_keys_.size() < kWindow; ++i) {
+      append_gram_keys(tokenizer.word(positions[i]), gram_keys_);
+    }
+    values = gram_matcher_.add(indexes_.back(), gram_keys_, false).values;
+  }
+  return values;
+}
+
 }  // namespace bayesift

@@ -8,6 +8,7 @@
 #include "base/memory.hpp"
 #include "model/description.hpp"
 #include "model/feature_index.hpp"
+#include "text/tokenizer.hpp"
 
 namespace bayesift {
 
@@ -33,6 +34,9 @@ class FeatureFinder {
 
   /// The values of the grams of `word`. It leaves the matches of `find` valid.
   std::span<const std::uint32_t> find_grams(std::string_view word);
+  /// The same for all the words at `positions` of the text that `tokenizer` has scanned.
+  std::span<const std::uint32_t> find_grams(const Tokenizer& tokenizer,
+                                            std::span<const std::uint32_t> positions);
 
  private:
   /// The search for words, or for the phrases of one length.

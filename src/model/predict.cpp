@@ -7,49 +7,93 @@
 #include "bayesift/model.hpp"
 #include "model/row_checks.hpp"
 #include "model/scorer.hpp"
+#include "model/softmax.hpp"
 
 namespace bayesift {
 namespace {
 
-/// Turns log-probabilities into the ranked and chosen classes of a Prediction.
+/// Turns scores into the ranked and chosen classes of a Prediction.
 class Ranker {
  public:
   Ranker(const Description& model, const PredictOptions& options)
       : multi_label_(model.options.multi_label),
         top_(options.top),
         least_(
-            options.min_confidence.value_or(multi_label_ && top_ == 0 ? model.mix.threshold : 0)) {
+            options.min_confidence.value_or(multi_label_ && top_ == 0 ? model.mix.threshold : 0)),
+        hopeless_odds_(std::log(least_ / 2)) {
     if (!(least_ >= 0 && least_ <= 1)) {
       throw UsageError(fmt::format("--min-confidence takes a number from 0 to 1, not {}.", least_));
     }
   }
 
-  Prediction rank(std::span<const double> logs, double known) {
-    const auto is_sure = [&](double log) { return std::exp(log) >= least_; };
-    const std::size_t wanted =
-        multi_label_ && top_ == 0 ? std::ranges::count_if(logs, is_sure) : top_;
-    guesses_.resize(logs.size());
-    for (std::uint32_t c = 0; c < logs.size(); ++c) guesses_[c] = {c, logs[c]};
-    const std::span ranked(guesses_.data(), std::clamp<std::size_t>(wanted, 1, logs.size()));
-    std::partial_sort(guesses_.begin(), guesses_.begin() + ranked.size(), guesses_.end(),
-                      [](const Guess& a, const Guess& b) {
-                        return a.probability != b.probability ? a.probability > b.probability
-                                                              : a.class_index < b.class_index;
-                      });
-    std::size_t sure = 0;
-    for (Guess& guess : ranked) {
-      guess.probability = std::exp(guess.probability);
-      sure += guess.probability >= least_;
-    }
-    return {ranked, ranked.first(multi_label_ ? sure : std::min<std::size_t>(sure, 1)), known};
+  Prediction rank(std::span<const double> scores, double known) {
+    const std::size_t chosen = multi_label_ ? rank_labels(scores) : rank_classes(scores);
+    return {guesses_, std::span(guesses_).first(chosen), known};
   }
 
  private:
+  // Each of these two fills in `guesses_`, and returns how many are chosen.
+
+  std::size_t rank_classes(std::span<const double> scores) {
+    const Softmax softmax = softmax_of(scores);
+    if (top_ <= 1) {
+      guesses_.assign(1, {softmax.winner, softmax.largest});
+    } else {
+      pick_best(scores, top_);
+    }
+    for (Guess& guess : guesses_) guess.probability = softmax.probability(guess.probability);
+    return guesses_[0].probability >= least_;
+  }
+
+  std::size_t rank_labels(std::span<const double> odds) {
+    const auto is_sure = [&](double one) {
+      return one >= hopeless_odds_ && sigmoid(one) >= least_;
+    };
+    pick_best(odds,
+              top_ != 0 ? top_ : std::max<std::size_t>(std::ranges::count_if(odds, is_sure), 1));
+    std::size_t sure = 0;
+    for (Guess& guess : guesses_) {
+      guess.probability = sigmoid(guess.probability);
+      sure += guess.probability >= least_;
+    }
+    return sure;
+  }
+
+  /// Leaves the best `count` classes in `guesses_`, in order, with scores for probabilities.
+  void pick_best(std::span<const double> scores, std::size_t count) {
+    const auto is_better = [](const Guess& a, const Guess& b) {
+      return a.probability != b.probability ? a.probability > b.probability
+                                            : a.class_index < b.class_index;
+    };
+    guesses_.resize(std::min(count, scores.size()));
+    for (std::uint32_t c = 0; c < guesses_.size(); ++c) guesses_[c] = {c, scores[c]};
+    std::ranges::make_heap(guesses_, is_better);
+    for (std::uint32_t c = guesses_.size(); c < scores.size(); ++c) {
+      if (scores[c] <= guesses_.front().probability) continue;
+      std::ranges::pop_heap(guesses_, is_better);
+      guesses_.back() = {c, scores[c]};
+      std::ranges::push_heap(guesses_, is_better);
+    }
+    std::ranges::sort_heap(guesses_, is_better);
+  }
+
   bool multi_label_;
   std::size_t top_;
   double least_;
+  /// Lower log-odds are sure to fall short of `least_`.
+  double hopeless_odds_;
   std::vector<Guess> guesses_;
 };
+
+void write_logs(std::span<const double> scores, bool multi_label, double* logs) {
+  if (multi_label) {
+    std::ranges::transform(scores, logs, log_sigmoid);
+    return;
+  }
+  const Softmax softmax = softmax_of(scores);
+  const double log_sum = std::log(softmax.sum);
+  for (const double score : scores) *logs++ = score - softmax.largest - log_sum;
+}
 
 /// Calls `work(shard, scorer)` for each of `shards`, in parallel.
 template <class Work>
@@ -71,8 +115,8 @@ Predictions Model::predict(const Rows& rows, const PredictOptions& options,
     Ranker ranker(parts_->description, options);
     Predictions part;
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
-      const std::span<const double> logs = scorer.log_probabilities(rows.slice(row, 1));
-      part.push_back(ranker.rank(logs, scorer.known()));
+      const std::span<const double> scores = scorer.score(rows.slice(row, 1));
+      part.push_back(ranker.rank(scores, scorer.known()));
     }
     parts[shard] = std::move(part);
   });
@@ -91,7 +135,8 @@ void Model::log_probabilities(const Rows& rows, std::span<double> out,
   const std::vector<Shard> shards = shard_rows(rows);
   score_shards(*parts_, shards.size(), execution, [&](std::size_t shard, Scorer& scorer) {
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
-      std::ranges::copy(scorer.log_probabilities(rows.slice(row, 1)), &out[row * classes().size()]);
+      write_logs(scorer.score(rows.slice(row, 1)), options().multi_label,
+                 &out[row * classes().size()]);
     }
   });
 }

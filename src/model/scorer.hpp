@@ -25,35 +25,24 @@ class Scorer {
  public:
   explicit Scorer(const ModelParts& model);
 
-  /// The log-probability of each label for the single `row`; valid until the next call.
-  std::span<const double> log_probabilities(const Rows& row);
+  /// The score of each label for the single `row`, valid until the next call: its log-probability
+  /// but for a constant or, in a multi-label model, its log-odds.
+  std::span<const double> score(const Rows& row) { return score(row, false); }
 
   /// The share of the last row's words that the model knows.
-  double known() const { return known_; }
+  double known() const {
+    return words_.empty() ? 0 : 1 - static_cast<double>(finder_.unknown_words()) / words_.size();
+  }
 
+  /// In explain.cpp.
   Explanation explain(const Rows& row);
 
  private:
-  /// Features that were found: `length` words from each of `positions`, or if there are none, the
-  /// grams of the word at `word`.
-  struct Found {
-    std::size_t family;
-    std::span<const std::uint32_t> values;
-    std::span<const std::uint32_t> positions;
-    std::uint32_t word = 0;
-  };
+  class Explainer;
 
-  /// Calls `on_found(Found)`, and `on_unknown(length, positions)` if unknown features are scored.
-  /// Returns what their weights are to be multiplied by.
-  template <class OnFound, class OnUnknown>
-  double find_features(std::span<const Key> words, OnFound on_found, OnUnknown on_unknown);
-
-  /// Leaves each class's score in `scores_`.
-  void score(const Rows& row);
-  void explain_text(std::string_view text, std::size_t winner, std::size_t rival,
-                    std::vector<Evidence>& evidence);
-  void explain_columns(const Rows& row, std::size_t winner, std::size_t rival,
-                       std::vector<Evidence>& evidence);
+  std::span<const double> score(const Rows& row, bool with_origins);
+  /// Leaves the text's weights in `sums_` and `factors_`.
+  void add_features();
 
   const ModelParts& model_;
   const Scoring& scoring_;
@@ -61,10 +50,17 @@ class Scorer {
   std::size_t classes_;
   Tokenizer tokenizer_;
   FeatureFinder finder_;
+
+  // Of the last row.
+  std::span<const Key> words_;
+  std::span<const Matches> matches_;
+  /// What the weights of its features are multiplied by.
+  double scale_ = 1;
+
   std::vector<FactorSums> factors_;
+  std::vector<Term> terms_;
   Buffer<double> sums_;
   Buffer<double> scores_;
-  double known_ = 0;
 };
 
 }  // namespace bayesift

@@ -1,11 +1,30 @@
 #include "model/weights.hpp"
 
+#include "base/shards.hpp"
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "model/weights.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+#ifndef BAYESIFT_WEIGHTS_ONCE
+#define BAYESIFT_WEIGHTS_ONCE
+namespace bayesift {
+namespace {
+
+constexpr std::size_t kRowsPerBatch = 32;
+constexpr std::size_t kWordsPerLine = 16;
+
+[[gnu::always_inline]] inline void prefetch_row(std::span<const std::uint32_t> words,
+                                                std::size_t place) {
+  __builtin_prefetch(words.data() + std::min(place, words.size()));
+  __builtin_prefetch(words.data() + std::min(place + kWordsPerLine, words.size()));
+}
+
+}  // namespace
+}  // namespace bayesift
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace bayesift::HWY_NAMESPACE {
@@ -28,48 +47,89 @@ double sum_inline_weights(std::span<const std::uint32_t> values) {
   return sum;
 }
 
-void add_weight_rows(std::span<const std::uint32_t> words, std::span<const std::uint32_t> values,
-                     std::size_t classes, double* HWY_RESTRICT sums, FactorSums& factors) {
-  constexpr std::size_t kAhead = 16;
-  constexpr std::size_t kWordsPerLine = 16;
-  const hn::CappedTag<double, 4> wide;
+template <std::size_t kLanes>
+HWY_INLINE std::size_t add_dense_columns(std::span<const std::uint32_t* const> rows, Shard columns,
+                                         double* sums) {
+  const hn::CappedTag<double, kLanes> wide;
   const hn::Rebind<std::uint32_t, decltype(wide)> bits;
   const hn::Rebind<float, decltype(wide)> narrow;
+  std::size_t c = columns.begin;
+  for (; c + hn::Lanes(wide) <= columns.end; c += hn::Lanes(wide)) {
+    auto sum = hn::LoadU(wide, sums + c);
+    for (const std::uint32_t* row : rows) {
+      sum = hn::Add(sum, hn::PromoteTo(wide, hn::BitCast(narrow, hn::LoadU(bits, row + c))));
+    }
+    hn::StoreU(sum, wide, sums + c);
+  }
+  return c;
+}
+
+/// Whether a row is dense, and how many cells it has if not, cannot be predicted. So a batch of
+/// rows is first sorted into a list of the dense ones and a list of the cells of the short ones.
+void add_weight_rows(std::span<const std::uint32_t> words, std::span<const std::uint32_t> values,
+                     std::size_t classes, double* HWY_RESTRICT sums, FactorSums& factors) {
   const std::size_t width = dense_width(classes);
   const std::size_t mask = sums_width(classes) - 1;
-  const auto prefetch = [&](std::size_t i) {
-    __builtin_prefetch(words.data() + std::min<std::size_t>(values[i], words.size()));
-    __builtin_prefetch(words.data() + std::min(values[i] + kWordsPerLine, words.size()));
+  const auto add_cells = [&](const std::uint32_t* cells, std::size_t size) {
+    for (std::size_t j = 0; j < size; j += 2) {
+      sums[cells[j] & mask] += std::bit_cast<float>(cells[j + 1]);
+    }
   };
-  for (std::size_t i = 0; i < std::min(kAhead, values.size()); ++i) prefetch(i);
 
   double rarity = 0;
   double skew = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    prefetch(std::min(i + kAhead, values.size() - 1));
-    const std::size_t body = values[i] + kHeadWords;
-    require_well_formed(body <= words.size());
-    RowHead head{};
-    std::memcpy(&head, &words[values[i]], sizeof head);
-    rarity += head.factors.rarity;
-    skew += head.factors.skew;
-    const std::uint32_t* row = words.data() + body;
-    if (head.cells == kDenseRow) {
-      require_well_formed(body + width <= words.size());
-      for (std::size_t c = 0; c < width; c += hn::Lanes(wide)) {
-        const auto weights = hn::PromoteTo(wide, hn::BitCast(narrow, hn::LoadU(bits, row + c)));
-        hn::StoreU(hn::Add(hn::LoadU(wide, sums + c), weights), wide, sums + c);
+  for (std::size_t first = 0; first < values.size(); first += kRowsPerBatch) {
+    const std::uint32_t* dense_rows[kRowsPerBatch];
+    std::uint32_t cells[kRowsPerBatch * kWordsPerLine];
+    std::size_t dense = 0;
+    std::size_t cell_words = 0;
+    for (std::size_t i = first; i < std::min(first + kRowsPerBatch, values.size()); ++i) {
+      if (i + kRowsPerBatch < values.size()) prefetch_row(words, values[i + kRowsPerBatch]);
+      const std::size_t body = values[i] + kHeadWords;
+      require_well_formed(body <= words.size());
+      const std::uint32_t* const row = &words[values[i]];
+      const RowHead head{row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
+      rarity += head.factors.rarity;
+      skew += head.factors.skew;
+      const std::size_t is_dense = head.cells == kDenseRow;
+      const std::size_t size = 2 * std::size_t{head.cells} * (1 - is_dense);
+      require_well_formed(body + size + is_dense * width <= words.size());
+      dense_rows[dense] = words.data() + body;
+      dense += is_dense;
+      if (size > kWordsPerLine || body + kWordsPerLine > words.size()) {
+        add_cells(words.data() + body, size);
+      } else {
+        std::memcpy(cells + cell_words, &words[body], kWordsPerLine * sizeof *cells);
+        cell_words += size;
       }
-    } else {
-      const std::size_t size = 2 * std::size_t{head.cells};
-      require_well_formed(body + size <= words.size());
-      for (std::size_t j = 0; j < size; j += 2)
-        sums[row[j] & mask] += std::bit_cast<float>(row[j + 1]);
     }
+    add_cells(cells, cell_words);
+    if (dense == 0) continue;
+    const std::size_t done = add_dense_columns<8>({dense_rows, dense}, {0, width}, sums);
+    add_dense_columns<4>({dense_rows, dense}, {done, width}, sums);
   }
   factors[kPlain] += static_cast<double>(values.size());
   factors[kRarity] += rarity;
   factors[kSkew] += skew;
+}
+
+template <std::size_t kLanes>
+HWY_INLINE std::size_t sum_term_columns(std::span<const Term> terms, Shard columns, double* sums) {
+  const hn::CappedTag<double, kLanes> d;
+  std::size_t c = columns.begin;
+  for (; c + hn::Lanes(d) <= columns.end; c += hn::Lanes(d)) {
+    auto sum = hn::Zero(d);
+    for (const auto [times, by_class] : terms) {
+      sum = hn::MulAdd(hn::Set(d, times), hn::LoadU(d, by_class + c), sum);
+    }
+    hn::StoreU(sum, d, sums + c);
+  }
+  return c;
+}
+
+void sum_terms(std::span<const Term> terms, std::span<double> sums) {
+  const std::size_t done = sum_term_columns<8>(terms, {0, sums.size()}, sums.data());
+  sum_term_columns<1>(terms, {done, sums.size()}, sums.data());
 }
 
 }  // namespace bayesift::HWY_NAMESPACE
@@ -78,8 +138,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bayesift {
 
+void FamilyWeights::prefetch(std::span<const std::uint32_t> values) const {
+  if (weights_are_inline(classes)) return;
+  for (const std::size_t value : values.first(std::min(values.size(), kRowsPerBatch))) {
+    prefetch_row(row_bytes.as<std::uint32_t>(), value);
+  }
+}
+
 void FamilyWeights::add_rows(std::span<const std::uint32_t> values, double* sums,
                              FactorSums& factors) const {
+  if (values.empty()) return;
   if (weights_are_inline(classes)) {
     sums[1] += BAYESIFT_DISPATCH(sum_inline_weights)(values);
   } else {
@@ -88,12 +156,24 @@ void FamilyWeights::add_rows(std::span<const std::uint32_t> values, double* sums
   }
 }
 
-void FamilyWeights::add_bases(const FactorSums& factors, double* sums) const {
+Term* FamilyWeights::list_bases(const FactorSums& factors, double scale, Term* terms) const {
   for (std::size_t factor = 0; factor < kFactors; ++factor) {
-    const double times = factors[factor];
-    if (times == 0) continue;
-    for (std::size_t c = 0; c < classes; ++c) sums[c] += times * bases[factor][c];
+    if (factors[factor] != 0) *terms++ = {scale * factors[factor], bases[factor].data()};
   }
+  return terms;
+}
+
+void FamilyWeights::add(std::span<const std::uint32_t> values, double* sums) const {
+  FactorSums factors{};
+  prefetch(values);
+  add_rows(values, sums, factors);
+  std::array<Term, 1 + kFactors> terms = {{{1, sums}}};
+  const Term* const end = list_bases(factors, 1, &terms[1]);
+  if (end != &terms[1]) sum_terms({terms.data(), end}, {sums, classes});
+}
+
+void sum_terms(std::span<const Term> terms, std::span<double> sums) {
+  BAYESIFT_DISPATCH(sum_terms)(terms, sums);
 }
 
 }  // namespace bayesift

@@ -57,6 +57,15 @@ constexpr std::size_t sums_width(std::size_t classes) {
   return std::bit_ceil(dense_width(classes));
 }
 
+/// A multiple of a number for each class.
+struct Term {
+  double times;
+  const double* by_class;
+};
+
+/// Writes the sum of `terms` for each class. One of them may be `sums` itself.
+void sum_terms(std::span<const Term> terms, std::span<double> sums);
+
 /// The weights of one family of features: words, phrases of one length, or character grams.
 struct FamilyWeights {
   std::size_t classes = 0;
@@ -66,16 +75,16 @@ struct FamilyWeights {
 
   FeatureIndex index() const { return index_bytes.as<Bucket>(); }
 
+  /// Starts to load the first rows that add_rows will need for `values`.
+  void prefetch(std::span<const std::uint32_t> values) const;
   /// The scoring kernel. Adds the weights behind index `values`, less their bases, to `sums`, which
   /// has room for sums_width(classes).
   void add_rows(std::span<const std::uint32_t> values, double* sums, FactorSums& factors) const;
-  void add_bases(const FactorSums& factors, double* sums) const;
+  /// Writes from `terms` on what those rows lacked, times `scale`, and returns the end.
+  Term* list_bases(const FactorSums& factors, double scale, Term* terms) const;
 
-  void add(std::span<const std::uint32_t> values, double* sums) const {
-    FactorSums factors{};
-    add_rows(values, sums, factors);
-    add_bases(factors, sums);
-  }
+  /// Adds the whole weights.
+  void add(std::span<const std::uint32_t> values, double* sums) const;
 };
 
 inline std::vector<FeatureIndex> indexes_of(std::span<const FamilyWeights> families) {

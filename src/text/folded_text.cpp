@@ -67,7 +67,10 @@ void FoldedText::assign(std::string_view text, std::vector<std::uint32_t>* sourc
   at_ = size_ = 0;
   emoji_end_ = joiner_end_ = flag_half_end_ = kNowhere;
   sources_ = sources;
-  if (sources_ != nullptr) sources_->clear();
+  if (sources_ != nullptr) {
+    sources_->clear();
+    sources_->reserve(text.size() + 1);
+  }
   reserve(0);
 
   if (tokens_ == Tokens::given) take_given_tokens();

@@ -35,16 +35,13 @@ Tokenizer::Tokenizer(const TextOptions& options) : state_(std::make_unique<State
 Tokenizer::Tokenizer(Tokenizer&&) noexcept = default;
 Tokenizer::~Tokenizer() = default;
 
-std::span<const Key> Tokenizer::scan(std::string_view text) { return state_->scan(text, false); }
-
-std::span<const Key> Tokenizer::scan(std::string_view text, std::vector<TextRange>& origins) {
-  const std::span<const Key> keys = state_->scan(text, true);
-  origins.resize(keys.size());
-  for (std::size_t token = 0; token < keys.size(); ++token) origins[token] = state_->origin(token);
-  return keys;
+std::span<const Key> Tokenizer::scan(std::string_view text, bool with_origins) {
+  return state_->scan(text, with_origins);
 }
 
 std::string_view Tokenizer::word(std::size_t token) const { return state_->word(token); }
+
+TextRange Tokenizer::origin(std::size_t token) const { return state_->origin(token); }
 
 std::vector<std::string> tokenize(std::string_view text, const TextOptions& options) {
   Tokenizer tokenizer(options);

@@ -4,7 +4,6 @@
 #include <memory>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "bayesift/text.hpp"
 #include "text/word_key.hpp"
@@ -27,13 +26,12 @@ class Tokenizer {
   ~Tokenizer();
 
   /// The word_key of each token of `text`. Bytes that are not UTF-8 separate tokens.
-  std::span<const Key> scan(std::string_view text);
-
-  /// The same, and fills `origins` with the bytes of `text` that each token came from.
-  std::span<const Key> scan(std::string_view text, std::vector<TextRange>& origins);
+  std::span<const Key> scan(std::string_view text, bool with_origins = false);
 
   /// The spelling of a token of the last scan; never empty.
   std::string_view word(std::size_t token) const;
+  /// The bytes of the text that it came from, if the scan was `with_origins`.
+  TextRange origin(std::size_t token) const;
 
  private:
   class State;

@@ -8,6 +8,7 @@
 #include "base/radix_sort.hpp"
 #include "instruction_sets.hpp"
 #include "model/feature_finder.hpp"
+#include "model/softmax.hpp"
 #include "model/weight_packer.hpp"
 
 namespace bayesift {
@@ -166,6 +167,27 @@ TEST(ScoringKernel, AddsWhatAPlainLoopAdds) {
       packed.family.add(packed.values, sums.data());
       for (std::size_t c = 1; c < classes; ++c) EXPECT_EQ(sums[c] - sums[0], plain[c] - plain[0]);
     });
+  }
+}
+
+TEST(Softmax, AgreesWithAPlainLoop) {
+  std::mt19937 random(1);
+  for (const std::size_t classes : {1, 2, 7, 8, 9, 16, 77}) {
+    for (int trial = 0; trial < 20; ++trial) {
+      // Ties, scores too low to count, and a class that is ruled out.
+      std::vector<double> scores(classes);
+      for (double& score : scores) score = -500 - std::pow(random() % 9, 2);
+      if (classes > 1) scores[random() % classes] = -HUGE_VAL;
+      const auto winner = std::ranges::max_element(scores);
+      double sum = 0;
+      for (const double score : scores) sum += std::exp(score - *winner);
+      on_each_instruction_set([&] {
+        const Softmax softmax = softmax_of(scores);
+        EXPECT_EQ(softmax.winner, winner - scores.begin());
+        EXPECT_EQ(softmax.largest, *winner);
+        EXPECT_NEAR(softmax.sum, sum, 1e-13);
+      });
+    }
   }
 }
 

@@ -129,8 +129,10 @@ void expect_sound_tokens(Tokenizer& tokenizer, const std::string& text) {
   SCOPED_TRACE(text);
   const std::span<const Key> scanned = tokenizer.scan(text);
   const std::vector<Key> keys(scanned.begin(), scanned.end());
-  std::vector<TextRange> origins;
-  ASSERT_TRUE(std::ranges::equal(tokenizer.scan(text, origins), keys));
+  ASSERT_TRUE(std::ranges::equal(tokenizer.scan(text, true), keys));
+  std::vector<TextRange> origins(keys.size());
+  for (std::size_t token = 0; token < keys.size(); ++token)
+    origins[token] = tokenizer.origin(token);
   EXPECT_TRUE(std::ranges::is_sorted(origins, {}, &TextRange::begin));
   for (std::size_t token = 0; token < keys.size(); ++token) {
     EXPECT_FALSE(tokenizer.word(token).empty());

@@ -25,11 +25,12 @@ std::string cut(std::string_view text, const TextOptions& options = {}) {
 }
 
 std::vector<std::string> sources(std::string_view text, const TextOptions& options = {}) {
-  std::vector<TextRange> origins;
-  Tokenizer(options).scan(text, origins);
-  std::vector<std::string> parts;
-  parts.reserve(origins.size());
-  for (const auto [begin, end] : origins) parts.emplace_back(text.substr(begin, end - begin));
+  Tokenizer tokenizer(options);
+  std::vector<std::string> parts(tokenizer.scan(text, true).size());
+  for (std::size_t token = 0; token < parts.size(); ++token) {
+    const auto [begin, end] = tokenizer.origin(token);
+    parts[token] = text.substr(begin, end - begin);
+  }
   return parts;
 }
 
