@@ -11,8 +11,7 @@
 
 namespace bayesift {
 
-std::string_view trim(std::string_view text) {
-  const auto is_visible_ascii = [](char byte) { return byte > ' ' && byte <= '~'; };
+std::string_view trim_by_unicode(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::int32_t begin = 0;
   auto end = static_cast<std::int32_t>(text.size());

@@ -5,8 +5,17 @@
 
 namespace bayesift {
 
+constexpr bool is_visible_ascii(char byte) { return byte > ' ' && byte <= '~'; }
+
+/// As `trim`, without its short cut.
+std::string_view trim_by_unicode(std::string_view text);
+
 /// `text` without the white space, in any script, at its ends.
-std::string_view trim(std::string_view text);
+inline std::string_view trim(std::string_view text) {
+  const bool is_bare =
+      !text.empty() && is_visible_ascii(text.front()) && is_visible_ascii(text.back());
+  return is_bare ? text : trim_by_unicode(text);
+}
 
 /// A form of UTF-8 `text` that is the same for all its spellings in other letter cases, and with
 /// its accents and widths encoded in other ways.

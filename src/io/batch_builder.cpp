@@ -33,7 +33,7 @@ std::optional<Batch> BatchBuilder::next() {
   const std::vector<Record>& list = records_->list;
   const std::size_t room = std::min(list.size() - next_record_, kMostCells / width_ + 1);
   arena_.clear();
-  resize(0);
+  resize(0);  // So that the columns which this source lacks are missing in every row.
   resize(room);
   for (rows_ = 0; rows_ < room && next_record_ < list.size();) {
     const Record& record = list[next_record_++];
@@ -229,7 +229,10 @@ BatchBuilder::Problem BatchBuilder::read_numbers() {
   const Roles& roles = feed_->roles();
   std::size_t next = rows_ * schema_.numeric.size();
   for (const std::size_t column : roles.numeric) {
-    if (Problem problem = read_number(column, numbers_[next++])) return problem;
+    double& number = numbers_[next++];
+    const bool has_point = feed_->decimal_mark(column) != DecimalMark::comma;
+    if (has_point && parse_short_decimal(cell(column), number)) continue;
+    if (Problem problem = read_number(column, number)) return problem;
   }
   if (!roles.weight) return {};
   if (Problem problem = read_number(*roles.weight, weights_[rows_])) return problem;
