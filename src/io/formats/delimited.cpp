@@ -28,7 +28,7 @@ class DelimitedTable final : public StreamTable {
     judge_.review(bytes.substr(0, 8 * kChunkBytes),
                   bytes.size() > 8 * kChunkBytes ? Extent::complete_records : extent, dialect_);
     if (reads_past_faults_ && extent == Extent::complete_records) {
-      return scan(bytes, dialect_, extent, scratch_).length;
+      return cut_exactly(bytes, dialect_, extent);
     }
     return StreamTable::cut(bytes, extent);
   }

@@ -24,8 +24,12 @@ std::string_view line_ends(const Dialect& dialect) { return dialect.cr_ends_line
 
 class Scanner {
  public:
-  Scanner(std::string_view bytes, const Dialect& dialect, Extent extent, Records& records)
-      : bytes_(bytes), dialect_(dialect), extent_(extent), records_(records) {
+  /// Whether a quoted cell loses its escapes, which takes a copy of it.
+  enum class Escapes { remove, leave };
+
+  Scanner(std::string_view bytes, const Dialect& dialect, Extent extent, Escapes escapes,
+          Records& records)
+      : bytes_(bytes), dialect_(dialect), extent_(extent), escapes_(escapes), records_(records) {
     const char cr = line_ends(dialect).back();
     const char delimiter = dialect.delimiter.empty() ? '\n' : dialect.delimiter[0];
     plain_stops_ = Marks(bytes, {'\n', cr, delimiter, delimiter});
@@ -100,8 +104,9 @@ class Scanner {
       if (extent_ != Extent::whole && end_of_line(after) == bytes_.size()) return Next::unknown;
       return give_up(close == bytes_.size() || lines > 0 ? kUnclosedQuote : kStrayQuote);
     }
-    records_.cells.push_back(has_escapes ? unescaped(open + 1, close)
-                                         : bytes_.substr(open + 1, close - open - 1));
+    const bool is_copied = has_escapes && escapes_ == Escapes::remove;
+    records_.cells.push_back(is_copied ? unescaped(open + 1, close)
+                                       : bytes_.substr(open + 1, close - open - 1));
     ++scan_.quoted_cells;
     scan_.escaped_cells += has_escapes ? 1 : 0;
     line_ += lines;
@@ -169,6 +174,7 @@ class Scanner {
   std::string_view bytes_;
   const Dialect& dialect_;
   Extent extent_;
+  Escapes escapes_;
   Records& records_;
   Marks plain_stops_;
   Marks quoted_stops_;
@@ -207,10 +213,15 @@ std::size_t after_last_closing_quote(std::string_view bytes, const Dialect& dial
 }  // namespace
 
 Scan scan(std::string_view bytes, const Dialect& dialect, Extent extent, Records& records) {
-  return Scanner(bytes, dialect, extent, records).run();
+  return Scanner(bytes, dialect, extent, Scanner::Escapes::remove, records).run();
 }
 
-std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect, Records& scratch) {
+std::size_t cut_exactly(std::string_view bytes, const Dialect& dialect, Extent extent) {
+  Records unused;
+  return Scanner(bytes, dialect, extent, Scanner::Escapes::leave, unused).run().length;
+}
+
+std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect) {
   const std::string_view lines = bytes.substr(0, after_last_line(bytes, dialect));
   if (dialect.quote == 0) return lines.size();
   const std::size_t outside = after_last_closing_quote(lines, dialect);
@@ -218,7 +229,7 @@ std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect, Records&
   if (next_quote == kNowhere) return lines.size();
   std::size_t start = after_last_line(lines.substr(0, next_quote + 1), dialect);
   if (start < outside) start = 0;
-  return start + scan(bytes.substr(start), dialect, Extent::complete_records, scratch).length;
+  return start + cut_exactly(bytes.substr(start), dialect, Extent::complete_records);
 }
 
 bool has_cr_lines(std::string_view sample) {

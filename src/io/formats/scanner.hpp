@@ -36,10 +36,13 @@ struct Scan {
 /// gets a fault and ends with the line on which the quote opened, so it swallows no other.
 Scan scan(std::string_view bytes, const Dialect& dialect, Extent extent, Records& records);
 
+/// The length of the records that `scan` would give.
+std::size_t cut_exactly(std::string_view bytes, const Dialect& dialect, Extent extent);
+
 /// The length of some complete records at the start of `bytes`, found by looking at little more
 /// than the last of them; 0 if there is none. This lets threads scan chunks side by side. After a
 /// record with wrong quotes it may be wrong too.
-std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect, Records& scratch);
+std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect);
 
 /// Whether the lines of `sample` end in a CR alone.
 bool has_cr_lines(std::string_view sample);

@@ -60,8 +60,8 @@ void StreamTable::parse(Chunk& chunk) const {
 
 std::size_t StreamTable::cut(std::string_view bytes, Extent extent) {
   if (extent == Extent::whole) return bytes.size();
-  if (extent == Extent::first_record) return scan(bytes, dialect_, extent, scratch_).length;
-  return cut_quickly(bytes, dialect_, scratch_);
+  if (extent == Extent::first_record) return cut_exactly(bytes, dialect_, extent);
+  return cut_quickly(bytes, dialect_);
 }
 
 void blame_bad_bytes(Records& records, const std::string& encoding) {

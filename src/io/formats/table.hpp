@@ -106,7 +106,6 @@ class StreamTable : public Table {
   Stream stream_;
   Dialect dialect_;
   std::string encoding_;
-  Records scratch_;
 };
 
 /// Gives a fault to each record that has a cell which is not UTF-8.

@@ -92,7 +92,7 @@ TEST(Scanner, GivesBackWhatWasWrittenWhereverItIsCut) {
       for (std::string_view rest = text; !rest.empty();) {
         const std::size_t seen = 1 + random() % (rest.size() + 1);
         const std::size_t cut =
-            seen > rest.size() ? rest.size() : cut_quickly(rest.substr(0, seen), dialect, records);
+            seen > rest.size() ? rest.size() : cut_quickly(rest.substr(0, seen), dialect);
         scan(rest.substr(0, cut), dialect, Extent::whole, records);
         append_rows(records, read);
         rest.remove_prefix(cut);
