@@ -49,16 +49,15 @@ class Gunzip final : public Producer {
   Stream source_;
   ExpansionLimit limit_;
   z_stream state_{};
-  std::vector<char> input_ = std::vector<char>(32 << 10);
+  std::vector<char> input_ = std::vector<char>(kPackedBlockBytes);
   bool is_between_members_ = false;
   std::uint64_t produced_ = 0;
 };
 
 }  // namespace
 
-Stream gunzipped(Stream stream, ExpansionLimit limit) {
-  const bool live = stream.is_live();
-  return Stream(std::make_unique<Gunzip>(std::move(stream), limit), live);
+std::unique_ptr<Producer> gunzip(Stream stream, ExpansionLimit limit) {
+  return std::make_unique<Gunzip>(std::move(stream), limit);
 }
 
 }  // namespace bayesift::io

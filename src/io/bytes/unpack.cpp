@@ -110,7 +110,7 @@ class StreamUnpacker final : public Unpacker {
   }
 
   Stream source_;
-  std::vector<char> input_ = std::vector<char>(32 << 10);
+  std::vector<char> input_ = std::vector<char>(kPackedBlockBytes);
   bool is_empty_ = false;
 };
 
@@ -140,6 +140,15 @@ class MemoryUnpacker final : public Unpacker {
   std::size_t size_;
 };
 
+/// Reads ahead while `stream` expands suspiciously, so that it is refused in the time that
+/// decompressing takes, and not in that of learning from all the rows before the limit.
+void look_for_bomb(Stream& stream) {
+  for (std::size_t size = 2 * kChunkBytes; size <= 2 * kFreeExpansion; size *= 2) {
+    if (stream.peek(size).size() < size) break;
+    if (stream.consumed() > size / kMaxExpansion + kPackedBlockBytes) break;
+  }
+}
+
 }  // namespace
 
 void ExpansionLimit::check(std::uint64_t expanded, std::uint64_t stored) const {
@@ -167,9 +176,13 @@ bool is_archive(std::string_view head) {
 }
 
 Stream decompressed(Stream stream, ExpansionLimit limit) {
-  if (stream.peek(2) == kGzip) return gunzipped(std::move(stream), limit);
   const bool live = stream.is_live();
-  return Stream(std::make_unique<StreamUnpacker>(std::move(stream), limit), live);
+  const bool is_gzip = stream.peek(2) == kGzip;
+  Stream content(is_gzip ? gunzip(std::move(stream), limit)
+                         : std::make_unique<StreamUnpacker>(std::move(stream), limit),
+                 live);
+  if (!live) look_for_bomb(content);
+  return content;
 }
 
 Archive::Archive(Stream stream, ExpansionLimit limit)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -11,6 +12,9 @@
 #include "io/bytes/stream.hpp"
 
 namespace bayesift::io {
+
+/// How much compressed data is read at a time.
+constexpr std::size_t kPackedBlockBytes = std::size_t{32} << 10;
 
 /// How far compressed data may expand.
 struct ExpansionLimit {
@@ -26,7 +30,8 @@ bool is_archive(std::string_view head);
 
 /// What a compressed stream holds. Damage to it is thrown as Unreadable.
 Stream decompressed(Stream stream, ExpansionLimit limit);
-Stream gunzipped(Stream stream, ExpansionLimit limit);
+/// The part of `decompressed` that is for gzip.
+std::unique_ptr<Producer> gunzip(Stream stream, ExpansionLimit limit);
 
 /// Goes through the regular files of an archive, and produces the bytes of the one that it is at.
 class ArchiveCursor : public Producer {
