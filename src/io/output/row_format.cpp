@@ -1,23 +1,15 @@
 #include "io/output/row_format.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <utility>
 
 #include "base/strings.hpp"
+#include "io/output/probability.hpp"
 
 namespace bayesift {
 namespace {
 
-void append_probability(std::string& out, double probability) {
-  std::array<char, 32> digits;
-  // Spreadsheets and some parsers reject numbers near the least that a double can hold.
-  const double shown = probability < 1e-300 ? 0 : probability;
-  const auto end =
-      std::to_chars(digits.begin(), digits.end(), shown, std::chars_format::general, 6);
-  out.append(digits.data(), end.ptr);
-}
+using io::append_probability;
 
 const std::string& label_of(const Model& model, const Guess& guess) {
   return model.classes()[guess.class_index].label;
