@@ -13,11 +13,10 @@ double add_weights(double sum, double part, double sign) {
   return std::abs(result) <= part * kRoundingShare ? 0 : result;
 }
 
-void add_to(Histogram& histogram, std::string_view value, double weight, double sign) {
-  auto entry = histogram.lower_bound(value);
-  if (entry == histogram.end() || entry->first != value) {
-    entry = histogram.emplace_hint(entry, value, 0);
-  }
+template <class Map>
+void add_to(Map& histogram, std::string_view value, double weight, double sign) {
+  auto entry = histogram.find(value);
+  if (entry == histogram.end()) entry = histogram.emplace(value, 0).first;
   entry->second = add_weights(entry->second, weight, sign);
   if (entry->second < 0) throw_not_counted(fmt::format("'{}'", value));
   if (entry->second == 0) histogram.erase(entry);
@@ -194,7 +193,9 @@ void write_tallies(const ClassTallies& tallies, ByteWriter& out) {
       write(column.weighted, out);
       write(column.unweighted, out);
     }
-    for (const Histogram& column : tally.categories) write_histogram(column, out);
+    for (const ValueWeights& column : tally.categories) {
+      write_histogram(Histogram(column.begin(), column.end()), out);
+    }
   }
 }
 
@@ -213,7 +214,8 @@ ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
       tally.numbers.push_back({read_moments(in), read_moments(in)});
     }
     while (tally.categories.size() < schema.category.size()) {
-      tally.categories.push_back(read_histogram(in));
+      const Histogram column = read_histogram(in);
+      tally.categories.emplace_back(column.begin(), column.end());
     }
   }
   return tallies;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
+#include "base/string_map.hpp"
 #include "bayesift/model.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
@@ -39,6 +40,9 @@ struct NumericTally {
 
 using Histogram = std::map<std::string, double, std::less<>>;
 
+/// A histogram in no order, which is quick enough to add every cell of a column to.
+using ValueWeights = StringMap<double>;
+
 /// All that is counted of a class besides its words and phrases.
 struct ClassTally {
   std::uint64_t rows = 0;
@@ -46,7 +50,7 @@ struct ClassTally {
   double squared_weights = 0;
   Histogram spellings;
   std::vector<NumericTally> numbers;
-  std::vector<Histogram> categories;
+  std::vector<ValueWeights> categories;
 
   /// The commonest spelling; of equally common ones, the first in byte order.
   const std::string& label() const;

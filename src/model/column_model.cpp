@@ -61,11 +61,21 @@ void ColumnModel::add_category(const ClassTallies& classes, std::size_t column) 
   category.totals.resize(classes.size());
   for (auto& [value, counts] : category_counts(classes, column)) {
     for (const auto [class_index, count] : counts) category.totals[class_index] += count;
-    category.counts[value] = std::move(counts);
+    category.values[value].counts = std::move(counts);
   }
   for (const double total : category.totals) {
-    category.unseen.push_back(std::log(alpha_ / (total + alpha_ * category.counts.size())));
+    category.unseen.push_back(log_likelihood(category, 0, total));
   }
+  for (auto& [name, value] : category.values) {
+    for (const auto [class_index, count] : value.counts) {
+      value.log_likelihoods.push_back(
+          log_likelihood(category, count, category.totals[class_index]));
+    }
+  }
+}
+
+double ColumnModel::log_likelihood(const Category& column, double count, double total) const {
+  return std::log((count + alpha_) / (total + alpha_ * column.values.size()));
 }
 
 ColumnModel::Curve ColumnModel::curve_of(Moments own, const Moments& overall,
@@ -85,7 +95,7 @@ bool ColumnModel::score(std::size_t column, const Rows& row, const Removal& remo
                           : score(category_[category], row.categories[category], removal, out);
   if (!scored) return false;
   const double largest = std::ranges::max(out);
-  for (double& log_likelihood : out) log_likelihood -= largest;
+  for (double& each : out) each -= largest;
   return true;
 }
 
@@ -113,16 +123,22 @@ bool ColumnModel::score(const Numeric& column, double value, const Removal& remo
 
 bool ColumnModel::score(const Category& column, std::string_view value, const Removal& removal,
                         std::span<double> out) const {
-  const auto found = column.counts.find(value);
-  if (found == column.counts.end()) return false;
-  std::ranges::copy(column.unseen, out.begin());
+  const auto found = column.values.find(value);
+  if (found == column.values.end()) return false;
+  const auto& [counts, log_likelihoods] = found->second;
+  for (std::size_t c = 0; c < out.size(); ++c) out[c] = column.unseen[c];
+  if (removal.weight == 0) {
+    for (std::size_t at = 0; at < counts.size(); ++at)
+      out[counts[at].class_index] = log_likelihoods[at];
+    return true;
+  }
   bool is_left = false;
-  for (auto [class_index, count] : found->second) {
+  for (auto [class_index, count] : counts) {
     const double removed = is_removed_from(removal, class_index) ? removal.weight : 0;
     count = std::max(count - removed, 0.0);
     is_left |= count > removed * kRoundingShare;
     const double total = std::max(column.totals[class_index] - removed, 0.0);
-    out[class_index] = std::log((count + alpha_) / (total + alpha_ * column.counts.size()));
+    out[class_index] = log_likelihood(column, count, total);
   }
   return is_left;
 }

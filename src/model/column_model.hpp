@@ -43,8 +43,13 @@ class ColumnModel {
     double variance_floor;
     std::vector<Curve> curves;
   };
+  struct Value {
+    std::vector<ClassCount> counts;
+    /// One for each of `counts`.
+    std::vector<double> log_likelihoods;
+  };
   struct Category {
-    boost::unordered_flat_map<std::string_view, std::vector<ClassCount>> counts;
+    boost::unordered_flat_map<std::string_view, Value> values;
     std::vector<double> totals;
     /// The log-likelihood of a value that the class never had.
     std::vector<double> unseen;
@@ -52,6 +57,7 @@ class ColumnModel {
 
   void add_numeric(const ClassTallies& classes, std::size_t column, double variance_floor);
   void add_category(const ClassTallies& classes, std::size_t column);
+  double log_likelihood(const Category& column, double count, double total) const;
   Curve curve_of(Moments own, const Moments& overall, double variance_floor) const;
   bool score(const Numeric& column, double value, const Removal& removal,
              std::span<double> out) const;

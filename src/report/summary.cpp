@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <mutex>
 #include <tuple>
 
+#include "base/string_map.hpp"
 #include "base/strings.hpp"
 #include "bayesift/errors.hpp"
 
@@ -74,11 +74,7 @@ GroupKey key_of(std::string_view value) {
   return {value.empty(), number, padded, folded};
 }
 
-struct StringHash : std::hash<std::string_view> {
-  using is_transparent = void;
-};
-
-using Tallies = boost::unordered_flat_map<std::string, Tally, StringHash, std::equal_to<>>;
+using Tallies = StringMap<Tally>;
 
 /// Joins the spellings of each value under the commonest.
 std::vector<Group> sorted_groups(const Tallies& tallies) {

@@ -212,8 +212,8 @@ Description describe_compact(Description full, const Discretion& discretion) {
       }
     }
     for (auto& [key, tally] : full.classes) {
-      std::erase_if(tally.categories[column],
-                    [&](const auto& entry) { return rare.contains(entry.first); });
+      erase_if(tally.categories[column],
+               [&](const auto& entry) { return rare.contains(entry.first); });
     }
   }
   return full;
