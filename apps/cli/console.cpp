@@ -49,17 +49,24 @@ Console::Console()
       has_colour_(takes_escapes(STDOUT_FILENO) && environment("NO_COLOR").empty()),
       is_watched_(takes_escapes(STDERR_FILENO)) {}
 
-OptionGroup Console::options() {
+OptionGroup Console::options(bool counts_rows) {
   Option quiet = flag_option("quiet", quiet_, "Print only results, warnings and errors.");
   quiet.letter = 'q';
-  return {"General",
-          {flag_option("json", json_, "Print the result as JSON."), quiet,
-           count_option("threads", threads_, 0, "How many threads to use. Default: one a core.",
-                        kMostThreads)}};
+  OptionGroup group{"General",
+                    {flag_option("json", json_, "Print the result as JSON."), quiet,
+                     count_option("threads", threads_, 0,
+                                  "How many threads to use. Default: one a core.", kMostThreads)}};
+  if (!counts_rows) return group;
+  group.options.push_back(
+      {"max-memory", "SIZE",
+       "The memory for counting, such as 1GB; the rest goes to temporary files. Default: half of "
+       "what the machine or its container allows.",
+       [this](const std::string& size) { max_memory_ = parse_size("max-memory", size); }});
+  return group;
 }
 
 Execution Console::execution(bool progress) {
-  Execution execution{.threads = threads_};
+  Execution execution{.threads = threads_, .max_memory = max_memory_};
   if (progress && is_watched_ && !quiet_) {
     execution.on_progress = [this](const Progress& stage) {
       const std::lock_guard lock(mutex_);

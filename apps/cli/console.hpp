@@ -15,8 +15,8 @@ class Console {
  public:
   Console();
 
-  /// --json, --quiet and --threads.
-  OptionGroup options();
+  /// --json, --quiet and --threads, and --max-memory for a verb that counts rows.
+  OptionGroup options(bool counts_rows);
   bool json() const { return json_; }
   bool quiet() const { return quiet_; }
   /// Of standard output.
@@ -47,6 +47,7 @@ class Console {
   bool json_ = false;
   bool quiet_ = false;
   unsigned threads_ = 0;
+  std::uint64_t max_memory_ = 0;
   bool is_terminal_;
   bool has_colour_;
   bool is_watched_;

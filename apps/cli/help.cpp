@@ -77,7 +77,7 @@ std::vector<Described> described_verbs() {
   Console console;
   for (const VerbEntry& entry : all_verbs()) {
     Syntax syntax = entry.make()->syntax();
-    syntax.groups.push_back(console.options());
+    syntax.groups.push_back(console.options(syntax.counts_rows));
     std::erase_if(syntax.groups, [](const OptionGroup& group) { return group.title.empty(); });
     verbs.push_back({entry.name, std::move(syntax)});
   }

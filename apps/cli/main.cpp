@@ -71,7 +71,7 @@ void run(std::span<char*> arguments, Console& console) {
   const std::string_view name = wants_help ? arguments[1] : first;
   const std::unique_ptr<Verb> verb = make_verb(name);
   Syntax syntax = verb->syntax();
-  syntax.groups.push_back(console.options());
+  syntax.groups.push_back(console.options(syntax.counts_rows));
   if (wants_help || !parse(syntax, arguments)) return console.print(help(name, syntax));
   verb->run(console);
   console.finish();

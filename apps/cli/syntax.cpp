@@ -158,23 +158,6 @@ double parse_share(std::string_view option, std::string_view value) {
   refuse_value(option, "a share from 0 to 1, such as 0.8 or 80%", value);
 }
 
-std::uint64_t parse_size(std::string_view option, std::string_view value) {
-  static constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"", 1},     {"b", 1},        {"k", 1e3}, {"kb", 1e3}, {"kib", 0x1p10}, {"m", 1e6},
-      {"mb", 1e6}, {"mib", 0x1p20}, {"g", 1e9}, {"gb", 1e9}, {"gib", 0x1p30}};
-  double number = 0;
-  std::string_view rest = value;
-  if (take_number(rest, number)) {
-    std::string unit(rest.substr(rest.starts_with(' ') ? 1 : 0));
-    for (char& letter : unit) letter = static_cast<char>(letter | 0x20);
-    for (const auto& [name, bytes] : kUnits) {
-      const double size = number * bytes;
-      if (name == unit && size >= 1 && size < 0x1p63) return static_cast<std::uint64_t>(size);
-    }
-  }
-  refuse_value(option, "a size such as 500KB, 1MB or 2GiB", value);
-}
-
 Option flag_option(const std::string& name, bool& target, std::string help) {
   return {name, "", std::move(help), [&target](const std::string&) { target = true; }};
 }

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "bayesift/option_spec.hpp"
+
 namespace bayesift::cli {
 
 struct Option {
@@ -38,6 +40,8 @@ struct Syntax {
   std::vector<OptionGroup> groups;
   /// Gets each argument that is not an option. Empty if the verb takes none.
   std::function<void(const std::string&)> add_operand = {};
+  /// Whether it takes --max-memory.
+  bool counts_rows = false;
 };
 
 /// Hands each argument to its option, in order. `arguments` starts with the verb's name. Returns
@@ -52,8 +56,6 @@ std::uint64_t parse_count(std::string_view option, std::string_view value, std::
                           std::uint64_t most = UINT32_MAX);
 /// From 0 to 1, or a percentage such as "25%".
 double parse_share(std::string_view option, std::string_view value);
-/// Bytes, such as "500KB" or "1.5MiB".
-std::uint64_t parse_size(std::string_view option, std::string_view value);
 
 // Makers of an Option that stores its value in `target`, which must outlive it.
 

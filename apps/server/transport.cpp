@@ -3,7 +3,6 @@
 #include "transport.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include <thread>
 
 #include "bayesift/errors.hpp"
+#include "bayesift/execution.hpp"
 #include "connection.hpp"
 
 namespace bayesift::server {
@@ -138,11 +138,6 @@ class Listener {
   tcp::acceptor acceptor_{context_};
 };
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 /// Raises the limit on open files as far as it goes, and returns how many connections fit under it.
 std::uint64_t connections_possible() {
   constexpr rlim_t kOtherFiles = 64;
@@ -169,7 +164,7 @@ std::string resolve(const std::string& host) {
 }
 
 void run_transport(const ServeOptions& options, const std::string& address, Handler& handler) {
-  const unsigned threads = options.threads != 0 ? options.threads : usable_cores();
+  const unsigned threads = Execution{.threads = options.threads}.thread_limit();
   const std::uint64_t connections = std::min(options.max_connections, connections_possible());
   // A loop is busy mostly with the kernel's work, which its clients on this machine have too.
   const std::uint64_t loop_count =

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -29,5 +30,8 @@ struct OptionSpec {
   /// Throws UsageError, naming the option and what it takes, for a value out of range.
   std::function<void(Settings&, std::string_view)> set;
 };
+
+/// The bytes of a size such as "500KB" or "2 GiB". Throws UsageError, naming `option`.
+std::uint64_t parse_size(std::string_view option, std::string_view value);
 
 }  // namespace bayesift

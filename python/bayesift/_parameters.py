@@ -52,6 +52,7 @@ class Parameters:
     skip_bad_rows: bool = False
 
     threads: int | None = None
+    max_memory: int | str | None = None
     progress: bool | None = None
 
 
@@ -59,6 +60,7 @@ def documentation() -> str:
     """A section for a docstring."""
     described = {name: _options.describe(name) for name in _options.OPTIONS} | {
         "threads": "How many to use. By default $OMP_NUM_THREADS, or else every core.",
+        "max_memory": 'For counting, in bytes or as "1GB". By default half of what there is.',
         "progress": "Whether long work shows a bar. By default, on a terminal or in a notebook.",
     }
     lines = (f"    {name} : {text}\n" for name, text in described.items())

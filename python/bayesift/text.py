@@ -241,7 +241,8 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         threads = self.threads
         if threads is not None and not (isinstance(threads, Integral) and 0 <= threads <= 1024):
             raise UsageError(f"threads must be None or from 1 to 1024, not {threads!r}.")
-        return _core.Run(threads, self.progress)
+        memory = None if self.max_memory is None else str(self.max_memory)
+        return _core.Run(threads, self.progress, memory)
 
     def _updating(self) -> threading.RLock:
         return _update_locks.setdefault(self, threading.RLock())

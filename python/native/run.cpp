@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "bayesift/option_spec.hpp"
+
 namespace bayesift::python {
 namespace {
 
@@ -24,9 +26,11 @@ unsigned threads_of_environment() {
 
 }  // namespace
 
-Run::Run(std::optional<unsigned> threads, std::optional<bool> show_progress)
+Run::Run(std::optional<unsigned> threads, std::optional<bool> show_progress,
+         const std::optional<std::string>& max_memory)
     : execution_{threads ? *threads : threads_of_environment(),
-                 [this](const Progress& progress) { report(progress); }},
+                 [this](const Progress& progress) { report(progress); },
+                 max_memory ? parse_size("max-memory", *max_memory) : 0},
       show_progress_(show_progress) {}
 
 void Run::report(const Progress& progress) {
@@ -53,8 +57,9 @@ void Run::close() {
 
 void bind_run(nb::module_& module) {
   nb::class_<Run>(module, "Run")
-      .def(nb::init<std::optional<unsigned>, std::optional<bool>>(), "threads"_a.none(),
-           "show_progress"_a.none())
+      .def(nb::init<std::optional<unsigned>, std::optional<bool>,
+                    const std::optional<std::string>&>(),
+           "threads"_a.none(), "show_progress"_a.none(), "max_memory"_a.none() = nb::none())
       .def("announce", &Run::announce)
       .def(
           "__enter__", [](Run& run) { return &run; }, nb::rv_policy::none)

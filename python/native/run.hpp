@@ -9,13 +9,14 @@
 
 namespace bayesift::python {
 
-/// One call that a user made: its threads, its progress bar and its watch for Ctrl-C. It must
-/// outlive whatever keeps its `execution`.
+/// One call that a user made: its threads and memory, its progress bar and its watch for Ctrl-C. It
+/// must outlive whatever keeps its `execution`.
 class Run {
  public:
   /// Without `threads`, as many as $OMP_NUM_THREADS says, by which joblib and Spark share out a
   /// machine. Without `show_progress`, the bar is shown if someone seems to be watching.
-  Run(std::optional<unsigned> threads, std::optional<bool> show_progress);
+  Run(std::optional<unsigned> threads, std::optional<bool> show_progress,
+      const std::optional<std::string>& max_memory);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 

@@ -30,28 +30,22 @@ inline void require_well_formed(bool condition) {
   }
 }
 
-/// Bytes that lie in several pieces, with whatever keeps them alive.
+/// Bytes in memory, with whatever keeps them alive.
 struct SharedBytes {
-  std::vector<std::string_view> pieces;
+  std::string_view view;
   std::shared_ptr<const void> owner;
 
   template <class T>
   static SharedBytes of(Buffer<T> items) {
     const auto owned = std::make_shared<const Buffer<T>>(std::move(items));
-    return {{{reinterpret_cast<const char*>(owned->data()), owned->size() * sizeof(T)}}, owned};
+    return {{reinterpret_cast<const char*>(owned->data()), owned->size() * sizeof(T)}, owned};
   }
 
-  std::size_t size() const {
-    std::size_t bytes = 0;
-    for (const std::string_view piece : pieces) bytes += piece.size();
-    return bytes;
-  }
+  std::size_t size() const { return view.size(); }
 
-  /// The items of bytes that are in one piece.
   template <class T>
   std::span<const T> as() const {
-    if (pieces.empty()) return {};
-    return {reinterpret_cast<const T*>(pieces[0].data()), pieces[0].size() / sizeof(T)};
+    return {reinterpret_cast<const T*>(view.data()), view.size() / sizeof(T)};
   }
 };
 
@@ -83,11 +77,13 @@ class ByteWriter {
     size_ += bytes.size();
   }
 
+  void clear() { size_ = 0; }
+
   std::size_t size() const { return size_; }
   std::string_view view() const { return {buffer_.data(), size_}; }
   SharedBytes share() && {
     SharedBytes bytes = SharedBytes::of(std::move(buffer_));
-    bytes.pieces[0] = bytes.pieces[0].substr(0, size_);
+    bytes.view = bytes.view.substr(0, size_);
     return bytes;
   }
 

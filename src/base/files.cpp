@@ -9,21 +9,10 @@
 #include <cerrno>
 #include <system_error>
 
+#include "base/bytes.hpp"
 #include "bayesift/errors.hpp"
 
 namespace bayesift {
-namespace {
-
-std::size_t size_of_regular_file(const Descriptor& file, const std::filesystem::path& path) {
-  struct stat status {};
-  if (fstat(file.get(), &status) != 0) throw_file_error(path, "read it");
-  if (!S_ISREG(status.st_mode)) {
-    throw FileError(fmt::format("{}: this is not a regular file.", path.string()));
-  }
-  return status.st_size;
-}
-
-}  // namespace
 
 void throw_file_error(const std::filesystem::path& path, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);
@@ -40,15 +29,30 @@ Descriptor open_for_reading(const std::filesystem::path& path) {
   return file;
 }
 
-Buffer<char> read_file(const std::filesystem::path& path) {
-  const Descriptor file = open_for_reading(path);
-  Buffer<char> bytes(size_of_regular_file(file, path));
+std::size_t OpenFile::size() const {
+  struct stat status {};
+  if (fstat(file_.get(), &status) != 0) throw_file_error(path_, "read it");
+  if (!S_ISREG(status.st_mode)) {
+    throw FileError(fmt::format("{}: this is not a regular file.", path_.string()));
+  }
+  return status.st_size;
+}
+
+void OpenFile::read(std::size_t offset, std::span<char> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t got = read(file.get(), &bytes[done], bytes.size() - done);
-    if (got < 0 && errno != EINTR) throw_file_error(path, "read it");
-    if (got == 0) bytes.resize(done);
+    const ssize_t got = pread(file_.get(), &bytes[done], bytes.size() - done, offset + done);
+    if (got < 0 && errno != EINTR) throw_file_error(path_, "read it");
+    if (got == 0) {
+      throw FileError(fmt::format("{}: it was cut short while it was being read.", path_.string()));
+    }
     if (got > 0) done += got;
   }
+}
+
+Buffer<char> read_file(const std::filesystem::path& path) {
+  const OpenFile file(path);
+  Buffer<char> bytes(file.size());
+  file.read(0, bytes);
   return bytes;
 }
 
@@ -61,17 +65,18 @@ void write_all(int descriptor, std::string_view bytes, const std::filesystem::pa
   }
 }
 
-MappedFile::MappedFile(const std::filesystem::path& path) {
-  const Descriptor file = open_for_reading(path);
-  const std::size_t size = size_of_regular_file(file, path);
+MappedFile::MappedFile(const OpenFile& file, std::size_t offset, std::size_t size) {
   if (size == 0) return;
-  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (start == MAP_FAILED) throw_file_error(path, "map it");
-  bytes_ = {static_cast<const char*>(start), size};
+  const std::size_t lead = offset % getpagesize();
+  const std::size_t length = lead + size + kSlackBytes;
+  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, file.descriptor(), offset - lead);
+  if (start == MAP_FAILED) throw_file_error(file.path(), "map it");
+  pages_ = {static_cast<char*>(start), length};
+  bytes_ = {pages_.data() + lead, size};
 }
 
 MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  if (!pages_.empty()) munmap(pages_.data(), pages_.size());
 }
 
 }  // namespace bayesift

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -33,16 +34,36 @@ class Descriptor {
 
 Descriptor open_for_reading(const std::filesystem::path& path);
 
+/// A regular file, open for reading at any place. Threads may share it. Throws FileError.
+class OpenFile {
+ public:
+  explicit OpenFile(const std::filesystem::path& path) : OpenFile(open_for_reading(path), path) {}
+  /// `path` is for error messages.
+  OpenFile(Descriptor file, std::filesystem::path path)
+      : file_(std::move(file)), path_(std::move(path)) {}
+
+  int descriptor() const { return file_.get(); }
+  const std::filesystem::path& path() const { return path_; }
+  std::size_t size() const;
+
+  /// Fills all of `bytes`.
+  void read(std::size_t offset, std::span<char> bytes) const;
+
+ private:
+  Descriptor file_;
+  std::filesystem::path path_;
+};
+
 /// All the bytes of a regular file.
 Buffer<char> read_file(const std::filesystem::path& path);
 
 /// Writes all of `bytes`. `path` is for the error message.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
 
-/// A regular file, mapped for reading.
+/// Some bytes of a file, mapped for reading. kSlackBytes after them too, if the file has those.
 class MappedFile {
  public:
-  explicit MappedFile(const std::filesystem::path& path);
+  MappedFile(const OpenFile& file, std::size_t offset, std::size_t size);
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
@@ -50,6 +71,7 @@ class MappedFile {
   std::string_view bytes() const { return bytes_; }
 
  private:
+  std::span<char> pages_;
   std::string_view bytes_;
 };
 

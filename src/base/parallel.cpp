@@ -1,7 +1,5 @@
 #include "base/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -15,12 +13,6 @@ namespace bayesift {
 namespace {
 
 thread_local bool inside_worker = false;
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 /// Keeps the exception with the lowest rank, so that the error reported does not depend on timing.
 class FirstError {
@@ -45,8 +37,7 @@ class FirstError {
 }  // namespace
 
 unsigned worker_count(const Execution& execution) {
-  if (inside_worker) return 1;
-  return execution.threads != 0 ? execution.threads : usable_cores();
+  return inside_worker ? 1 : execution.thread_limit();
 }
 
 void run_workers(unsigned workers, const std::function<void(unsigned)>& work) {

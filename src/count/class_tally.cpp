@@ -7,6 +7,9 @@
 namespace bayesift {
 namespace {
 
+/// Up to here the rows of all classes fit 64 bits, and a double holds the counts of their words.
+constexpr std::uint64_t kMostRowsOfClass = 1ULL << 40;
+
 /// `sum + sign * part`, and exactly 0 where only rounding is left.
 double add_weights(double sum, double part, double sign) {
   const double result = sum + sign * part;
@@ -96,6 +99,9 @@ void ClassTally::add(const ClassTally& other, double sign) {
                           : fmt::format("the label '{}'", other.spellings.begin()->first));
   }
   rows = sign < 0 ? rows - other.rows : rows + other.rows;
+  if (rows > kMostRowsOfClass) {
+    throw DataError("A class would have over a trillion rows. Merge each model only once.");
+  }
   for (const auto& [spelling, count] : other.spellings) {
     sign < 0 ? remove_spelling(spellings, spelling, count) : add_to(spellings, spelling, count, 1);
   }

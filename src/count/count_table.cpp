@@ -1,7 +1,7 @@
 #include "count/count_table.hpp"
 
-#include <algorithm>
-#include <memory>
+#include <numeric>
+#include <optional>
 
 #include "base/parallel.hpp"
 
@@ -10,97 +10,62 @@ namespace {
 
 constexpr std::size_t kShardBytes = 128 << 10;
 
-/// On a cache line of its own, as a neighbour belongs to another thread.
-struct alignas(64) WorkerRecords {
-  RecordWriter writer;
-};
-
 }  // namespace
 
-CountTable::CountTable(std::size_t classes, SharedBytes directory, SharedBytes records)
-    : classes_(classes), directory_(std::move(directory)), records_(std::move(records)) {
-  locate_words();
-  words_.keys.resize(words_.spellings.size());
-  std::ranges::transform(words_.spellings, words_.keys.begin(), word_key);
-  require_well_formed(std::ranges::adjacent_find(words_.keys, std::greater_equal()) ==
-                      words_.keys.end());
+CountTable::CountTable(std::size_t classes, const StoredBytes& directory, StoredBytes records)
+    : classes_(classes), records_(std::move(records)) {
+  Buffer<char> window;
+  ByteReader in(directory.read(0, directory.size(), window));
+  phrases_ = in.integer();
+  const std::size_t words = in.length();
+  words_ = WordList(words, in.left());
+  record_starts_.reserve(words + 1);
+  for (std::size_t word = 0; word < words; ++word) {
+    const std::string_view spelling = in.string();
+    words_.add(word_key(spelling), spelling);
+    record_starts_.push_back(record_starts_.back() + in.integer());
+    require_well_formed(record_starts_.back() <= records_.size() &&
+                        (word == 0 || words_.keys()[word - 1] < words_.keys()[word]));
+  }
 }
 
-CountTable::CountTable(std::size_t classes, const WordList& words, std::span<const Shard> shards,
-                       std::size_t expected_bytes, const Execution& execution,
-                       const WriteShard& write)
-    : classes_(classes) {
+CountTable::CountTable(std::size_t classes, WordList words, std::span<const Shard> shards,
+                       const WriteShard& write, const MemoryAllowance& allowance,
+                       const Execution& execution)
+    : classes_(classes), words_(std::move(words)) {
   if (classes > kMostClasses) {
     throw DataError("There are over 4 million different labels. Check --label-column.");
   }
-  struct Place {
-    unsigned worker;
-    Shard bytes;
-  };
-  const auto outputs = std::make_shared<std::vector<WorkerRecords>>();
-  const std::size_t workers = std::min<std::size_t>(worker_count(execution), shards.size());
-  while (outputs->size() < workers)
-    outputs->push_back({RecordWriter(classes, expected_bytes / workers)});
-  std::vector<Place> places(shards.size());
-  Buffer<std::size_t> sizes(words.size());
-
+  record_starts_.resize(words_.size() + 1);
+  Spool spool(allowance);
+  std::vector<std::optional<RecordWriter>> writers(worker_count(execution));
+  std::vector<StoredBytes> written(shards.size());
   parallel_for(execution, "counting", shards.size(), [&](std::size_t task, unsigned worker) {
-    RecordWriter& writer = (*outputs)[worker].writer;
-    const std::size_t begin = writer.bytes().size();
-    std::size_t word = shards[task].begin;
-    std::size_t end = begin;
-    write(shards[task], worker, writer, [&] {
-      sizes[word++] = writer.bytes().size() - end;
-      end = writer.bytes().size();
-    });
-    places[task] = {worker, {begin, end}};
+    std::optional<RecordWriter>& writer = writers[worker];
+    if (!writer) writer.emplace(classes, spool);
+    writer->start(&record_starts_[shards[task].begin + 1]);
+    write(shards[task], worker, *writer);
+    written[task] = writer->finish();
   });
-
-  records_.owner = outputs;
-  for (const auto& [worker, bytes] : places) {
-    const std::string_view written = (*outputs)[worker].writer.bytes().view();
-    records_.pieces.push_back(written.substr(bytes.begin, bytes.size()));
-  }
-  for (const WorkerRecords& output : *outputs) phrases_ += output.writer.phrases();
-
-  ByteWriter directory(words.size() * 16);
-  directory.integer(phrases_);
-  directory.integer(words.size());
-  for (std::size_t word = 0; word < words.size(); ++word) {
-    directory.string(words.spellings[word]);
-    directory.integer(sizes[word]);
-  }
-  directory_ = std::move(directory).share();
-  words_.keys = words.keys;
-  locate_words();
+  std::partial_sum(record_starts_.begin(), record_starts_.end(), record_starts_.begin());
+  for (const StoredBytes& bytes : written) records_.append(bytes);
+  for (const auto& writer : writers) phrases_ += writer ? writer->phrases() : 0;
 }
 
-void CountTable::locate_words() {
-  ByteReader directory(directory_.pieces.at(0));
-  phrases_ = directory.integer();
-  words_.spellings.resize(directory.length());
-  record_of_.resize(words_.spellings.size());
-  auto piece = records_.pieces.begin();
-  ByteReader records;
-  for (std::size_t word = 0; word < record_of_.size(); ++word) {
-    if (records.left() == 0 && piece != records_.pieces.end()) records = ByteReader(*piece++);
-    words_.spellings[word] = directory.string();
-    record_of_[word] = records.raw(directory.integer());
+SharedBytes CountTable::directory() const {
+  ByteWriter out(words_.spelling_bytes() + 4 * words_.size());
+  out.integer(phrases_);
+  out.integer(words_.size());
+  for (std::size_t word = 0; word < words_.size(); ++word) {
+    out.string(words_.spelling(word));
+    out.integer(record(word).size());
   }
-}
-
-std::string CountTable::spell(std::span<const WordNumber> feature) const {
-  std::string text;
-  for (const WordNumber word : feature) {
-    if (!text.empty()) text += ' ';
-    text += words_.spellings[word - 1];
-  }
-  return text;
+  return std::move(out).share();
 }
 
 std::vector<Shard> CountTable::shards() const {
   return cut_shards(words_.size(), kShardBytes,
-                    [&](std::size_t word) { return record_of_[word].size(); });
+                    [&](std::size_t word) { return record(word).size(); });
 }
 
 }  // namespace bayesift

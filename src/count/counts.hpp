@@ -18,6 +18,7 @@ struct Counts {
 /// The counts of the rows of `added` without the rows of `removed`. Words and classes that are left
 /// with none are gone. Throws DataError if a count would go below zero.
 Counts merge_counts(std::span<const Counts> added, std::span<const Counts> removed,
+                    unsigned longest_phrase, const MemoryAllowance& allowance,
                     const Execution& execution);
 
 }  // namespace bayesift

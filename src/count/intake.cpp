@@ -6,15 +6,24 @@
 #include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 #include "count/phrase_counter.hpp"
+#include "count/phrase_layout.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::size_t kPrefetchDistance = 32;
 constexpr std::size_t kWordsPerShard = 4096;
-/// Enough for a typical intake not to be copied as it grows; untouched memory costs nothing.
-constexpr std::size_t kTokensReserved = 1 << 23;
 constexpr std::size_t kTokensOfSmallIntake = 1 << 16;
+/// The last batch may take an intake this far past its limit.
+constexpr std::size_t kTokensOfBatch = 1 << 18;
+
+/// At the peak of counting. A token is a word's number and an occurrence, which is twice as wide
+/// for long phrases; a word is in a hash table, and in several lists.
+constexpr std::size_t kBytesPerToken = 12;
+constexpr std::size_t kBytesPerTokenOfLongPhrases = 20;
+constexpr std::size_t kBytesPerRow = 80;
+constexpr std::size_t kBytesPerWord = 144;
+constexpr std::size_t kCopiesOfSpelling = 4;
 
 /// Adds up the tallies of all tags by class, and gives each intake the classes of its tags.
 ClassTallies number_classes(std::span<NumberedIntake> intakes, const Options& options) {
@@ -43,17 +52,10 @@ ClassTallies number_classes(std::span<NumberedIntake> intakes, const Options& op
   return tallies;
 }
 
-/// An intake's words by ascending key. Their spellings are copied in that order, as every later
-/// pass goes through them in it.
+/// An intake's words in order, and its own number for each.
 struct SortedWords {
-  struct Word {
-    Key key;
-    std::uint32_t own_number;
-    std::string_view spelling;
-  };
-  /// Ends with a mark that is no word.
-  Buffer<Word> words;
-  Buffer<char> spellings;
+  WordList list = WordList();
+  Buffer<std::uint32_t> own_numbers;
 };
 
 SortedWords sort_words(const Intake& intake) {
@@ -66,63 +68,53 @@ SortedWords sort_words(const Intake& intake) {
   Buffer<std::uint64_t> spare;
   const std::span order = sort_by_bits(std::span(packed), 32, 32 + kTopBits, spare);
 
-  SortedWords sorted{Buffer<SortedWords::Word>(keys.size() + 1),
-                     Buffer<char>(intake.spellings.size())};
+  Buffer<std::uint32_t> numbers(keys.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     const auto own = static_cast<std::uint32_t>(order[i]);
     std::size_t place = i;
-    for (; place > 0 && sorted.words[place - 1].key > keys[own]; --place)
-      sorted.words[place] = sorted.words[place - 1];
-    sorted.words[place] = {keys[own], own, intake.spelling(own)};
+    for (; place > 0 && order[place - 1] >> 32 == order[i] >> 32 &&
+           keys[numbers[place - 1]] > keys[own];
+         --place)
+      numbers[place] = numbers[place - 1];
+    numbers[place] = own;
   }
-  sorted.words.back() = {UINT64_MAX, KeyNumbers::kAbsent, {}};
-  char* next = sorted.spellings.data();
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    __builtin_prefetch(sorted.words[std::min(i + kPrefetchDistance, keys.size())].spelling.data());
-    std::string_view& spelling = sorted.words[i].spelling;
-    std::ranges::copy(spelling, next);
-    spelling = {next, spelling.size()};
-    next += spelling.size();
+  WordList list(keys.size(), intake.spellings.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const auto ahead = [&](std::size_t by) {
+      return numbers[std::min(i + by, numbers.size() - 1)];
+    };
+    __builtin_prefetch(&keys[ahead(kPrefetchDistance)]);
+    __builtin_prefetch(&intake.spelling_starts[ahead(kPrefetchDistance)]);
+    __builtin_prefetch(intake.spelling(ahead(kPrefetchDistance / 2)).data());
+    list.add(keys[numbers[i]], intake.spelling(numbers[i]));
   }
-  return sorted;
+  return {std::move(list), std::move(numbers)};
 }
 
-/// Lists the words of all intakes, as views into `sorted`, and tells each intake its own number for
-/// each.
-WordList number_words(std::span<NumberedIntake> intakes, std::span<const SortedWords> sorted) {
-  std::vector<const SortedWords::Word*> heads;
-  std::size_t left = 0;
-  for (const SortedWords& own : sorted) {
-    heads.push_back(own.words.data());
-    left += own.words.size() - 1;
-  }
-  WordList words;
-  words.keys.reserve(left);
-  words.spellings.reserve(left);
-  for (NumberedIntake& numbered : intakes) numbered.own_number.reserve(left);
-  while (left > 0) {
-    const SortedWords::Word* first = heads[0];
-    for (const SortedWords::Word* head : heads) {
-      first = std::pair(head->key, head->own_number) < std::pair(first->key, first->own_number)
-                  ? head
-                  : first;
+/// Lists the words of all intakes, and tells each intake its own number for each.
+WordList number_words(std::span<NumberedIntake> intakes, const Execution& execution) {
+  std::vector<SortedWords> sorted(intakes.size());
+  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+    sorted[task] = sort_words(*intakes[task].intake);
+  });
+  std::vector<const WordList*> lists;
+  for (const SortedWords& own : sorted) lists.push_back(&own.list);
+  WordList words = unite(lists);
+  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+    const Buffer<std::uint32_t> places = places_in(words, sorted[task].list);
+    Buffer<std::uint32_t>& own_number = intakes[task].own_number;
+    own_number.assign(words.size(), KeyNumbers::kAbsent);
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      own_number[places[i]] = sorted[task].own_numbers[i];
     }
-    words.keys.push_back(first->key);
-    words.spellings.push_back(first->spelling);
-    for (std::size_t i = 0; i < heads.size(); ++i) {
-      const std::uint32_t own = heads[i]->own_number | -std::uint32_t{heads[i]->key != first->key};
-      intakes[i].own_number.push_back(own);
-      heads[i] += own != KeyNumbers::kAbsent;
-      left -= own != KeyNumbers::kAbsent;
-    }
-  }
+  });
   return words;
 }
 
-CountTable count_words(std::span<const NumberedIntake> intakes, const WordList& words,
-                       std::size_t classes, const Execution& execution) {
+CountTable count_words(std::span<const NumberedIntake> intakes, WordList words, std::size_t classes,
+                       const MemoryAllowance& allowance, const Execution& execution) {
   for (const NumberedIntake& numbered : intakes) numbered.intake->word_counts.freeze();
-  const auto write = [&](Shard shard, unsigned, RecordWriter& writer, const auto& end_record) {
+  const auto write = [&](Shard shard, unsigned, RecordWriter& writer) {
     ClassSums sums(classes);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       for (const NumberedIntake& numbered : intakes) {
@@ -133,14 +125,24 @@ CountTable count_words(std::span<const NumberedIntake> intakes, const WordList& 
         });
       }
       writer.word(sums.take());
-      end_record();
+      writer.end_record();
     }
   };
-  return {classes,          words,     cut_shards(words.size(), kWordsPerShard),
-          words.size() * 6, execution, write};
+  const std::vector<Shard> shards = cut_shards(words.size(), kWordsPerShard);
+  return {classes, std::move(words), shards, write, allowance, execution};
 }
 
 }  // namespace
+
+Intake::Intake(std::size_t bytes) : most_tokens_(bytes / kBytesPerToken + kTokensOfBatch) {}
+
+std::size_t Intake::bytes_to_count(const Options& options) const {
+  const bool is_narrow =
+      PhraseLayout(longest_phrase(options), words.size(), rows.size()).fits_64_bits();
+  return tokens.size() * (is_narrow ? kBytesPerToken : kBytesPerTokenOfLongPhrases) +
+         rows.size() * kBytesPerRow + words.size() * kBytesPerWord +
+         spellings.size() * kCopiesOfSpelling + word_counts.bytes();
+}
 
 void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
                  const Tokenizer& tokenizer, const Options& options) {
@@ -155,7 +157,8 @@ void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
   };
   if (longest_phrase(options) > 1) {
     const std::size_t begin = tokens.size();
-    if (begin + keys.size() > kTokensOfSmallIntake) tokens.reserve(kTokensReserved);
+    // Untouched memory costs nothing, and copying as it grows would.
+    if (begin + keys.size() > kTokensOfSmallIntake) tokens.reserve(most_tokens_);
     tokens.resize(begin + keys.size());
     words.number(keys, &tokens[begin], keep_spelling);
     rows.push_back({tokens.size(), tag, weight});
@@ -185,18 +188,15 @@ std::span<const std::uint32_t> Intake::distinct(std::span<std::uint32_t> numbers
 }
 
 Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
-                     const Execution& execution) {
+                     const MemoryAllowance& allowance, const Execution& execution) {
   std::vector<NumberedIntake> numbered;
   for (Intake* intake : intakes) numbered.push_back({intake});
   ClassTallies classes = number_classes(numbered, options);
-  std::vector<SortedWords> sorted(intakes.size());
-  parallel_for(execution, "counting", intakes.size(),
-               [&](std::size_t task, unsigned) { sorted[task] = sort_words(*intakes[task]); });
-  const WordList words = number_words(numbered, sorted);
+  WordList words = number_words(numbered, execution);
   auto table = std::make_shared<const CountTable>(
       longest_phrase(options) > 1
-          ? count_phrases(numbered, words, classes.size(), options, execution)
-          : count_words(numbered, words, classes.size(), execution));
+          ? count_phrases(numbered, std::move(words), classes.size(), options, allowance, execution)
+          : count_words(numbered, std::move(words), classes.size(), allowance, execution));
   return {std::move(classes), std::move(table)};
 }
 

@@ -44,6 +44,9 @@ struct Intake {
     double weight;
   };
 
+  /// It will be counted once that takes about `bytes`.
+  explicit Intake(std::size_t bytes);
+
   /// Takes in a row whose text `tokenizer` has just scanned to `keys`.
   void add(const Rows& from, std::size_t row, std::span<const Key> keys, const Tokenizer& tokenizer,
            const Options& options);
@@ -53,8 +56,8 @@ struct Intake {
                                               spelling_starts[word + 1] - spelling_starts[word]);
   }
 
-  /// Grows with the memory that counting the intake will need.
-  std::size_t load() const { return tokens.size() + 4 * rows.size() + 8 * words.size(); }
+  /// About the most memory that the intake will take while it is counted.
+  std::size_t bytes_to_count(const Options& options) const;
 
   KeyNumbers words;
   std::string spellings;
@@ -70,6 +73,7 @@ struct Intake {
   std::uint32_t tag_of(std::string_view cell);
   std::span<const std::uint32_t> distinct(std::span<std::uint32_t> numbers);
 
+  std::size_t most_tokens_;
   boost::unordered_flat_map<std::string_view, std::uint32_t> tag_by_cell_;
   Buffer<std::uint32_t> scratch_;
   std::vector<std::uint64_t> last_row_of_word_;
@@ -78,6 +82,6 @@ struct Intake {
 
 /// Counts the rows of `intakes`, which are of no further use afterwards.
 Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
-                     const Execution& execution);
+                     const MemoryAllowance& allowance, const Execution& execution);
 
 }  // namespace bayesift

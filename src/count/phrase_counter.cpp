@@ -7,22 +7,14 @@
 #include "base/parallel.hpp"
 #include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
+#include "count/phrase_layout.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::size_t kTokensPerShard = 1 << 15;
-constexpr std::size_t kRecordBytesPerToken = 8;
-
-/// How an occurrence is packed: from the high end, the following words, then the row.
-struct Layout {
-  unsigned longest;
-  unsigned word_bits;
-  unsigned row_bits;
-
-  /// Where the last word of a phrase of `length` words starts.
-  unsigned shift(unsigned length) const { return row_bits + (longest - length) * word_bits; }
-};
+/// Places and features are then told apart in 32 bits. Only one huge text can bring more.
+constexpr std::size_t kMostTokens = UINT32_MAX / kLongestPhrase;
 
 struct RowState {
   double weight;
@@ -55,11 +47,11 @@ struct Filing {
 };
 
 template <class Packed>
-void file_intake(const Intake& intake, std::size_t first_row, Layout layout, Filing* filing,
+void file_intake(const Intake& intake, std::size_t first_row, PhraseLayout layout, Filing* filing,
                  Packed* packed) {
   constexpr std::size_t kAhead = 12;
   const std::uint32_t* tokens = intake.tokens.data();
-  const unsigned top = layout.shift(2) - layout.row_bits;
+  const unsigned top = layout.shift(2) - layout.origin_bits;
   std::size_t begin = 0;
   for (std::size_t row = 0; row < intake.rows.size(); ++row) {
     const std::size_t end = intake.rows[row].tokens_end;
@@ -67,7 +59,7 @@ void file_intake(const Intake& intake, std::size_t first_row, Layout layout, Fil
     for (std::size_t token = end; token-- > begin;) {
       if (token >= begin + kAhead) __builtin_prefetch(&filing[tokens[token - kAhead]]);
       Filing& word = filing[tokens[token]];
-      packed[word.next++] = following << layout.row_bits | (first_row + row);
+      packed[word.next++] = following << layout.origin_bits | (first_row + row);
       following = following >> layout.word_bits | Packed{word.number} << top;
     }
     begin = end;
@@ -76,7 +68,7 @@ void file_intake(const Intake& intake, std::size_t first_row, Layout layout, Fil
 
 template <class Packed>
 Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, std::size_t words,
-                                     Layout layout, const Execution& execution) {
+                                     PhraseLayout layout, const Execution& execution) {
   std::vector<std::vector<Filing>> filings(intakes.size());
   parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
     const Intake& intake = *intakes[task].intake;
@@ -115,17 +107,17 @@ Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, st
 template <class Packed>
 class alignas(64) RecordCounter {
  public:
-  RecordCounter(const RowList& rows, std::size_t classes, Layout layout, bool presence)
+  RecordCounter(const RowList& rows, std::size_t classes, PhraseLayout layout, bool presence)
       : rows_(rows.states),
         other_classes_(rows.other_classes),
         layout_(layout),
-        row_mask_((std::size_t{1} << layout.row_bits) - 1),
+        row_mask_((std::size_t{1} << layout.origin_bits) - 1),
         word_mask_((std::size_t{1} << layout.word_bits) - 1),
         presence_(presence),
         sums_(classes) {}
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
-    occurrences = sort_by_bits(occurrences, layout_.row_bits, layout_.shift(1), spare_);
+    occurrences = sort_by_bits(occurrences, layout_.origin_bits, layout_.shift(1), spare_);
     writer.word(count(occurrences));
     write_phrases(2, occurrences, writer);
   }
@@ -186,7 +178,7 @@ class alignas(64) RecordCounter {
 
   Buffer<RowState> rows_;
   std::span<const std::span<const std::uint32_t>> other_classes_;
-  Layout layout_;
+  PhraseLayout layout_;
   std::size_t row_mask_;
   std::size_t word_mask_;
   bool presence_;
@@ -196,46 +188,44 @@ class alignas(64) RecordCounter {
 };
 
 template <class Packed>
-CountTable count_as(std::span<const NumberedIntake> intakes, const WordList& words,
-                    const RowList& rows, std::size_t classes, Layout layout, bool presence,
-                    const Execution& execution) {
+CountTable count_as(std::span<const NumberedIntake> intakes, WordList words, const RowList& rows,
+                    std::size_t classes, PhraseLayout layout, bool presence,
+                    const MemoryAllowance& allowance, const Execution& execution) {
   auto occurrences = file_occurrences<Packed>(intakes, words.size(), layout, execution);
   const auto shards = cut_shards(words.size(), kTokensPerShard,
                                  [&](std::size_t word) { return occurrences.of(word).size(); });
   std::vector<std::optional<RecordCounter<Packed>>> counters(worker_count(execution));
-  const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer,
-                         const auto& end_record) {
+  const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer) {
     auto& counter = counters[worker];
     if (!counter) counter.emplace(rows, classes, layout, presence);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       counter->write(occurrences.of(word), writer);
-      end_record();
+      writer.end_record();
     }
   };
-  return {classes,   words, shards, occurrences.packed.size() * kRecordBytesPerToken,
-          execution, write};
+  return {classes, std::move(words), shards, write, allowance, execution};
 }
 
 }  // namespace
 
-CountTable count_phrases(std::span<const NumberedIntake> intakes, const WordList& words,
-                         std::size_t classes, const Options& options, const Execution& execution) {
+CountTable count_phrases(std::span<const NumberedIntake> intakes, WordList words,
+                         std::size_t classes, const Options& options,
+                         const MemoryAllowance& allowance, const Execution& execution) {
   RowList rows;
+  std::size_t tokens = 0;
   for (const NumberedIntake& numbered : intakes) {
+    tokens += numbered.intake->tokens.size();
     for (const Intake::Row& row : numbered.intake->rows) {
       const std::vector<std::uint32_t>& own = numbered.classes_of_tag[row.tag];
       rows.states.push_back({row.weight, own[0]});
       if (options.multi_label) rows.other_classes.push_back(std::span(own).subspan(1));
     }
   }
-  const Layout layout{longest_phrase(options), static_cast<unsigned>(std::bit_width(words.size())),
-                      static_cast<unsigned>(std::bit_width(rows.states.size()))};
-  if (layout.shift(1) > 128) {
-    throw DataError(
-        "The texts have too many distinct words for phrases this long. Lower --ngrams.");
-  }
-  const auto count = layout.shift(1) <= 64 ? count_as<std::uint64_t> : count_as<__uint128_t>;
-  return count(intakes, words, rows, classes, layout, counts_presence(options), execution);
+  if (tokens > kMostTokens) throw DataError("A text has too many words. Cut it into several rows.");
+  const PhraseLayout layout(longest_phrase(options), words.size(), rows.states.size());
+  const auto count = layout.fits_64_bits() ? count_as<std::uint64_t> : count_as<__uint128_t>;
+  return count(intakes, std::move(words), rows, classes, layout, counts_presence(options),
+               allowance, execution);
 }
 
 }  // namespace bayesift

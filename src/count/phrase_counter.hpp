@@ -18,7 +18,8 @@ struct NumberedIntake {
 
 /// Counts words and phrases. Each token is filed under its word as one integer that holds the words
 /// after it and its row; sorting a word's integers then lays its phrases out in record order.
-CountTable count_phrases(std::span<const NumberedIntake> intakes, const WordList& words,
-                         std::size_t classes, const Options& options, const Execution& execution);
+CountTable count_phrases(std::span<const NumberedIntake> intakes, WordList words,
+                         std::size_t classes, const Options& options,
+                         const MemoryAllowance& allowance, const Execution& execution);
 
 }  // namespace bayesift

@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "base/shards.hpp"
+#include "base/spool.hpp"
 #include "bayesift/model.hpp"
+#include "count/word_list.hpp"
 
 // A record holds the counts of one word and then of each phrase that starts with it, in
 // lexicographic order of word numbers, so that a phrase comes right after its prefix.
@@ -16,9 +18,6 @@ namespace bayesift {
 
 inline constexpr unsigned kLongestPhrase = 5;
 
-/// A word's place in its table, counted from 1. 0 stands for no word.
-using WordNumber = std::uint32_t;
-
 /// Most features occur once, in one class, and then take a single integer. Its low bits, this many,
 /// hold that class plus 1, or 0 if a list of counts follows.
 constexpr unsigned lone_class_bits(std::size_t classes) { return std::bit_width(classes); }
@@ -26,10 +25,17 @@ constexpr unsigned lone_class_bits(std::size_t classes) { return std::bit_width(
 /// A phrase's first integer must stay below 2^56.
 inline constexpr std::size_t kMostClasses = 4'000'000;
 
-class RecordWriter {
+/// Writes runs of records to a spool. On cache lines of its own, as each thread has one.
+class alignas(64) RecordWriter {
  public:
-  RecordWriter(std::size_t classes, std::size_t expected_bytes)
-      : bytes_(expected_bytes), class_bits_(lone_class_bits(classes)) {}
+  RecordWriter(std::size_t classes, Spool& spool)
+      : spool_(spool), class_bits_(lone_class_bits(classes)) {}
+
+  /// Starts a run. The size of each of its records will go to `sizes`.
+  void start(std::size_t* sizes) {
+    sizes_ = sizes;
+    record_start_ = 0;
+  }
 
   /// Starts a record. Counts are positive, and by ascending class.
   void word(std::span<const ClassCount> counts) {
@@ -47,10 +53,33 @@ class RecordWriter {
     write(step * 4 + (length - 2), counts);
   }
 
-  const ByteWriter& bytes() const { return bytes_; }
+  void end_record() {
+    const std::size_t end = passed_on_.size() + bytes_.size();
+    *sizes_++ = end - std::exchange(record_start_, end);
+    make_room();
+  }
+
+  /// To call now and then within a record that may not fit in memory.
+  void make_room() {
+    if (bytes_.size() >= kPieceBytes) pass_on();
+  }
+
+  /// The records since `start`.
+  StoredBytes finish() {
+    pass_on();
+    return std::exchange(passed_on_, {});
+  }
+
   std::uint64_t phrases() const { return phrases_; }
 
  private:
+  static constexpr std::size_t kPieceBytes = 128 << 10;
+
+  void pass_on() {
+    passed_on_.append(spool_.keep(bytes_.view()));
+    bytes_.clear();
+  }
+
   [[gnu::always_inline]] void write(std::uint64_t head, std::span<const ClassCount> counts) {
     const bool is_lone = counts.size() == 1 && counts[0].count == 1;
     bytes_.integer(head << class_bits_ | (is_lone ? counts[0].class_index + 1 : 0));
@@ -67,21 +96,53 @@ class RecordWriter {
     }
   }
 
+  Spool& spool_;
+  StoredBytes passed_on_;
   ByteWriter bytes_;
+  std::size_t* sizes_ = nullptr;
+  std::size_t record_start_ = 0;
   unsigned class_bits_;
   std::array<WordNumber, kLongestPhrase + 1> last_{};
   std::uint64_t phrases_ = 0;
 };
 
+/// The part of some records that is at hand for reading.
+class RecordWindow {
+ public:
+  /// `records` must outlive the window.
+  RecordWindow(const StoredBytes& records, std::size_t classes)
+      : records_(records), longest_feature_(16 + 16 * classes) {}
+
+  std::size_t longest_feature() const { return longest_feature_; }
+
+  /// The bytes of `place`, or enough from its start for two features. Valid until the next call.
+  std::string_view view(Shard place) {
+    const std::size_t least = std::min(place.size(), 2 * longest_feature_);
+    if (place.begin < start_ || place.begin + least > start_ + stretch_.size()) [[unlikely]] {
+      stretch_ = records_.read(place.begin, least, copy_);
+      start_ = place.begin;
+    }
+    return stretch_.substr(place.begin - start_, place.size());
+  }
+
+ private:
+  const StoredBytes& records_;
+  std::size_t longest_feature_;
+  Buffer<char> copy_;
+  std::string_view stretch_;
+  std::size_t start_ = 0;
+};
+
 /// Steps through the features of a record. Throws ModelError if they are out of bounds or order.
 class RecordReader {
  public:
-  RecordReader(std::size_t words, std::size_t classes)
-      : words_(words), class_bits_(lone_class_bits(classes)), counts_(classes) {}
+  RecordReader(RecordWindow& window, std::size_t words, std::size_t classes)
+      : window_(window), words_(words), class_bits_(lone_class_bits(classes)), counts_(classes) {}
 
   /// Goes to the first feature: the word itself.
-  void open(std::string_view record, WordNumber word) {
-    bytes_ = ByteReader(record);
+  void open(Shard record, WordNumber word) {
+    require_well_formed(record.size() != 0);
+    look_at(record);
     length_ = 1;
     path_[0] = word;
     path_[1] = 0;
@@ -90,7 +151,10 @@ class RecordReader {
 
   /// Goes to the next phrase, if there is one.
   [[gnu::always_inline]] bool next() {
-    if (bytes_.left() == 0) return false;
+    if (bytes_.left() <= margin_) [[unlikely]] {
+      if (margin_ == 0) return false;
+      look_at({unseen_.begin - bytes_.left(), unseen_.end});
+    }
     const std::uint64_t head = bytes_.integer();
     const unsigned length = (head >> class_bits_) % 4 + 2;
     const std::uint64_t step = (head >> class_bits_) / 4;
@@ -109,6 +173,12 @@ class RecordReader {
   std::span<const ClassCount> counts() const { return {counts_.data(), size_}; }
 
  private:
+  void look_at(Shard rest) {
+    bytes_ = ByteReader(window_.view(rest));
+    unseen_ = {rest.begin + bytes_.left(), rest.end};
+    margin_ = unseen_.size() == 0 ? 0 : window_.longest_feature();
+  }
+
   std::uint32_t low_bits(std::uint64_t code) const { return code & ((1U << class_bits_) - 1); }
 
   [[gnu::always_inline]] void read_counts(std::uint64_t head) {
@@ -130,7 +200,12 @@ class RecordReader {
     }
   }
 
+  RecordWindow& window_;
   ByteReader bytes_;
+  /// The rest of the record, after `bytes_`.
+  Shard unseen_{};
+  /// With this few bytes left, the next feature may not be whole.
+  std::size_t margin_ = 0;
   std::size_t words_;
   unsigned class_bits_;
   std::array<WordNumber, kLongestPhrase + 1> path_{};

@@ -17,6 +17,9 @@ class WordCounts {
   void add(std::span<const std::uint32_t> words, std::size_t vocabulary, std::uint32_t tag,
            double weight);
 
+  /// About the most memory that it will take, freezing included.
+  std::size_t bytes() const { return dense_.size() * sizeof(double) + sparse_.size() * 56; }
+
   /// Call once, after the last add and before for_each.
   void freeze();
 

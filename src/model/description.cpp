@@ -98,7 +98,7 @@ SharedBytes write_description(const Description& description) {
 }
 
 Description read_description(const SharedBytes& bytes) {
-  ByteReader in(bytes.pieces.at(0));
+  ByteReader in(bytes.view);
   Description description;
   description.options = read_options(in);
   description.schema = {read_names(in), read_names(in), read_names(in), std::string(in.string()),

@@ -20,8 +20,7 @@ Model open_checked(ModelFile file) {
 }  // namespace
 
 Model Model::load(const std::filesystem::path& path) {
-  const auto file = std::make_shared<const MappedFile>(path);
-  return Model(std::make_shared<ModelParts>(ModelFile({{file->bytes()}, file}, path.string())));
+  return Model(std::make_shared<ModelParts>(ModelFile(StoredBytes::of_file(path), path.string())));
 }
 
 Model Model::load_copy(const std::filesystem::path& path) {

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::string_view kMagic = "BAYESIFT";
 constexpr std::size_t kBlockBytes = 1 << 20;
+/// Enough for a file of 2 TB.
+constexpr std::size_t kLongestHeader = 16 << 20;
 constexpr std::size_t kAlignment = 64;
 constexpr std::size_t kWordsPerAlignment = kAlignment / sizeof(std::uint64_t);
 /// The magic, then the version and the number of sections.
@@ -35,33 +37,28 @@ std::uint64_t header_checksum(std::span<const std::uint64_t> header) {
   return XXH3_64bits(header.data(), header.size_bytes() - sizeof(std::uint64_t));
 }
 
-std::vector<std::string_view> padded_pieces(const SharedBytes& section) {
-  std::vector<std::string_view> pieces = section.pieces;
-  pieces.emplace_back(kZeros.data(), padded_size(section.size()) - section.size());
-  return pieces;
+StoredBytes padded(StoredBytes section) {
+  section.append(SharedBytes{{kZeros.data(), padded_size(section.size()) - section.size()}, {}});
+  return section;
 }
 
-void append_checksums(const SharedBytes& section, std::vector<std::uint64_t>& checksums) {
+/// Of a padded section.
+std::uint64_t block_checksum(const StoredBytes& section, std::size_t block) {
+  const std::size_t start = block * kBlockBytes;
   XXH3_state_t state;
-  std::size_t filled = 0;
-  for (std::string_view piece : padded_pieces(section)) {
-    while (!piece.empty()) {
-      if (filled == 0) XXH3_64bits_reset(&state);
-      const std::size_t size = std::min(piece.size(), kBlockBytes - filled);
-      XXH3_64bits_update(&state, piece.data(), size);
-      piece.remove_prefix(size);
-      filled = (filled + size) % kBlockBytes;
-      if (filled == 0) checksums.push_back(XXH3_64bits_digest(&state));
-    }
-  }
-  if (filled != 0) checksums.push_back(XXH3_64bits_digest(&state));
+  XXH3_64bits_reset(&state);
+  section.slice(start, std::min(kBlockBytes, section.size() - start))
+      .for_each_stretch(
+          [&](std::string_view bytes) { XXH3_64bits_update(&state, bytes.data(), bytes.size()); });
+  return XXH3_64bits_digest(&state);
 }
 
 }  // namespace
 
-ModelFile::ModelFile(const SharedBytes& file, std::string name) : name_(std::move(name)) {
-  const std::string_view bytes = file.pieces.at(0);
-  const std::span<const std::uint64_t> words = file.as<std::uint64_t>();
+ModelFile::ModelFile(const StoredBytes& file, std::string name)
+    : name_(std::move(name)), start_(file.slice(0, std::min(file.size(), kLongestHeader)).whole()) {
+  const std::string_view bytes = start_.view;
+  const std::span<const std::uint64_t> words = start_.as<std::uint64_t>();
   if (bytes.empty()) refuse("it is empty");
   if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
     throw ModelError(fmt::format("{}: this is not a bayesift model. Make one by training.", name_));
@@ -78,7 +75,7 @@ ModelFile::ModelFile(const SharedBytes& file, std::string name) : name_(std::mov
   const std::span sizes = words.subspan(kLeadingWords, sections);
   std::size_t blocks = 0;
   for (const std::uint64_t size : sizes) {
-    if (size > bytes.size()) refuse("it is cut short");
+    if (size > file.size()) refuse("it is cut short");
     blocks += blocks_in(size);
   }
   if (header_words(sections, blocks) > words.size()) refuse("it is cut short");
@@ -87,18 +84,18 @@ ModelFile::ModelFile(const SharedBytes& file, std::string name) : name_(std::mov
 
   seals_ = std::vector<Seal>(sections);
   std::span checksums = header.subspan(kLeadingWords + sections);
-  std::string_view rest = bytes.substr(header.size_bytes());
+  std::size_t offset = header.size_bytes();
   for (std::size_t section = 0; section < sections; ++section) {
-    if (padded_size(sizes[section]) > rest.size()) refuse("it is cut short");
+    if (padded_size(sizes[section]) > file.size() - offset) refuse("it is cut short");
     Seal& seal = seals_[section];
-    seal.padded = rest.substr(0, padded_size(sizes[section]));
+    seal.padded = file.slice(offset, padded_size(sizes[section]));
     seal.checksums = checksums.first(blocks_in(sizes[section]));
     seal.block_is_sound = std::vector<std::atomic<bool>>(seal.checksums.size());
-    sections_.push_back({{rest.substr(0, sizes[section])}, file.owner});
-    rest.remove_prefix(seal.padded.size());
+    sections_.push_back(file.slice(offset, sizes[section]));
+    offset += seal.padded.size();
     checksums = checksums.subspan(seal.checksums.size());
   }
-  if (!rest.empty()) refuse("other bytes follow its end");
+  if (offset != file.size()) refuse("other bytes follow its end");
 }
 
 ModelFile ModelFile::copy_of(std::string_view bytes) {
@@ -112,13 +109,12 @@ void ModelFile::refuse(std::string_view problem) const {
       "{}: the model is damaged: {}. Restore it from a copy, or train it again.", name_, problem));
 }
 
-const SharedBytes& ModelFile::check(std::size_t section) const {
+const StoredBytes& ModelFile::check(std::size_t section) const {
   if (seals_.empty() || seals_[section].is_sound) return sections_[section];
   Seal& seal = seals_[section];
   const auto check_block = [&](std::size_t block) {
     if (seal.block_is_sound[block]) return;
-    const std::string_view bytes = seal.padded.substr(block * kBlockBytes, kBlockBytes);
-    if (XXH3_64bits(bytes.data(), bytes.size()) != seal.checksums[block]) {
+    if (block_checksum(seal.padded, block) != seal.checksums[block]) {
       refuse(fmt::format("block {} of section {} fails its checksum", block, section));
     }
     seal.block_is_sound[block] = true;
@@ -136,7 +132,7 @@ const SharedBytes& ModelFile::check(std::size_t section) const {
 std::uint64_t ModelFile::size_in_bytes() const {
   std::size_t bytes = 0;
   std::size_t blocks = 0;
-  for (const SharedBytes& section : sections_) {
+  for (const StoredBytes& section : sections_) {
     bytes += padded_size(section.size());
     blocks += blocks_in(section.size());
   }
@@ -146,15 +142,18 @@ std::uint64_t ModelFile::size_in_bytes() const {
 void ModelFile::write(const std::function<void(std::string_view)>& sink) const {
   std::vector<std::uint64_t> header = {0, std::uint64_t{sections()} << 32 | kFormatVersion};
   std::memcpy(header.data(), kMagic.data(), kMagic.size());
-  for (const SharedBytes& section : sections_) header.push_back(section.size());
+  for (const StoredBytes& section : sections_) header.push_back(section.size());
   for (std::size_t section = 0; section < sections(); ++section) {
-    append_checksums(check(section), header);
+    const StoredBytes bytes = padded(check(section));
+    for (std::size_t block = 0; block < blocks_in(sections_[section].size()); ++block) {
+      header.push_back(block_checksum(bytes, block));
+    }
   }
   header.resize(header_words(sections(), header.size() - kLeadingWords - sections()));
   header.back() = header_checksum(header);
 
   sink({reinterpret_cast<const char*>(header.data()), header.size() * sizeof(std::uint64_t)});
-  for (const SharedBytes& section : sections_) std::ranges::for_each(padded_pieces(section), sink);
+  for (const StoredBytes& section : sections_) padded(section).for_each_stretch(sink);
 }
 
 std::string ModelFile::to_bytes() const {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/bytes.hpp"
+#include "base/stored_bytes.hpp"
 
 namespace bayesift {
 
@@ -19,11 +19,11 @@ inline constexpr std::uint32_t kFormatVersion = 1;
 class ModelFile {
  public:
   /// Holds sections that were just made, and so need no checking.
-  explicit ModelFile(std::vector<SharedBytes> sections) : sections_(std::move(sections)) {}
+  explicit ModelFile(std::vector<StoredBytes> sections) : sections_(std::move(sections)) {}
 
   /// Opens `file`, which is one piece aligned to 64 bytes, and checks its header. Errors start
   /// with `name`.
-  ModelFile(const SharedBytes& file, std::string name);
+  ModelFile(const StoredBytes& file, std::string name);
 
   /// Opens a copy of `bytes`.
   static ModelFile copy_of(std::string_view bytes);
@@ -31,11 +31,11 @@ class ModelFile {
   std::size_t sections() const { return sections_.size(); }
 
   /// The place of a section, whose bytes must not be read before `check`.
-  const SharedBytes& unchecked(std::size_t section) const { return sections_[section]; }
+  const StoredBytes& unchecked(std::size_t section) const { return sections_[section]; }
 
   /// Throws ModelError if the section is damaged. Each block is checked once; threads that ask at
   /// the same time share the work.
-  const SharedBytes& check(std::size_t section) const;
+  const StoredBytes& check(std::size_t section) const;
 
   std::uint64_t size_in_bytes() const;
 
@@ -45,7 +45,7 @@ class ModelFile {
 
  private:
   struct Seal {
-    std::string_view padded;
+    StoredBytes padded;
     std::span<const std::uint64_t> checksums;
     std::vector<std::atomic<bool>> block_is_sound;
     std::atomic<std::size_t> next_block;
@@ -55,7 +55,9 @@ class ModelFile {
   [[noreturn]] void refuse(std::string_view problem) const;
 
   std::string name_;
-  std::vector<SharedBytes> sections_;
+  /// What the checksums are views of.
+  SharedBytes start_;
+  std::vector<StoredBytes> sections_;
   mutable std::vector<Seal> seals_;
 };
 

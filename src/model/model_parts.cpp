@@ -11,7 +11,7 @@ namespace {
 
 Description read_scorable_description(const ModelFile& file) {
   require_well_formed(file.sections() >= kFirstWeights);
-  Description description = read_description(file.check(kDescriptionSection));
+  Description description = read_description(file.check(kDescriptionSection).whole());
   const auto& [options, schema, tallies, features, contents, step, mix, estimate, scoring, bases] =
       description;
   const std::size_t classes = tallies.size();
@@ -46,7 +46,7 @@ std::vector<ClassInfo> list_labels(const Description& description) {
 
 ModelFile assemble_file(Description description, const CountTable& table,
                         std::span<const FamilyWeights> families) {
-  std::vector<SharedBytes> sections = {{}, table.directory(), table.records()};
+  std::vector<StoredBytes> sections = {{}, table.directory(), table.records()};
   description.bases.clear();
   for (const FamilyWeights& family : families) {
     description.bases.push_back(family.bases);
@@ -68,8 +68,8 @@ ModelParts::ModelParts(ModelFile model_file)
   }
   for (const Bases& bases : description.bases) {
     const std::size_t section = kFirstWeights + 2 * families_.size();
-    families_.push_back(
-        {description.classes.size(), file.unchecked(section), file.unchecked(section + 1), bases});
+    families_.push_back({description.classes.size(), file.unchecked(section).whole(),
+                         file.unchecked(section + 1).whole(), bases});
     require_well_formed(!families_.back().index().empty());
   }
 }

@@ -80,7 +80,7 @@ class WeightReader {
     std::ranges::fill(sums_, 0);
     family.add(matches.values, sums_.data());
     if (feature.length == 1 && model_.description.scoring.grams == Grams::apart) {
-      const std::string_view word = table_.words().spellings[feature.words[0] - 1];
+      const std::string_view word = table_.words().spelling(feature.words[0] - 1);
       families.back().add(finder_.find_grams(word), sums_.data());
     }
     const std::span weights(sums_.data(), family.classes);
@@ -168,13 +168,12 @@ CountTable make_table(std::span<const Listed> listed, std::size_t count, const C
   WordList words;
   for (std::size_t word = 1; word < numbers.size(); ++word) {
     if (numbers[word] == 0) continue;
-    words.keys.push_back(full.words().keys[word - 1]);
-    words.spellings.push_back(full.words().spellings[word - 1]);
+    words.add(full.words().keys()[word - 1], full.words().spelling(word - 1));
     numbers[word] = words.size();
   }
-  const auto write = [&](Shard, unsigned, RecordWriter& writer, const auto& end_record) {
+  const auto write = [&](Shard all, unsigned, RecordWriter& writer) {
     auto next = kept.begin();
-    for (WordNumber word = 1; word <= words.size(); ++word) {
+    for (WordNumber word = 1; word <= all.end; ++word) {
       const auto is_own = [&] {
         return next != kept.end() && numbers[(*next)->feature->words[0]] == word;
       };
@@ -189,10 +188,11 @@ CountTable make_table(std::span<const Listed> listed, std::size_t count, const C
           writer.phrase(length, numbers[phrase.words[length - 1]], {});
         writer.phrase(length, numbers[phrase.words[length - 1]], (*next)->steps);
       }
-      end_record();
+      writer.end_record();
     }
   };
-  return {full.classes(), words, cut_shards(words.size(), words.size()), 8 * count, {}, write};
+  const std::vector<Shard> all = cut_shards(words.size(), words.size());
+  return {full.classes(), std::move(words), all, write, MemoryAllowance(), {}};
 }
 
 /// The description of `full`, without what only its counts and rare values gave it.

@@ -54,12 +54,12 @@ KeyNumbers number_grams(const WordList& words, Families& families) {
   families.gram_starts.push_back(0);
   Buffer<Key> keys;
   Matcher matcher;
-  const Matches matches = matcher.match(scored.index.index(), words.keys, false);
+  const Matches matches = matcher.match(scored.index.index(), words.keys(), false);
   for (const Shard batch : cut_shards(matches.positions.size(), kWordsPerGramBatch)) {
     const std::size_t done = families.grams.size();
     keys.clear();
     for (const std::uint32_t word : matches.positions.subspan(batch.begin, batch.size())) {
-      append_gram_keys(words.spellings[word], keys);
+      append_gram_keys(words.spelling(word), keys);
       families.gram_starts.push_back(done + keys.size());
     }
     families.grams.resize(done + keys.size());
@@ -97,7 +97,7 @@ void derive_grams(const CountTable& table, bool multi_label, Families& families)
 
 Families list_families(const Counts& counts, const Options& options, const Execution& execution) {
   const CountTable& table = *counts.table;
-  const FeatureFilter filter(counts, options);
+  const FeatureFilter filter(counts, options, execution);
   const unsigned longest = longest_phrase(options);
   const bool has_grams = tunes_itself(options.kind);
   Families families{std::vector<Family>(longest + has_grams), longest, {}, {}};

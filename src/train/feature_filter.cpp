@@ -2,27 +2,64 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
+
 namespace bayesift {
 namespace {
 
 /// Most phrases occur in one row only. From this many phrases on, those add little accuracy and
 /// most of the time and size, so the kinds that tune themselves keep their counts but skip them.
 constexpr std::uint64_t kManyPhrases = 500'000;
+/// Likewise, beyond this many counts of phrases only the commonest are scored. That bounds the
+/// memory of weighing and of predicting, however much text there is.
+constexpr std::uint64_t kMostScoredCounts = 12'000'000;
+constexpr std::size_t kHighestFloor = 1 << 14;
+
+double mean_row_weight(const ClassTallies& classes) {
+  const ClassTally all = all_rows(classes);
+  return all.weight / static_cast<double>(all.rows);
+}
 
 }  // namespace
 
-double repeated_floor(const ClassTallies& classes) {
-  const ClassTally all = all_rows(classes);
-  return 1.5 * all.weight / static_cast<double>(all.rows);
+double repeated_floor(const ClassTallies& classes) { return 1.5 * mean_row_weight(classes); }
+
+double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool multi_label,
+                                  const Execution& execution) {
+  const CountTable& table = *counts.table;
+  const double row_weight = mean_row_weight(counts.classes);
+  const std::vector<Shard> shards = table.shards();
+  // By a phrase's total, in rows.
+  std::vector cells(worker_count(execution), std::vector<std::uint64_t>(kHighestFloor + 1));
+  parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
+    table.for_each_feature(
+        shards[task], [&, per_row = 1 / row_weight](const RecordReader& feature) {
+          const double rows = total_of(feature.counts(), multi_label) * per_row + 0.5;
+          const auto bin = static_cast<std::int64_t>(std::min<double>(rows, kHighestFloor));
+          cells[worker][bin] += feature.length() > 1 ? feature.counts().size() : 0;
+        });
+  });
+  std::uint64_t scored = 0;
+  for (std::size_t rows = kHighestFloor; rows > 0; --rows) {
+    for (const auto& own : cells) scored += own[rows];
+    if (scored > most) return (static_cast<double>(rows) + 0.5) * row_weight;
+  }
+  return 0;
 }
 
-FeatureFilter::FeatureFilter(const Counts& counts, const Options& options) : table_(*counts.table) {
+FeatureFilter::FeatureFilter(const Counts& counts, const Options& options,
+                             const Execution& execution)
+    : table_(*counts.table) {
   if (options.min_count > 1) word_floor_ = phrase_floor_ = static_cast<double>(options.min_count);
   if (tunes_itself(options.kind) && table_.phrases() >= kManyPhrases) {
     phrase_floor_ = std::max(phrase_floor_, repeated_floor(counts.classes));
   }
   if (options.max_features != 0) {
     keep_most_frequent(options.max_features, options.multi_label);
+  } else if (tunes_itself(options.kind) && table_.records().size() > kMostScoredCounts) {
+    phrase_floor_ = std::max(
+        phrase_floor_,
+        floor_of_commonest_phrases(counts, kMostScoredCounts, options.multi_label, execution));
   }
 }
 

@@ -10,7 +10,7 @@ namespace bayesift {
 /// Decides which of the counted features are scored.
 class FeatureFilter {
  public:
-  FeatureFilter(const Counts& counts, const Options& options);
+  FeatureFilter(const Counts& counts, const Options& options, const Execution& execution);
 
   /// The least total count of a scored word, and of a scored phrase or character gram.
   double word_floor() const { return word_floor_; }
@@ -30,6 +30,10 @@ class FeatureFilter {
   /// Of the features whose total is just the floor, the last in byte order to be scored.
   std::optional<std::string> last_of_tie_;
 };
+
+/// The lowest floor that leaves the phrases at most `most` counts, one for each of their classes.
+double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool multi_label,
+                                  const Execution& execution);
 
 /// A total count from here on is more than one row's.
 double repeated_floor(const ClassTallies& classes);

@@ -8,26 +8,23 @@
 namespace bayesift {
 namespace {
 
-/// The Intake::load that all threads together may hold, and the least that each may.
-constexpr std::size_t kTotalLoad = 20 << 20;
-constexpr std::size_t kLeastLoad = 2 << 20;
-constexpr std::size_t kFewestPartsToMerge = 4;
+/// Larger intakes outgrow the caches, and save little merging.
+constexpr std::uint64_t kBytesOfAllIntakes = 384 << 20;
+constexpr std::uint64_t kBytesOfManyIntakes = 6ULL << 30;
+constexpr std::uint64_t kBytesOfOneAmongMany = 32 << 20;
 constexpr std::size_t kSampleTokens = 1'400'000;
 
-std::size_t bytes_of(const Counts& counts) { return counts.table->records().size(); }
+/// Of the memory limit, the intakes and the pile of counts get this much each. The rest is for the
+/// program itself, the rows on their way, and the sample.
+std::uint64_t share_of_memory(const Execution& execution) {
+  return execution.memory_limit() / 8 * 3;
+}
 
-/// Removes from `parts` the smallest few, if together they outweigh the largest among them. Each
-/// count is thus merged only a logarithmic number of times.
-std::vector<Counts> take_ripe_parts(std::vector<Counts>& parts) {
-  std::ranges::sort(parts, {}, bytes_of);
-  std::size_t ripe = 0;
-  for (std::size_t i = 0, smaller = 0; i < parts.size(); smaller += bytes_of(parts[i++])) {
-    if (i + 1 >= kFewestPartsToMerge && smaller >= bytes_of(parts[i])) ripe = i + 1;
-  }
-  std::vector<Counts> taken(std::move_iterator(parts.begin()),
-                            std::move_iterator(parts.begin() + ripe));
-  parts.erase(parts.begin(), parts.begin() + ripe);
-  return taken;
+std::size_t intake_limit(const Execution& execution) {
+  const unsigned workers = worker_count(execution);
+  const std::uint64_t quickest =
+      std::clamp(workers * kBytesOfOneAmongMany, kBytesOfAllIntakes, kBytesOfManyIntakes);
+  return std::min(quickest, share_of_memory(execution)) / workers;
 }
 
 }  // namespace
@@ -40,8 +37,10 @@ RowCounter::RowCounter(const Options& options, const Execution& execution,
                        std::size_t sample_budget)
     : options_(options),
       execution_(execution),
+      unwatched_{.threads = execution.thread_limit()},
       sample_budget_(sample_budget),
-      intake_limit_(std::max(kTotalLoad / worker_count(execution), kLeastLoad)),
+      intake_limit_(intake_limit(execution)),
+      pile_(longest_phrase(options), share_of_memory(execution)),
       sample_(sample_budget) {}
 
 void RowCounter::add(const Rows& rows) { take_in(rows, true); }
@@ -56,9 +55,12 @@ void RowCounter::take_in(const Rows& rows, bool counted) {
       if (counted) desk->intake.add(rows, row, keys, desk->tokenizer, options_);
       if (sample_budget_ != 0) desk->sample.offer(rows.slice(row, 1), keys, desk->hasher);
     }
-    if (desk->intake.load() > intake_limit_) {
-      Intake full = std::exchange(desk->intake, {});
-      add(count_intakes(std::array{&full}, options_, {.threads = 1}));
+    if (desk->intake.bytes_to_count(options_) > intake_limit_) {
+      const auto count = [&] {
+        Intake full = std::exchange(desk->intake, Intake(intake_limit_));
+        return count_intakes(std::array{&full}, options_, pile_.allowance(), {.threads = 1});
+      };
+      pile_.add(count, unwatched_);
     }
     const std::lock_guard lock(mutex_);
     idle_desks_.push_back(std::move(desk));
@@ -76,34 +78,37 @@ std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
     idle_desks_.pop_back();
   }
   if (!desk)
-    desk.reset(
-        new Desk{Tokenizer(options_.text), {}, RowSample(sample_budget_), RowHasher(options_)});
+    desk.reset(new Desk{Tokenizer(options_.text), Intake(intake_limit_), RowSample(sample_budget_),
+                        RowHasher(options_)});
   desk->last_user = self;
   return desk;
 }
 
 void RowCounter::add(Counts counts) {
-  std::unique_lock lock(mutex_);
-  parts_.push_back(std::move(counts));
-  const std::vector<Counts> ripe = take_ripe_parts(parts_);
-  if (ripe.empty()) return;
-  lock.unlock();
-  Counts merged = merge_counts(ripe, {}, {.threads = execution_.threads});
-  lock.lock();
-  parts_.push_back(std::move(merged));
+  pile_.add([&] { return std::move(counts); }, unwatched_);
 }
 
-std::span<const Counts> RowCounter::counts() {
+void RowCounter::count_intakes_of_desks() {
   sample();
-  std::vector<Intake*> intakes;
-  for (const auto& desk : idle_desks_) {
-    if (!desk->intake.tags.empty()) intakes.push_back(&desk->intake);
-  }
-  // Counting uses the intakes up, so it must not be stopped halfway.
-  if (!intakes.empty())
-    parts_.push_back(count_intakes(intakes, options_, {.threads = execution_.threads}));
-  idle_desks_.clear();
-  return parts_;
+  const auto count = [&] {
+    const auto desks = std::exchange(idle_desks_, {});
+    std::vector<Intake*> intakes;
+    for (const auto& desk : desks) intakes.push_back(&desk->intake);
+    return count_intakes(intakes, options_, pile_.allowance(), unwatched_);
+  };
+  std::erase_if(idle_desks_, [](const auto& desk) { return desk->intake.tags.empty(); });
+  if (!idle_desks_.empty()) pile_.add(count, unwatched_);
+}
+
+const Counts& RowCounter::counts() {
+  RowCounter none(options_, execution_, 0);
+  return counts_without(none);
+}
+
+const Counts& RowCounter::counts_without(RowCounter& removed) {
+  count_intakes_of_desks();
+  removed.count_intakes_of_desks();
+  return pile_.settle(removed.pile_, execution_);
 }
 
 const RowSample& RowCounter::sample() {

@@ -5,13 +5,14 @@
 #include <thread>
 #include <vector>
 
+#include "count/count_pile.hpp"
 #include "count/intake.hpp"
 #include "train/row_sample.hpp"
 
 namespace bayesift {
 
-/// Takes in rows from any number of threads, and keeps their counts and a sample of them. Memory
-/// follows the counts, not the rows: a thread's intake is counted whenever it grows large.
+/// Takes in rows from any number of threads, and keeps their counts and a sample of them. It stays
+/// within Execution::memory_limit: a thread's intake is counted whenever it grows large.
 class RowCounter {
  public:
   /// With a `sample_budget` of 0 there is no sample. The arguments must outlive the counter.
@@ -23,8 +24,10 @@ class RowCounter {
   void offer(const Rows& rows);
   void add(Counts counts);
 
-  /// The counts so far, in parts. No other call may run meanwhile, here and in `sample`.
-  std::span<const Counts> counts();
+  /// The counts so far. No other call may run meanwhile, here and below.
+  const Counts& counts();
+  /// The same, after taking out for good all that `removed` holds. See CountPile::settle.
+  const Counts& counts_without(RowCounter& removed);
   const RowSample& sample();
 
  private:
@@ -38,15 +41,19 @@ class RowCounter {
 
   void take_in(const Rows& rows, bool counted);
   std::unique_ptr<Desk> borrow_desk();
+  void count_intakes_of_desks();
 
   const Options& options_;
   const Execution& execution_;
+  /// For work that uses its input up, and so must not be stopped halfway.
+  const Execution unwatched_;
   const std::size_t sample_budget_;
+  /// In bytes, for each desk.
   const std::size_t intake_limit_;
+  CountPile pile_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Desk>> idle_desks_;
-  std::vector<Counts> parts_;
   RowSample sample_;
 };
 

@@ -97,7 +97,7 @@ class Trainer::State {
 
   /// The counts so far, and their description without any scoring.
   std::pair<Counts, Description> count() {
-    Counts counts = merge_counts(added.counts(), forgotten.counts(), execution);
+    Counts counts = added.counts_without(forgotten);
     Description description{options, schema, counts.classes, counts.table->features()};
     for (std::size_t column = 0; column < schema.category.size(); ++column) {
       description.features += category_counts(counts.classes, column).size();
@@ -174,7 +174,7 @@ std::string Trainer::export_counts() {
 void Trainer::import_counts(std::string_view bytes) {
   const ModelFile file = ModelFile::copy_of(bytes);
   require_well_formed(file.sections() >= kFirstWeights);
-  const Description description = read_description(file.check(kDescriptionSection));
+  const Description description = read_description(file.check(kDescriptionSection).whole());
   state_->take_over(description, {description.classes.size(), file.check(kDirectorySection),
                                   file.check(kRecordsSection)});
 }

@@ -43,13 +43,15 @@ class Feature {
     // little of it.
     constexpr float kSkewScale = 8;
     constexpr float kSkewDoubt = 3;
-    float squares = total_ * total_ * context.squared_shares;
+    // Scaled before they are squared, which large counts would not survive.
+    const float scale = 1 / (total_ + kSkewDoubt * context.row_weight);
+    const float all = total_ * scale;
+    float squares = all * all * context.squared_shares;
     for (const Cell cell : cells) {
-      squares += count(cell) * (count(cell) - 2 * total_ * context.shares[cell.class_index]);
+      const float own = count(cell) * scale;
+      squares += own * (own - 2 * all * context.shares[cell.class_index]);
     }
-    const float room = total_ + kSkewDoubt * context.row_weight;
-    factors = {std::max(context.rows_gain - gain_, 0.0F),
-               kSkewScale * std::abs(squares) / (room * room)};
+    factors = {std::max(context.rows_gain - gain_, 0.0F), kSkewScale * std::abs(squares)};
   }
 
   /// The factors of the views from `first` on, as many as a vector has lanes.

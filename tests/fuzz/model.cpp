@@ -56,14 +56,14 @@ std::string edit_sections(const std::string& model, FuzzedDataProvider& input) {
   const ModelFile file = ModelFile::copy_of(model);
   std::vector<std::string> sections;
   for (std::size_t index = 0; index < file.sections(); ++index) {
-    sections.emplace_back(file.check(index).pieces.at(0));
+    sections.emplace_back(file.check(index).whole().view);
   }
   while (input.remaining_bytes() > 0) {
     edit(sections[input.ConsumeIntegral<std::uint8_t>() % sections.size()], input);
   }
-  std::vector<SharedBytes> edited;
+  std::vector<StoredBytes> edited;
   edited.reserve(sections.size());
-  for (const std::string& section : sections) edited.push_back({{section}, nullptr});
+  for (const std::string& section : sections) edited.emplace_back(SharedBytes{section, nullptr});
   return ModelFile(std::move(edited)).to_bytes();
 }
 

@@ -49,7 +49,8 @@ class Evaluate : public Verb {
                          "bayesift evaluate -m reviews.bsm test.csv --target-precision 0.95"},
             .groups = {own_options(), data_.input_group(), settings_.model_group(),
                        settings_.text_group()},
-            .add_operand = data_.operands()};
+            .add_operand = data_.operands(),
+            .counts_rows = true};
   }
 
   void run(Console& console) override {

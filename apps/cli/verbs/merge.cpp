@@ -42,7 +42,8 @@ class Merge : public Verb {
                           "counted. May be repeated.",
                           tune_.operands()}}},
                        tune_.input_group()},
-            .add_operand = [this](const std::string& path) { models_.push_back(path); }};
+            .add_operand = [this](const std::string& path) { models_.push_back(path); },
+            .counts_rows = true};
   }
 
   void run(Console& console) override {

@@ -24,7 +24,8 @@ class Train : public Verb {
                    data_.input_group(),
                    settings_.model_group(),
                    settings_.text_group()},
-        .add_operand = data_.operands()};
+        .add_operand = data_.operands(),
+        .counts_rows = true};
   }
 
   void run(Console& console) override {

@@ -57,7 +57,8 @@ class Recount : public Verb {
                          output_option(output_, "MODEL", "Save there, and leave -m as it is.")}},
                        data_.input_group(),
                        settings_.unlisted_group()},
-            .add_operand = data_.operands()};
+            .add_operand = data_.operands(),
+            .counts_rows = true};
   }
 
   void run(Console& console) override {

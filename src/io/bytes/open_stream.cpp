@@ -73,7 +73,10 @@ class FileProducer final : public Producer {
 
   std::optional<std::string_view> all() override {
     if (!is_regular_ || path_ == "-") return std::nullopt;
-    if (!mapped_) mapped_.emplace(path_);
+    if (!mapped_) {
+      const OpenFile file(path_);
+      mapped_.emplace(file, 0, file.size());
+    }
     position_ = size_ = mapped_->bytes().size();
     return mapped_->bytes();
   }

@@ -16,7 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string contents_of(const fs::path& path) { return std::string(MappedFile(path).bytes()); }
+std::string contents_of(const fs::path& path) {
+  const Buffer<char> bytes = read_file(path);
+  return {bytes.begin(), bytes.end()};
+}
 
 void save(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);

@@ -19,7 +19,7 @@ class Engine {
   Engine(const Corpus& corpus, const Options& options, const Schema& schema)
       : description_{options, schema, {}}, counter_(description_.options, execution_, SIZE_MAX) {
     counter_.add(Lent(corpus));
-    counts_ = merge_counts(counter_.counts(), {}, execution_);
+    counts_ = counter_.counts();
     description_.classes = counts_.classes;
     families_ = list_families(counts_, options, execution_);
   }

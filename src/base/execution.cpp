@@ -1,0 +1,23 @@
+#include "bayesift/execution.hpp"
+
+#include <algorithm>
+
+#include "base/machine.hpp"
+
+namespace bayesift {
+namespace {
+
+constexpr std::uint64_t kBytesPerThread = 32'000'000;
+
+}  // namespace
+
+unsigned Execution::thread_limit() const {
+  if (threads != 0) return threads;
+  return std::clamp<std::uint64_t>(memory_limit() / kBytesPerThread, 1, usable_cores());
+}
+
+std::uint64_t Execution::memory_limit() const {
+  return max_memory != 0 ? max_memory : usable_memory() / 2;
+}
+
+}  // namespace bayesift

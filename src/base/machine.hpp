@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+namespace bayesift {
+
+/// The cores that the process may run on.
+unsigned usable_cores();
+
+/// The least of the machine's memory, its container's, and the process's own limits, as they were
+/// at the first call.
+std::uint64_t usable_memory();
+
+/// The lowest memory limit of the control groups that `membership` lists, or of any group above
+/// them, in the hierarchy at `root`. UINT64_MAX if there is none.
+std::uint64_t container_memory(const std::filesystem::path& membership = "/proc/self/cgroup",
+                               const std::filesystem::path& root = "/sys/fs/cgroup");
+
+}  // namespace bayesift

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "count/count_table.hpp"
+
+namespace bayesift {
+
+/// Tables whose records are to be added up, and how their words and classes stand in the result.
+struct MergePlan {
+  struct Source {
+    const CountTable* table;
+    /// 1 or -1.
+    double sign;
+    /// Classes that are gone come after the others.
+    std::vector<std::uint32_t> class_index = {};
+    /// Of each of its words in `words`.
+    Buffer<std::uint32_t> places = {};
+  };
+
+  std::vector<Source> sources;
+  unsigned longest_phrase;
+  std::size_t kept_classes;
+  std::size_t all_classes;
+  /// Of all sources.
+  WordList words = WordList();
+  /// For each of `words`, its number in the result, or 0 if it is gone. Empty if none can go.
+  Buffer<WordNumber> numbers = {};
+};
+
+/// Adds up the records of one word at a time. Throws DataError if a count goes below zero. One for
+/// each thread; its plan must outlive it.
+class RecordMerger {
+ public:
+  static std::unique_ptr<RecordMerger> of(const MergePlan& plan);
+  virtual ~RecordMerger() = default;
+
+  /// Opens the records of the word at `place` in the plan, and returns the counts of the word
+  /// itself. It is quickest to go up word by word.
+  virtual std::span<const ClassCount> open(std::size_t place) = 0;
+
+  /// Merges the phrases of the open records. Without a writer, none may be left.
+  virtual void merge_phrases(RecordWriter* writer) = 0;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,53 @@
+#include "base/machine.hpp"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <map>
+
+#include "bayesift/execution.hpp"
+#include "temporary_folder.hpp"
+
+namespace bayesift {
+namespace {
+
+std::uint64_t limit_among(const std::string& membership,
+                          const std::map<std::string, std::string>& files) {
+  const TemporaryFolder folder;
+  std::ofstream(folder / "membership") << membership;
+  for (const auto& [name, content] : files) {
+    std::filesystem::create_directories((folder / name).parent_path());
+    std::ofstream(folder / name) << content << '\n';
+  }
+  return container_memory(folder / "membership", folder / "");
+}
+
+TEST(ContainerMemory, IsTheLowestLimitOnTheWayToTheRoot) {
+  EXPECT_EQ(limit_among("0::/a/b/c\n", {{"a/memory.max", "900"},
+                                        {"a/b/memory.max", "700"},
+                                        {"a/b/c/memory.max", "max"},
+                                        {"other/memory.max", "5"}}),
+            700U);
+  EXPECT_EQ(limit_among("0::/\n", {{"memory.max", "800"}}), 800U);
+}
+
+TEST(ContainerMemory, IsFoundInTheOlderHierarchyWhoseGroupIsMountedAtTheRoot) {
+  EXPECT_EQ(limit_among("5:cpu:/x\n4:memory:/docker/3f:2a\n0::/\n",
+                        {{"memory/memory.limit_in_bytes", "600"}}),
+            600U);
+}
+
+TEST(ContainerMemory, IsUnlimitedWithoutALimit) {
+  EXPECT_EQ(limit_among("0::/\n", {{"memory.max", "max"}}), UINT64_MAX);
+  EXPECT_EQ(limit_among("", {}), UINT64_MAX);
+}
+
+TEST(Execution, LittleMemoryMeansFewThreadsUnlessTheyAreAskedFor) {
+  EXPECT_EQ(Execution{.max_memory = 40'000'000}.thread_limit(), 1U);
+  EXPECT_EQ((Execution{.threads = 5, .max_memory = 1}.thread_limit()), 5U);
+  EXPECT_EQ(Execution{.max_memory = 1ULL << 50}.thread_limit(), usable_cores());
+  EXPECT_LT(Execution{}.memory_limit(), usable_memory());
+}
+
+}  // namespace
+}  // namespace bayesift
