@@ -31,6 +31,12 @@ std::string_view trim_by_unicode(std::string_view text) {
   return text.substr(begin, end - begin);
 }
 
+std::size_t character_start(std::string_view text, std::size_t offset) {
+  if (offset >= text.size()) return text.size();
+  while (offset > 0 && (text[offset] & 0xC0) == 0x80) --offset;
+  return offset;
+}
+
 std::string fold_case(std::string_view text) {
   std::string folded;
   icu::StringByteSink<std::string> sink(&folded);

@@ -21,6 +21,9 @@ inline std::string_view trim(std::string_view text) {
 /// its accents and widths encoded in other ways.
 std::string fold_case(std::string_view text);
 
+/// The last place at or before `offset` where a character of UTF-8 `text` starts or the text ends.
+std::size_t character_start(std::string_view text, std::size_t offset);
+
 /// Visits what stands before, between and after the occurrences of a non-empty `separator`.
 template <class Visit>
 void for_each_piece(std::string_view text, std::string_view separator, Visit visit) {

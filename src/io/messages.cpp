@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "bayesift/output.hpp"
 
 namespace bayesift::io {
 
 std::string shortened(std::string_view text, std::size_t most) {
   if (text.size() <= most) return std::string(text);
-  while (most > 0 && (text[most] & 0xC0) == 0x80) --most;
-  return std::string(text.substr(0, most)) + "…";
+  return std::string(text.substr(0, character_start(text, most))) + "…";
 }
 
 std::string in_quotes(std::string_view text) { return '"' + printable(shortened(text, 48)) + '"'; }

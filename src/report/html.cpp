@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strings.hpp"
 #include "embedded/report_css.hpp"
 
 namespace bayesift {
@@ -27,12 +26,6 @@ std::string Html::escaped(std::string_view text) {
     }
   }
   return result;
-}
-
-std::size_t character_start(std::string_view text, std::size_t offset) {
-  if (offset >= text.size()) return text.size();
-  while (offset > 0 && (text[offset] & 0xC0) == 0x80) --offset;
-  return offset;
 }
 
 Html name(std::string_view text) {

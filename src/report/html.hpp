@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "bayesift/report.hpp"
 #include "bayesift/wording.hpp"
 
@@ -68,9 +69,6 @@ Html html(fmt::format_string<const Values&...> markup, const Values&... values) 
   result.add(markup, values...);
   return result;
 }
-
-/// The last place at or before `offset` where a character of UTF-8 `text` starts or the text ends.
-std::size_t character_start(std::string_view text, std::size_t offset);
 
 /// A label, phrase or value: cut short if it is very long, and set in its own direction.
 Html name(std::string_view text);

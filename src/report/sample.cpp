@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "report/html.hpp"
 
 namespace bayesift::report {
 namespace {
