@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -21,12 +22,15 @@ std::string quoted_list(std::span<const std::string> items, std::size_t most = 5
 
 template <class Strings>
 std::string joined(const Strings& items, std::string_view separator) {
-  std::string text;
-  bool is_first = true;
-  for (const auto& item : items) {
-    text.append(is_first ? "" : separator).append(item);
-    is_first = false;
+  std::size_t size = 0;
+  for (const std::string_view item : items) size += item.size() + separator.size();
+  std::string text(size, ' ');
+  auto end = text.begin();
+  for (const std::string_view item : items) {
+    end = std::copy(item.begin(), item.end(), end);
+    for (const char letter : separator) *end++ = letter;
   }
+  text.resize(size - std::min(size, separator.size()));
   return text;
 }
 

@@ -153,21 +153,6 @@ std::string counts_json(const Model& model, std::string_view feature,
   return line_of({{"feature", feature}, {"counts", array_of(counts, count_json)}});
 }
 
-std::string explanation_json(const Model& model, const Explanation& explanation) {
-  const auto evidence_json = [](const Evidence& one) -> Json {
-    return {
-        {"feature", one.feature}, {"weight", one.weight}, {"begin", one.begin}, {"end", one.end}};
-  };
-  const auto classes = model.classes();
-  return line_of({
-      {"prediction", classes[explanation.prediction.class_index].label},
-      {"confidence", explanation.prediction.probability},
-      {"against", explanation.against ? Json(classes[*explanation.against].label) : Json()},
-      {"bias", explanation.bias},
-      {"evidence", array_of(explanation.evidence, evidence_json)},
-  });
-}
-
 std::string evaluation_json(const Evaluation& evaluation, bool has_target) {
   Json document{
       {"rows", evaluation.rows},
@@ -220,10 +205,6 @@ std::string audit_json(const Audit& audit, const Rows& rows) {
   return line_of({{"rows", rows.size()},
                   {"suspects", array_of(audit.suspects, suspect_json)},
                   {"conflicts", array_of(audit.conflicts, conflict_json)}});
-}
-
-std::string tokens_json(const std::vector<std::string>& tokens) {
-  return line_of({{"tokens", tokens}});
 }
 
 }  // namespace bayesift

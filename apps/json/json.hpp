@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "bayesift/audit.hpp"
 #include "bayesift/evaluate.hpp"
@@ -22,6 +22,6 @@ std::string explanation_json(const Model& model, const Explanation& explanation)
 std::string evaluation_json(const Evaluation& evaluation, bool has_target);
 std::string summary_json(const Model& model, const Summary& summary);
 std::string audit_json(const Audit& audit, const Rows& rows);
-std::string tokens_json(const std::vector<std::string>& tokens);
+std::string tokens_json(std::span<const std::string_view> tokens);
 
 }  // namespace bayesift

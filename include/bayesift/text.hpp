@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,5 +40,9 @@ std::vector<std::string> read_stop_words(const std::string& name_or_path);
 
 /// The tokens of a UTF-8 `text`, as a model with these options sees them.
 std::vector<std::string> tokenize(std::string_view text, const TextOptions& options = {});
+
+/// The same for many texts, faster: `visit` gets the tokens of each, which last until it returns.
+void tokenize(std::span<const std::string_view> texts, const TextOptions& options,
+              const std::function<void(std::span<const std::string_view>)>& visit);
 
 }  // namespace bayesift

@@ -43,11 +43,21 @@ std::string_view Tokenizer::word(std::size_t token) const { return state_->word(
 
 TextRange Tokenizer::origin(std::size_t token) const { return state_->origin(token); }
 
-std::vector<std::string> tokenize(std::string_view text, const TextOptions& options) {
+void tokenize(std::span<const std::string_view> texts, const TextOptions& options,
+              const std::function<void(std::span<const std::string_view>)>& visit) {
   Tokenizer tokenizer(options);
-  std::vector<std::string> words(tokenizer.scan(text).size());
-  for (std::size_t token = 0; token < words.size(); ++token) words[token] = tokenizer.word(token);
-  return words;
+  std::vector<std::string_view> words;
+  for (const std::string_view text : texts) {
+    words.resize(tokenizer.scan(text).size());
+    for (std::size_t token = 0; token < words.size(); ++token) words[token] = tokenizer.word(token);
+    visit(words);
+  }
+}
+
+std::vector<std::string> tokenize(std::string_view text, const TextOptions& options) {
+  std::vector<std::string> tokens;
+  tokenize({&text, 1}, options, [&](auto words) { tokens.assign(words.begin(), words.end()); });
+  return tokens;
 }
 
 }  // namespace bayesift

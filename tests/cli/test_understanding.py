@@ -1,6 +1,7 @@
 """explain, inspect, tokenize and audit."""
 
 import csv
+import json
 import math
 import random
 
@@ -89,3 +90,11 @@ def test_audit_finds_flipped_labels(cli, data_set, table, name, least):
         rows[index][0] = draw.choice([label for label in labels if label != rows[index][0]])
     suspects = cli.json("audit", table(rows), "--top", 100)["suspects"]
     assert sum(suspect["row"] - 1 in flipped for suspect in suspects) >= least
+
+
+def test_many_texts_are_tokenized_in_order(cli, table):
+    data = table([(f'Row {n} "ß"\\',) for n in range(50_000)], ["text"])
+    expected = [["row", str(n), '"', "ss", '"', "\\"] for n in range(50_000)]
+    plain, as_json = (cli("tokenize", data, "--threads", 3, *more) for more in ([], ["--json"]))
+    assert [line.split() for line in plain.stdout.splitlines()] == expected
+    assert [json.loads(line)["tokens"] for line in as_json.stdout.splitlines()] == expected

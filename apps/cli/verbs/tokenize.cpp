@@ -7,6 +7,9 @@
 namespace bayesift::cli {
 namespace {
 
+/// Of the batch that this thread has, until its turn to be printed comes.
+thread_local std::string lines;
+
 class Tokenize : public Verb {
  public:
   Syntax syntax() override {
@@ -33,15 +36,14 @@ class Tokenize : public Verb {
       schema.text = model.schema().text;
     }
     Reader reader = data_.open_for_predicting(schema, console);
-    const auto print_batch = [&](const Batch& batch) {
-      std::string lines;
-      for (const std::string_view text : batch.rows.texts) {
-        const std::vector<std::string> tokens = tokenize(text, options);
+    const auto tokenize_batch = [&](const Batch& batch) {
+      lines.clear();
+      tokenize(batch.rows.texts, options, [&](std::span<const std::string_view> tokens) {
         lines += console.json() ? tokens_json(tokens) : printable(joined(tokens, " ")) + '\n';
-      }
-      console.print(lines);
+      });
     };
-    reader.read({}, print_batch, console.execution(false));
+    reader.read(
+        tokenize_batch, [&](const Batch&) { console.print(lines); }, console.execution(false));
     report_reading(reader, console);
   }
 

@@ -99,13 +99,15 @@ void append_json_string(std::string& out, std::string_view text) {
 std::string printable(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::string out;
+  std::size_t copied = 0;
   for (std::size_t next = 0; next < text.size();) {
     const std::size_t start = next;
     UChar32 character = 0;
     U8_NEXT(bytes, next, text.size(), character);
-    if (character >= ' ' && (character < 0x7F || character >= 0xA0)) {
-      out += text.substr(start, next - start);
-    } else if (const std::string_view escape = short_escape(character); !escape.empty()) {
+    if (character >= ' ' && (character < 0x7F || character >= 0xA0)) continue;
+    out += text.substr(copied, start - copied);
+    copied = next;
+    if (const std::string_view escape = short_escape(character); !escape.empty()) {
       out += escape;
     } else if (character >= 0x80) {
       out += fmt::format("\\u{:04x}", character);
@@ -113,6 +115,7 @@ std::string printable(std::string_view text) {
       for (std::size_t at = start; at < next; ++at) out += fmt::format("\\x{:02x}", bytes[at]);
     }
   }
+  out += text.substr(copied);
   return out;
 }
 
