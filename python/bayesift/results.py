@@ -124,25 +124,16 @@ def _text_of(rows: _core.Rows, row: int, tokens: bool | None) -> str:
 
 def explanation_of(fitted: Fitted, row: _core.Rows) -> Explanation:
     found, labels = _core.explain(fitted.model, row), fitted.plain_labels
-    text, evidence = _text_of(row, 0, fitted.takes_tokens), found.evidence
-    index = _character_indices(text, {at for each in evidence for at in (each.begin, each.end)})
+    text = _text_of(row, 0, fitted.takes_tokens)
     return Explanation(
         text=text,
         prediction=labels[found.class_index],
         confidence=found.confidence,
         against=None if found.against is None else labels[found.against],
         bias=found.bias,
-        evidence=[Evidence(e.feature, e.weight, index[e.begin], index[e.end]) for e in evidence],
+        evidence=list(map(Evidence._make, found.evidence_in(text))),
         _html=_core.explanation_html(fitted.model, row),
     )
-
-
-def _character_indices(text: str, byte_offsets: set[int]) -> dict[int, int]:
-    encoded, indices, last = text.encode(), {0: 0}, 0
-    for offset in sorted(byte_offsets):
-        indices[offset] = indices[last] + len(encoded[last:offset].decode())
-        last = offset
-    return indices
 
 
 def evaluation_of(test: _core.Test, decode: Callable[[list[str]], Any]) -> Evaluation:

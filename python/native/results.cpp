@@ -2,6 +2,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "bayesift/errors.hpp"
@@ -52,18 +53,27 @@ void add_to_report(PredictionReport& report, const Model& model, const HeldRows&
   report.add(rows.view(), model.predict(rows.view(), {0, min_confidence}, run.execution()), views);
 }
 
+/// Each feature, weight, begin and end, with offsets into `text` that count characters, not bytes.
+auto evidence_in(const Explanation& why, std::string_view text) {
+  std::vector<std::uint32_t> characters(text.size() + 1);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    characters[at + 1] = characters[at] + ((text[at] & 0xC0) != 0x80);
+  }
+  std::vector<std::tuple<std::string_view, double, std::size_t, std::size_t>> all;
+  all.reserve(why.evidence.size());
+  for (const Evidence& one : why.evidence) {
+    all.emplace_back(one.feature, one.weight, characters.at(one.begin), characters.at(one.end));
+  }
+  return all;
+}
+
 void bind_explanations(nb::module_& module) {
-  nb::class_<Evidence>(module, "Evidence")
-      .def_ro("feature", &Evidence::feature)
-      .def_ro("weight", &Evidence::weight)
-      .def_ro("begin", &Evidence::begin)
-      .def_ro("end", &Evidence::end);
   nb::class_<Explanation>(module, "Explanation")
       .def_prop_ro("class_index", [](const Explanation& why) { return why.prediction.class_index; })
       .def_prop_ro("confidence", [](const Explanation& why) { return why.prediction.probability; })
       .def_ro("against", &Explanation::against)
       .def_ro("bias", &Explanation::bias)
-      .def_ro("evidence", &Explanation::evidence);
+      .def("evidence_in", evidence_in);
   module.def(
       "explain",
       [](const Model& model, const HeldRows& rows) { return model.explain(rows.view()); }, NoGil());
