@@ -128,7 +128,7 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
         if isinstance(parameters.stop_words, str):
             # The executors may not have the file.
             parameters.stop_words = _core.read_stop_words(parameters.stop_words)
-        if parameters.kind not in ("gaussian", "categorical"):
+        if _reads_text(parameters.kind):
             parameters.text_column = self.getTextCol()
             if isinstance(_type_of(dataset, self.getTextCol()), types.ArrayType):
                 parameters.tokens = "given"
@@ -204,7 +204,7 @@ class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWr
             self._shipped = context, context.broadcast(fitted)
         shipped = self._shipped[1]
         parameters = Parameters(numeric_columns=schema.numeric, category_columns=schema.category)
-        if fitted.options["kind"] not in ("gaussian", "categorical"):
+        if _reads_text(fitted.options["kind"]):
             parameters.text_column = schema.text if len(schema.text) > 1 else self.getTextCol()
         names = _feature_columns(parameters)
 
@@ -253,6 +253,10 @@ def _sample(rows: DataFrame, total: int) -> pa.Table:
     picked = rows.where(functions.xxhash64(*rows.columns) % one_in == 0)
     # Only a row with very many copies can reach this limit.
     return picked.limit(4 * _TUNING_ROWS).toArrow()
+
+
+def _reads_text(kind: str) -> bool:
+    return _core.Settings.parse({"kind": kind}).reads_text
 
 
 def _feature_columns(parameters: Parameters) -> list[str]:

@@ -103,7 +103,6 @@ void bind_model(nb::module_& module) {
       .def("schema", &Model::schema, nb::rv_policy::copy)
       .def("classes", classes_of)
       .def("find_class", &Model::find_class)
-      .def("features", &Model::features)
       .def("size_in_bytes", &Model::size_in_bytes)
       .def("has_counts", &Model::has_counts)
       .def("estimated_accuracy",
