@@ -142,7 +142,7 @@ class Connection {
     if (parser.expects_continue && !parser.is_done()) {
       if (!co_await send("HTTP/1.1 100 Continue\r\n\r\n", {})) co_return false;
     }
-    body.reserve(announced);
+    if (announced > 0) body.reserve(announced + kBodyPadding);
     parser.eager(true);
     const Clock::time_point start = Clock::now();
     for (parse(parser); body.size() <= limit && !parser.is_done(); parse(parser)) {

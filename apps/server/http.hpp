@@ -12,6 +12,9 @@
 /// HTTP as the routes see it. Only transport.cpp knows of sockets and of Beast.
 namespace bayesift::server {
 
+/// Spare capacity after a body, with which it can be parsed as JSON where it lies.
+constexpr std::size_t kBodyPadding = 64;
+
 struct Request {
   std::string method;
   /// The path and the query, still percent-encoded.

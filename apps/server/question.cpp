@@ -15,6 +15,8 @@ namespace {
 
 using simdjson::dom::element;
 
+static_assert(kBodyPadding >= simdjson::SIMDJSON_PADDING);
+
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 
 std::shared_ptr<simdjson::dom::parser> new_parser() {
@@ -77,7 +79,7 @@ class Question::Parser {
   /// With `max_rows` 0, the body holds one row and no option.
   Parser(const Model& model, std::uint64_t max_rows) : model_(model), max_rows_(max_rows) {}
 
-  Question parse(std::string_view body) && {
+  Question parse(const std::string& body) && {
     std::size_t inputs = 0;
     for (const auto [key, value] : read_object(body)) {
       if (read_input(key, value)) {
@@ -102,11 +104,11 @@ class Question::Parser {
                             R"(with "top" and "min_confidence" if you like.)";
   }
 
-  simdjson::dom::object read_object(std::string_view body) {
+  simdjson::dom::object read_object(const std::string& body) {
     const auto parser = parser_for(body);
     result_.document_ = parser;
     simdjson::dom::object object;
-    auto error = parser->parse(body.data(), body.size()).get(object);
+    auto error = parser->parse(body).get(object);
     if (error == simdjson::NUMBER_ERROR) error = parser->parse(with_reals(body)).get(object);
     if (error == simdjson::MEMALLOC) throw std::bad_alloc();
     if (error == simdjson::UTF8_ERROR) refuse("the body is not UTF-8. Encode it so.");
@@ -206,11 +208,11 @@ class Question::Parser {
   Question result_;
 };
 
-Question Question::of_one(std::string_view body, const Model& model) {
+Question Question::of_one(const std::string& body, const Model& model) {
   return Parser(model, 0).parse(body);
 }
 
-Question Question::of_many(std::string_view body, const Model& model, std::uint64_t max_rows) {
+Question Question::of_many(const std::string& body, const Model& model, std::uint64_t max_rows) {
   return Parser(model, max_rows).parse(body);
 }
 

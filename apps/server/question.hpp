@@ -22,9 +22,9 @@ class Question {
   static constexpr std::uint64_t kMaxRanks = 2'000'000;
 
   /// From "text" or "row".
-  static Question of_one(std::string_view body, const Model& model);
+  static Question of_one(const std::string& body, const Model& model);
   /// From those, "texts" or "rows", with "top" and "min_confidence".
-  static Question of_many(std::string_view body, const Model& model, std::uint64_t max_rows);
+  static Question of_many(const std::string& body, const Model& model, std::uint64_t max_rows);
 
   /// They last until this thread's next question.
   Rows rows() const { return {.texts = texts_, .numbers = numbers_, .categories = categories_}; }
