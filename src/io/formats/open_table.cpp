@@ -32,7 +32,7 @@ std::string extension_of(const std::filesystem::path& path) {
 void refuse_other_formats(std::string_view head) {
   if (head.starts_with("PAR1\x15") || head.starts_with("ARROW1")) {
     throw Unreadable(fmt::format(
-        "this is {}. The Python package reads it: pip install 'bayesift[parquet]', then "
+        "this is {}. The Python package reads it, once pyarrow is installed: "
         "bayesift.TextClassifier().fit({}).",
         head[0] == 'P' ? "a Parquet file" : "an Arrow file", head[0] == 'P' ? "PATH" : "COLUMNS"));
   }
