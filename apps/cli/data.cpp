@@ -16,6 +16,14 @@ namespace {
   throw UsageError(fmt::format("give either texts with -t or files such as '{}', not both.", path));
 }
 
+/// A text that was given without -t would otherwise be reported only as a missing file.
+void refuse_bare_text(const std::string& path) {
+  std::error_code ignored;
+  if (path.find(' ') == std::string::npos || std::filesystem::exists(path, ignored)) return;
+  throw FileError(
+      fmt::format("{}: there is no such file. If it is a text, put -t before it.", path));
+}
+
 Reader announced(Reader reader, Console& console) {
   for (const std::string& choice : reader.choices()) console.aside(choice);
   return reader;
@@ -70,6 +78,7 @@ Reader Data::open_for_model(const Model& model, Console& console) const {
 
 Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
   if (!texts_.empty()) return Reader::of_texts(texts_, schema);
+  for (const std::string& path : paths_) refuse_bare_text(path);
   if (paths_.empty() && isatty(STDIN_FILENO) != 0) {
     console.note("Type one text a line, and Ctrl-D to end.");
   }
