@@ -41,14 +41,15 @@ std::string bash_completion() {
     options += "' ;;\n";
   }
   return fmt::format(R"sh(_bayesift() {{
-  local words=
+  local words= option=$3
+  [[ $option == = ]] && option=${{COMP_WORDS[COMP_CWORD - 2]}}
   if ((COMP_CWORD == 1)); then
     words='{}--help --version'
   elif [[ $2 == -* ]]; then
     case ${{COMP_WORDS[1]}} in
 {}    esac
   else
-    case "${{COMP_WORDS[1]}} $3" in
+    case "${{COMP_WORDS[1]}} $option" in
 {}    esac
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
@@ -68,7 +69,8 @@ std::string zsh_completion() {
       const std::string action =
           option.choices.empty() ? "_files" : '(' + joined(option.choices, " ") + ')';
       cases += fmt::format(
-          "    '--{}[{}]{}' \\\n", option.name, hint(option.help),
+          "    '--{}{}[{}]{}' \\\n", option.name, option.value_name.empty() ? "" : "=",
+          hint(option.help),
           option.value_name.empty() ? "" : fmt::format(":{}:{}", option.value_name, action));
     });
     cases += "    '*:file:_files' ;;\n";
@@ -99,8 +101,9 @@ std::string fish_completion() {
                       verb.name, option.name, hint(option.help));
       if (option.letter != 0) script += fmt::format(" -s {}", option.letter);
       if (!option.value_name.empty()) script += " -r";
-      if (!option.choices.empty())
+      if (!option.choices.empty()) {
         script += fmt::format(" -f -a '{}'", joined(option.choices, " "));
+      }
       script += '\n';
     });
   }

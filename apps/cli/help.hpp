@@ -8,6 +8,13 @@
 /// The texts that are made from the verbs' declarations.
 namespace bayesift::cli {
 
+inline constexpr std::string_view kPurpose =
+    "a fast Naive Bayes text classifier that needs no tuning";
+inline constexpr std::string_view kConventions =
+    "DATA is a file (CSV, TSV, JSON Lines, JSON, fastText or xlsx, compressed or not), a folder, "
+    "or - for standard input. The exit status is 0 when done, 1 for bad data or a bad model, and "
+    "2 for bad usage.";
+
 std::string overview();
 std::string help(std::string_view verb, const Syntax& syntax);
 /// In the man macros of roff.

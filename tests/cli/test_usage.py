@@ -162,6 +162,7 @@ def test_the_manual_page_formats_cleanly(cli):
         ("bayesift ev", "evaluate"),
         ("bayesift predict --su", "--summary"),
         ("bayesift train --kind nb", "nbsvm"),
+        ("bayesift train --kind = nb", "nbsvm"),  # How bash divides --kind=nb.
     ],
 )
 def test_bash_completion(cli, typed, offered):
@@ -171,3 +172,8 @@ def test_bash_completion(cli, typed, offered):
         f"_bayesift bayesift {words[-1]} {words[-2]}; echo ${{COMPREPLY[*]}}"
     )
     assert subprocess.check_output(["bash", "-c", script], text=True) == offered + "\n"
+
+
+@pytest.mark.parametrize("verb", ["predict", "explain", "tokenize"])
+def test_a_text_without_its_option_gets_a_hint(cli, review_model, verb):
+    assert "put -t before it" in cli.error(verb, "-m", review_model, "It broke")
