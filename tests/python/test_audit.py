@@ -1,4 +1,4 @@
-"""TextClassifier finds wrong labels, and refuses labels that are ids."""
+"""TextClassifier judges its training rows: wrong labels, ids, and the accuracy to expect."""
 
 import pandas as pd
 import pytest
@@ -32,6 +32,12 @@ def test_an_audit_is_that_of_the_command(cli, spoiled, tmp_path):
         ]
         confidences = [each.confidence for each in found.suspects]
         assert confidences == pytest.approx([row["confidence"] for row in expected])
+
+
+def test_the_estimated_accuracy_is_that_of_the_command(cli, reviews, tmp_path):
+    expected = cli.json("train", reviews, "-o", tmp_path / "model")["estimate"]["accuracy"]
+    assert TextClassifier().fit(reviews).estimated_accuracy_ == expected
+    assert TextClassifier("multinomial").fit(reviews).estimated_accuracy_ is None
 
 
 def test_an_audit_may_find_nothing():
