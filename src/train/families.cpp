@@ -26,8 +26,10 @@ Listings list_words_and_phrases(const CountTable& table, const FeatureFilter& fi
   const std::vector<Shard> shards = table.shards();
   Listings listings{{}, {longest, std::vector<ListingRun>(shards.size())}};
   for (unsigned length = 1; length <= longest; ++length) {
-    const bool shares_rows = length > 1 ? options.kind != Kind::nbsvm : !tunes_itself(options.kind);
-    listings.by_worker.emplace_back(worker_count(execution), Listing{shares_rows});
+    const bool shares_rows = length > 1 || !tunes_itself(options.kind);
+    listings.by_worker.emplace_back(
+        worker_count(execution),
+        Listing{shares_rows, static_cast<float>(filter.svm_floor(length))});
   }
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
     const auto size_of = [&](unsigned family) {

@@ -24,6 +24,8 @@ struct Family {
   std::vector<double> class_totals;
   /// From the key of each feature in the vocabulary to its row.
   IndexBuilder index;
+  /// The key and row of each feature that the SVM is to weigh, if there is one.
+  Buffer<IndexEntry> svm_features;
 };
 
 /// The families of a model: words, each length of phrase, then grams if the kind has them.

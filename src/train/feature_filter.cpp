@@ -10,6 +10,8 @@ namespace {
 /// Most phrases occur in one row only. From this many phrases on, those add little accuracy and
 /// most of the time and size, so the kinds that tune themselves keep their counts but skip them.
 constexpr std::uint64_t kManyPhrases = 500'000;
+/// From this many on, the SVM is as accurate without those of under five rows, which are most.
+constexpr std::uint64_t kManyPhrasesForSvm = 2'000'000;
 /// Likewise, beyond this many counts of phrases only the commonest are scored. That bounds the
 /// memory of weighing and of predicting, however much text there is.
 constexpr std::uint64_t kMostScoredCounts = 12'000'000;
@@ -53,6 +55,10 @@ FeatureFilter::FeatureFilter(const Counts& counts, const Options& options,
   if (options.min_count > 1) word_floor_ = phrase_floor_ = static_cast<double>(options.min_count);
   if (tunes_itself(options.kind) && table_.phrases() >= kManyPhrases) {
     phrase_floor_ = std::max(phrase_floor_, repeated_floor(counts.classes));
+  }
+  if (options.kind == Kind::nbsvm) {
+    svm_word_floor_ = repeated_floor(counts.classes);
+    svm_phrase_floor_ = svm_word_floor_ * (table_.phrases() >= kManyPhrasesForSvm ? 3 : 1);
   }
   if (options.max_features != 0) {
     keep_most_frequent(options.max_features, options.multi_label);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,10 @@ class FeatureFilter {
   /// The least total count of a scored word, and of a scored phrase or character gram.
   double word_floor() const { return word_floor_; }
   double phrase_floor() const { return phrase_floor_; }
+  /// The least that a feature of `length` words needs to be in the SVM too; infinite without one.
+  double svm_floor(unsigned length) const {
+    return length == 1 ? svm_word_floor_ : svm_phrase_floor_;
+  }
 
   bool admits(const RecordReader& feature, double total) const {
     if (total < (feature.length() == 1 ? word_floor_ : phrase_floor_)) return false;
@@ -27,6 +32,8 @@ class FeatureFilter {
   const CountTable& table_;
   double word_floor_ = 0;
   double phrase_floor_ = 0;
+  double svm_word_floor_ = HUGE_VAL;
+  double svm_phrase_floor_ = HUGE_VAL;
   /// Of the features whose total is just the floor, the last in byte order to be scored.
   std::optional<std::string> last_of_tie_;
 };

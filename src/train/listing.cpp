@@ -62,6 +62,11 @@ void join_listings(std::span<Listing> listings, std::span<const ListingRun> runs
       entry.value = joiner.place_of(run.listing, entry.value);
       family.sharers[entry.value] += family.rows.heads[entry.value].total >= floor;
     }
+    if (std::isinf(listings[0].svm_floor)) continue;
+    std::ranges::copy_if(entries_of(run), std::back_inserter(family.svm_features),
+                         [&](IndexEntry entry) {
+                           return family.rows.heads[entry.value].total >= listings[0].svm_floor;
+                         });
   }
   family.sharers.resize(family.rows.size());
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <span>
 
 #include "count/key_numbers.hpp"
@@ -13,7 +14,7 @@ struct alignas(64) Listing {
   void add(Key key, std::span<const ClassCount> counts, double total) {
     std::uint32_t row = rows.size();
     if (shares_rows) {
-      Key hash = 0;
+      Key hash = static_cast<float>(total) >= svm_floor ? key : 0;
       for (const auto [class_index, count] : counts) {
         hash = phrase_key(hash + class_index, std::bit_cast<Key>(count));
       }
@@ -28,6 +29,8 @@ struct alignas(64) Listing {
   }
 
   bool shares_rows;
+  /// A feature with such a total is in the SVM, and so has a row of its own all the same.
+  float svm_floor = HUGE_VALF;
   Buffer<IndexEntry> entries = {};
   FeatureRows rows = {};
   /// By a hash of the counts, if rows are shared.

@@ -53,17 +53,17 @@ void add_grams(const Families& families, const PackedWeights& grams, std::size_t
 std::vector<FamilyWeights> fold(Families families, const Svm& svm, const Description& description,
                                 const Execution& execution) {
   const std::span<const double> mix = description.mix.views;
-  const double svm_share = svm.weights.empty() ? 0 : mix[ViewLayout(description).svm];
+  const double svm_share = svm.families() == 0 ? 0 : mix[ViewLayout(description).svm];
   const ViewContext context(description);
   std::vector<PackedWeights> packed(families.all.size());
   // Grams come first, as words need them.
   for (std::size_t index = packed.size(); index-- > 0;) {
     const bool has_grams = index == 0 && description.scoring.grams == Grams::folded;
-    const bool has_svm = index < svm.weights.size();
+    const bool has_svm = index < svm.families();
     const ExtraWeights extra = [&](std::size_t feature, double* sums) {
       if (has_grams) add_grams(families, packed.back(), feature, sums);
       if (!has_svm) return;
-      for (const auto [c, weight] : svm.weights[index][feature]) sums[c] += svm_share * weight;
+      for (const auto [c, weight] : svm.weights_of(index, feature)) sums[c] += svm_share * weight;
     };
     Family& family = families.all[index];
     Bases bases = mix_family(family, mix.subspan(index * kViews, kViews), context, execution);

@@ -1,147 +1,247 @@
 #include "train/svm_solver.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <numeric>
 #include <random>
 #include <vector>
 
-namespace bayesift {
+#include "base/simd.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "train/svm_solver.cpp"
+#include <hwy/foreach_target.h>
+// It must come after foreach_target.h.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace bayesift::HWY_NAMESPACE {
 namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
 
 /// The usual C: what errors cost, against the size of the weights.
 constexpr float kErrorCost = 2;
-constexpr float kTolerance = 0.3F;
 constexpr float kSmoothing = 2;
-constexpr std::size_t kFeaturesPerLine = 16;
-constexpr int kMostPasses = 30;
+/// The intercept is a feature of every row, with this squared value. At 1, each step would move all
+/// the scores so far that it would take several times the passes to settle.
+constexpr float kInterceptSquare = 0.1F;
 /// More than one row of the usual weight.
 constexpr float kRepeated = 1.5F;
+/// The mean squared norm is taken from about this many rows.
+constexpr std::size_t kRowsForNorm = 2000;
+constexpr std::size_t kFeaturesPerLine = 16;
 
-/// A row that is trained on, with its state in each lane.
-struct Example {
-  const SvmRow* row;
-  /// 1 for a row of the class, else -1.
-  SvmLanes sign = {};
-  SvmLanes curvature = {};
-  SvmLanes dual = {};
+template <std::size_t kLanes>
+class Solver {
+ public:
+  Solver(const SvmData& data, SvmSolutions& solutions) : data_(data), solutions_(solutions) {
+    solutions.lanes = kWidth;
+    solutions.intercepts = {};
+    solutions.features.assign(2 * kWidth * data.features, 0);
+    solutions.rows.assign(3 * kWidth * data.rows.size(), 0);
+  }
+
+  void solve(std::span<const SvmProblem> problems) {
+    count(problems);
+    find_values();
+    const Vector factor = normalising_factor();
+    std::vector<std::uint32_t> order(data_.rows.size());
+    std::iota(order.begin(), order.end(), 0);
+    // The standard fixes this generator's numbers, though not what std::shuffle makes of them.
+    std::mt19937_64 random;
+    for (unsigned pass = 0; pass < data_.passes; ++pass) {
+      for (std::size_t left = pass == 0 ? 0 : order.size(); left > 1; --left) {
+        std::swap(order[left - 1], order[random() % left]);
+      }
+      descend(order, pass, factor);
+    }
+    score_held_out(problems);
+  }
+
+ private:
+  using Tag = hn::CappedTag<float, kLanes>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr Tag d{};
+  static constexpr std::size_t kWidth = hn::MaxLanes(d);
+
+  enum FeaturePart : std::size_t { kWeight, kSquare, kInside = kWeight, kOutside = kSquare };
+  enum RowPart : std::size_t { kDual, kSign, kCurvature };
+
+  float* features(FeaturePart part) const { return solutions_.features.data() + part * kWidth; }
+  float* state(std::size_t row, RowPart part) const {
+    return solutions_.rows.data() + (3 * row + part) * kWidth;
+  }
+  static Vector all(float value) { return hn::Set(d, value); }
+  static Vector load(const float* from) { return hn::LoadU(d, from); }
+  static bool is_zero(Vector lanes) { return hn::AllTrue(d, hn::Eq(lanes, all(0))); }
+
+  Vector sum(const SvmRow& row, FeaturePart part) const {
+    const float* const cells = features(part);
+    const auto at = [&](std::size_t i)
+                        HWY_ATTR { return load(cells + 2 * kWidth * row.features[i]); };
+    Vector total = all(0);
+    std::size_t i = 0;
+    for (; i + 4 <= row.features.size(); i += 4) {
+      total = hn::Add(total, hn::Add(hn::Add(at(i), at(i + 1)), hn::Add(at(i + 2), at(i + 3))));
+    }
+    for (; i < row.features.size(); ++i) total = hn::Add(total, at(i));
+    return total;
+  }
+
+  Vector squared_norm(const SvmRow& row) const {
+    return hn::Mul(sum(row, kSquare), all(row.scale * row.scale));
+  }
+
+  Vector score(const SvmRow& row, Vector intercept) const {
+    return hn::MulAdd(sum(row, kWeight), all(row.scale), intercept);
+  }
+
+  /// Gives each row its signs: 1 in the class, -1 outside it, 0 if it is held out. Leaves the
+  /// counts inside and outside the class with each feature.
+  void count(std::span<const SvmProblem> problems) {
+    for (std::size_t index = 0; index < data_.rows.size(); ++index) {
+      const SvmRow& row = data_.rows[index];
+      for (std::size_t lane = 0; lane < problems.size(); ++lane) {
+        const auto [own, held_out] = problems[lane];
+        const auto is_inside = static_cast<int>(std::ranges::count(row.classes, own));
+        const int is_kept = index - held_out.begin >= held_out.size();
+        state(index, kSign)[lane] = static_cast<float>(is_kept * (2 * is_inside - 1));
+      }
+      for (const FeaturePart part : {kInside, kOutside}) {
+        const Vector amount = hn::IfThenElseZero(
+            hn::Eq(load(state(index, kSign)), all(part == kInside ? 1 : -1)), all(row.weight));
+        if (is_zero(amount)) continue;
+        float* const cells = features(part);
+        for (const std::size_t feature : row.features) {
+          float* const cell = cells + 2 * kWidth * feature;
+          hn::StoreU(hn::Add(load(cell), amount), d, cell);
+        }
+      }
+    }
+  }
+
+  /// Replaces the counts by weights of 0 and squared values.
+  void find_values() {
+    const std::span<float> cells = solutions_.features;
+    std::array<double, 2 * kWidth> norms{};
+    for (std::size_t first = 0; first < cells.size(); first += 2 * kWidth) {
+      for (std::size_t i = 0; i < 2 * kWidth; ++i) norms[i] += cells[first + i] + kSmoothing;
+    }
+    std::array<float, kWidth> balances{};
+    for (std::size_t lane = 0; lane < kWidth && !cells.empty(); ++lane) {
+      balances[lane] = static_cast<float>(norms[kWidth + lane] / norms[lane]);
+    }
+    for (std::size_t first = 0; first < cells.size(); first += 2 * kWidth) {
+      const Vector inside = load(&cells[first]);
+      const Vector outside = load(&cells[first + kWidth]);
+      const Vector odds =
+          hn::Div(hn::Add(inside, all(kSmoothing)), hn::Add(outside, all(kSmoothing)));
+      const Vector ratio = hn::Abs(hn::Log(d, hn::Mul(odds, load(balances.data()))));
+      const auto is_repeated = hn::Ge(hn::Add(inside, outside), all(kRepeated));
+      hn::StoreU(all(0), d, &cells[first]);
+      hn::StoreU(hn::IfThenElseZero(is_repeated, hn::Mul(ratio, hn::Sqrt(ratio))), d,
+                 &cells[first + kWidth]);
+    }
+  }
+
+  /// What makes the mean squared norm of the rows 1.
+  Vector normalising_factor() const {
+    Vector rows = all(0);
+    Vector total = all(0);
+    const std::size_t stride = 1 + data_.rows.size() / kRowsForNorm;
+    for (std::size_t row = 0; row < data_.rows.size(); row += stride) {
+      const Vector is_kept = hn::Abs(load(state(row, kSign)));
+      rows = hn::Add(rows, is_kept);
+      total = hn::MulAdd(is_kept, squared_norm(data_.rows[row]), total);
+    }
+    return hn::IfThenElseZero(hn::Gt(total, all(1e-6F)), hn::Div(rows, total));
+  }
+
+  void prefetch(std::span<const std::uint32_t> order, std::size_t i) const {
+    if (i + 2 >= order.size()) return;
+    __builtin_prefetch(&data_.rows[order[i + 2]]);
+    for (const RowPart part : {kDual, kSign, kCurvature})
+      __builtin_prefetch(state(order[i + 1], part));
+    const std::span<const std::uint32_t> next = data_.rows[order[i + 1]].features;
+    for (std::size_t at = 0; at < next.size(); at += kFeaturesPerLine)
+      __builtin_prefetch(&next[at]);
+  }
+
+  /// Moves each row's dual to its best value. Steps fade out during the last pass, so that the
+  /// last few rows do not have the last word.
+  void descend(std::span<const std::uint32_t> order, unsigned pass, Vector factor) {
+    Vector intercept = load(solutions_.intercepts.data());
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      prefetch(order, i);
+      const SvmRow& row = data_.rows[order[i]];
+      const Vector sign = load(state(order[i], kSign));
+      if (is_zero(sign)) continue;
+      const Vector dual = load(state(order[i], kDual));
+      const Vector softness = all(1 / (2 * kErrorCost * row.weight));
+      const Vector slope =
+          hn::MulAdd(sign, score(row, intercept), hn::MulSub(softness, dual, all(1)));
+      float* const curvature = state(order[i], kCurvature);
+      if (pass == 0) {
+        hn::StoreU(hn::MulAdd(squared_norm(row), factor, hn::Add(softness, all(kInterceptSquare))),
+                   d, curvature);
+      }
+      const float pace = pass + 1 < data_.passes ? 1 : 1 - static_cast<float>(i) / order.size();
+      const Vector moved =
+          hn::Max(hn::NegMulAdd(slope, hn::Div(all(pace), load(curvature)), dual), all(0));
+      hn::StoreU(moved, d, state(order[i], kDual));
+      const Vector move = hn::Mul(hn::Sub(moved, dual), sign);
+      if (is_zero(move)) continue;
+      intercept = hn::MulAdd(move, all(kInterceptSquare), intercept);
+      const Vector step = hn::Mul(move, hn::Mul(factor, all(row.scale)));
+      float* const cells = features(kWeight);
+      for (const std::size_t feature : row.features) {
+        float* const cell = cells + 2 * kWidth * feature;
+        hn::StoreU(hn::MulAdd(step, load(cell + kWidth), load(cell)), d, cell);
+      }
+    }
+    hn::StoreU(intercept, d, solutions_.intercepts.data());
+  }
+
+  void score_held_out(std::span<const SvmProblem> problems) {
+    const Vector intercept = load(solutions_.intercepts.data());
+    for (std::size_t row = 0; row < data_.rows.size(); ++row) {
+      if (hn::AllFalse(
+              d, hn::And(hn::Eq(load(state(row, kSign)), all(0)), hn::FirstN(d, problems.size()))))
+        continue;
+      hn::StoreU(score(data_.rows[row], intercept), d, state(row, kDual));
+    }
+  }
+
+  const SvmData& data_;
+  SvmSolutions& solutions_;
 };
 
-/// Leaves the square of each feature's value in `table`, with weights of 0.
-void find_values(std::span<const Example> examples, SvmTable& table) {
-  const std::size_t lanes = table.lanes;
-  for (const Example& example : examples) {
-    for (const std::size_t half : {0, 1}) {
-      SvmLanes amounts{};
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        if ((example.sign[lane] > 0) == (half == 0)) amounts[lane] = example.row->weight;
-      }
-      if (amounts != SvmLanes{}) table.add(example.row->features, half, amounts);
-    }
-  }
-  std::array<double, 2 * kSvmLanes> norms{};
-  for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
-    for (std::size_t i = 0; i < 2 * lanes; ++i) norms[i] += table.cells[first + i] + kSmoothing;
-  }
-  SvmLanes balances{};
-  for (std::size_t lane = 0; lane < lanes; ++lane)
-    balances[lane] = static_cast<float>(norms[lanes + lane] / norms[lane]);
-  for (std::size_t first = 0; first < table.cells.size(); first += 2 * lanes) {
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const float inside = std::exchange(table.cells[first + lane], 0);
-      float& outside = table.cells[first + lanes + lane];
-      const float ratio =
-          std::abs(std::log(balances[lane] * (inside + kSmoothing) / (outside + kSmoothing)));
-      outside = ratio * std::sqrt(ratio) * static_cast<float>(inside + outside >= kRepeated);
-    }
-  }
-}
+std::size_t most_lanes() { return hn::Lanes(hn::CappedTag<float, kMostSvmLanes>()); }
 
-/// Sets the examples' curvatures, and returns what makes their mean squared norm 1.
-SvmLanes normalise(std::span<Example> examples, const SvmTable& table) {
-  std::array<double, kSvmLanes> total{};
-  for (Example& example : examples) {
-    example.curvature = table.sum(example.row->features, 1);
-    for (std::size_t lane = 0; lane < table.lanes; ++lane) {
-      total[lane] += example.curvature[lane] *= example.row->scale * example.row->scale;
-    }
-  }
-  SvmLanes factors{};
-  for (std::size_t lane = 0; lane < table.lanes; ++lane) {
-    if (total[lane] > 1e-12) factors[lane] = static_cast<float>(examples.size() / total[lane]);
-    // The intercept is a feature of value 1.
-    for (Example& example : examples)
-      example.curvature[lane] = example.curvature[lane] * factors[lane] + 1;
-  }
-  return factors;
-}
-
-/// Moves each example's dual to its best value, and returns the largest slope that it met.
-float descend(std::span<Example* const> order, const SvmLanes& factors, SvmSolution& solution) {
-  float steepest = 0;
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    if (i + 2 < order.size()) {
-      __builtin_prefetch(order[i + 2]);
-      const std::span<const std::uint32_t> next = order[i + 1]->row->features;
-      for (std::size_t at = 0; at < next.size(); at += kFeaturesPerLine)
-        __builtin_prefetch(&next[at]);
-    }
-    Example& example = *order[i];
-    const SvmRow& row = *example.row;
-    const SvmLanes scores = solution.score(row);
-    const float softness = 1 / (2 * kErrorCost * row.weight);
-    SvmLanes steps{};
-    for (std::size_t lane = 0; lane < solution.table.lanes; ++lane) {
-      const float dual = example.dual[lane];
-      const float slope = example.sign[lane] * scores[lane] - 1 + softness * dual;
-      steepest = std::max({steepest, -slope, dual > 0 ? slope : 0});
-      example.dual[lane] = std::max(dual - slope / (example.curvature[lane] + softness), 0.0F);
-      const float move = (example.dual[lane] - dual) * example.sign[lane];
-      solution.intercepts[lane] += move;
-      steps[lane] = move * factors[lane] * row.scale;
-    }
-    if (steps != SvmLanes{}) solution.table.step(row.features, steps);
-  }
-  return steepest;
+/// The narrower the vectors, the more features fit the cache.
+void solve_in_lanes(const SvmData& data, std::span<const SvmProblem> problems,
+                    SvmSolutions& solutions) {
+  if (problems.size() == 1) return Solver<1>(data, solutions).solve(problems);
+  if (problems.size() <= 4) return Solver<4>(data, solutions).solve(problems);
+  if (problems.size() <= 8) return Solver<8>(data, solutions).solve(problems);
+  Solver<kMostSvmLanes>(data, solutions).solve(problems);
 }
 
 }  // namespace
+}  // namespace bayesift::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 
-SvmLanes SvmSolution::score(const SvmRow& row) const {
-  SvmLanes scores = table.sum(row.features, 0);
-  for (std::size_t lane = 0; lane < kSvmLanes; ++lane) {
-    scores[lane] = scores[lane] * row.scale + intercepts[lane];
-  }
-  return scores;
-}
+#if HWY_ONCE
+namespace bayesift {
 
-SvmSolution solve_svm(std::span<const SvmRow> rows, Shard held_out, std::size_t features,
-                      Shard classes) {
-  const std::size_t lanes = classes.size() == 1 ? 1 : kSvmLanes;
-  SvmSolution solution{{lanes, Buffer<float>(2 * lanes * features, 0)}};
-  std::vector<Example> examples;
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (row >= held_out.begin && row < held_out.end) continue;
-    Example& example = examples.emplace_back(Example{&rows[row]});
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      // Spare lanes repeat the last class, and so converge with it.
-      const std::size_t class_index = std::min(classes.begin + lane, classes.end - 1);
-      example.sign[lane] = std::ranges::binary_search(rows[row].classes, class_index) ? 1 : -1;
-    }
-  }
-  find_values(examples, solution.table);
-  const SvmLanes factors = normalise(examples, solution.table);
+std::size_t svm_lanes() { return BAYESIFT_DISPATCH(most_lanes)(); }
 
-  std::vector<Example*> order;
-  order.reserve(examples.size());
-  for (Example& example : examples) order.push_back(&example);
-  // The standard fixes this generator's numbers, though not what std::shuffle makes of them.
-  std::mt19937_64 random;
-  for (int pass = 0; pass < kMostPasses; ++pass) {
-    for (std::size_t left = order.size(); left > 1; --left)
-      std::swap(order[left - 1], order[random() % left]);
-    if (descend(order, factors, solution) < kTolerance) break;
-  }
-  return solution;
+void solve_svms(const SvmData& data, std::span<const SvmProblem> problems,
+                SvmSolutions& solutions) {
+  BAYESIFT_DISPATCH(solve_in_lanes)(data, problems, solutions);
 }
 
 }  // namespace bayesift
+#endif

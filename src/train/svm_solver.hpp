@@ -9,10 +9,6 @@
 
 namespace bayesift {
 
-/// How many classes are solved for at once, each in a lane of a vector.
-inline constexpr std::size_t kSvmLanes = 8;
-using SvmLanes = std::array<float, kSvmLanes>;
-
 struct SvmRow {
   std::span<const std::uint32_t> features;
   std::span<const std::uint32_t> classes;
@@ -20,35 +16,45 @@ struct SvmRow {
   float weight;
 };
 
-/// For each feature, `lanes` weights and then as many squared values. `lanes` is 1 or
-/// kSvmLanes.
-struct SvmTable {
-  std::size_t lanes;
-  Buffer<float> cells;
-
-  /// The sums of the weights (half 0) or the squared values (half 1) of `features`.
-  SvmLanes sum(std::span<const std::uint32_t> features, std::size_t half) const;
-  /// Adds `amounts` to a half of each of `features`.
-  void add(std::span<const std::uint32_t> features, std::size_t half, const SvmLanes& amounts);
-  /// Adds `amounts` times the squared values to the weights of each of `features`.
-  void step(std::span<const std::uint32_t> features, const SvmLanes& amounts);
+struct SvmData {
+  /// In an order that is as good as random.
+  std::span<const SvmRow> rows;
+  std::size_t features;
+  /// How many times to go through the rows.
+  unsigned passes;
 };
 
-struct SvmSolution {
-  SvmTable table;
-  SvmLanes intercepts = {};
+/// One class against the rest, on all rows but those `held_out`.
+struct SvmProblem {
+  std::uint32_t class_index;
+  Shard held_out;
+};
 
+inline constexpr std::size_t kMostSvmLanes = 16;
+
+/// How many problems this processor solves at once, each in a lane of a vector.
+std::size_t svm_lanes();
+
+/// The solutions of some problems, by lane. Solving again reuses its memory.
+struct SvmSolutions {
+  /// It includes the feature's value.
   float weight(std::size_t feature, std::size_t lane) const {
-    return table.cells[2 * table.lanes * feature + lane];
+    return features[2 * lanes * feature + lane];
   }
-  SvmLanes score(const SvmRow& row) const;
+  /// Only for a row that the problem holds out.
+  float score(std::size_t row, std::size_t lane) const { return rows[3 * lanes * row + lane]; }
+
+  std::size_t lanes = 0;
+  std::array<float, kMostSvmLanes> intercepts = {};
+  /// For each feature, a vector of weights and one of squared values.
+  Buffer<float> features;
+  /// For each row, a vector of duals or scores, one of signs and one of curvatures.
+  Buffer<float> rows;
 };
 
-/// Fits a squared-hinge linear SVM by dual coordinate descent, for each of up to kSvmLanes
-/// `classes` against the rest, on all `rows` but those `held_out`. A feature's value is the size of
-/// its Naive Bayes log-count ratio to the power 0.75, times the row's scale; the solution's weights
-/// include the former.
-SvmSolution solve_svm(std::span<const SvmRow> rows, Shard held_out, std::size_t features,
-                      Shard classes);
+/// Fits a squared-hinge linear SVM for each of up to svm_lanes() `problems`, by dual coordinate
+/// descent. A feature's value is the size of its Naive Bayes log-count ratio to the power 0.75,
+/// times the row's scale.
+void solve_svms(const SvmData& data, std::span<const SvmProblem> problems, SvmSolutions& solutions);
 
 }  // namespace bayesift

@@ -133,33 +133,6 @@ TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
   });
 }
 
-TEST(SvmTable, AgreesWithPlainLoops) {
-  std::mt19937 random(1);
-  const std::vector<std::uint32_t> features = {9, 0, 4, 7, 2};
-  const SvmLanes amounts = {3, -1, 4, 1, -5, 9, 2, 6};
-  for (const std::size_t lanes : {std::size_t{1}, kSvmLanes}) {
-    const std::vector<float> before = whole_numbers(10 * 2 * lanes, random);
-    std::vector<float> after = before;
-    std::array<SvmLanes, 2> sums{};
-    for (const std::size_t feature : features) {
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        float& weight = after[2 * lanes * feature + lane];
-        float& ratio = after[2 * lanes * feature + lanes + lane];
-        sums[1][lane] += ratio += amounts[lane];
-        sums[0][lane] += weight += amounts[lane] * ratio;
-      }
-    }
-    on_each_instruction_set([&] {
-      SvmTable table{lanes, {before.begin(), before.end()}};
-      table.add(features, 1, amounts);
-      table.step(features, amounts);
-      EXPECT_TRUE(std::ranges::equal(table.cells, after));
-      EXPECT_EQ(table.sum(features, 0), sums[0]);
-      EXPECT_EQ(table.sum(features, 1), sums[1]);
-    });
-  }
-}
-
 /// The problem of one class against the rest, in doubles. The last unknown is the intercept.
 class PlainSvm {
  public:
@@ -183,11 +156,11 @@ class PlainSvm {
   }
 
   /// The share by which the loss of `solution` exceeds what plain descent gets to from there.
-  double excess_share(const SvmSolution& solution, std::size_t lane) const {
+  double excess_share(const SvmSolutions& solution, std::size_t lane) const {
     std::vector<double> point;
     point.reserve(values_.size() + 1);
     for (const double value : values_) point.push_back(solution.weight(point.size(), lane) / value);
-    point.push_back(solution.intercepts[lane]);
+    point.push_back(solution.intercepts[lane] / kInterceptValue);
     const double start = descend(point);
     double least = start;
     for (int step = 0; step < 400; ++step) least = descend(point);
@@ -196,6 +169,7 @@ class PlainSvm {
 
  private:
   static constexpr double kErrorCost = 2;
+  static constexpr double kInterceptValue = 0.316227766;
 
   double sign(const SvmRow& row) const { return row.classes[0] == own_ ? 1 : -1; }
 
@@ -204,13 +178,13 @@ class PlainSvm {
     double loss = std::inner_product(point.begin(), point.end(), point.begin(), 0.0) / 2;
     std::vector<double> gradient = point;
     for (const SvmRow& row : rows_) {
-      double score = point.back();
+      double score = point.back() * kInterceptValue;
       for (const std::uint32_t f : row.features) score += point[f] * values_[f] * row.scale;
       const double error = std::max(1 - sign(row) * score, 0.0);
       loss += kErrorCost * row.weight * error * error;
       const double pull = 2 * kErrorCost * row.weight * error * sign(row);
       for (const std::uint32_t f : row.features) gradient[f] -= pull * values_[f] * row.scale;
-      gradient.back() -= pull;
+      gradient.back() -= pull * kInterceptValue;
     }
     for (std::size_t i = 0; i < point.size(); ++i) point[i] -= 0.002 * gradient[i];
     return loss;
@@ -238,10 +212,22 @@ TEST(Svm, ComesNearTheLeastLossOfTheRowsThatAreNotHeldOut) {
                     static_cast<float>(1 + random() % 2)});
   }
   on_each_instruction_set([&] {
-    for (const Shard classes : {Shard{1, 2}, Shard{0, 3}}) {
-      const SvmSolution solution = solve_svm(rows, {60, 80}, kFeatures, classes);
-      const PlainSvm plain({rows.data(), 60}, kFeatures, classes.end - 1);
-      EXPECT_NEAR(plain.excess_share(solution, classes.size() - 1), 0.025, 0.025);
+    SvmSolutions solutions;
+    for (const std::size_t lanes : {1, 3, 7, 16}) {
+      std::vector<SvmProblem> problems(std::min(lanes, svm_lanes()), {0, {0, 20}});
+      problems.back() = {2, {60, 80}};
+      const std::size_t lane = problems.size() - 1;
+      const PlainSvm plain({rows.data(), 60}, kFeatures, 2);
+      solve_svms({rows, kFeatures, 4}, problems, solutions);
+      EXPECT_NEAR(plain.excess_share(solutions, lane), 0.05, 0.05);
+      solve_svms({rows, kFeatures, 40}, problems, solutions);
+      EXPECT_NEAR(plain.excess_share(solutions, lane), 0, 1e-3);
+      for (std::size_t row = 60; row < 80; ++row) {
+        double score = solutions.intercepts[lane];
+        for (const std::uint32_t f : features[row])
+          score += rows[row].scale * solutions.weight(f, lane);
+        EXPECT_NEAR(solutions.score(row, lane), score, 1e-5);
+      }
     }
   });
 }

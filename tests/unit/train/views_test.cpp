@@ -56,9 +56,9 @@ class Engine {
     const std::span<const Matches> matches = finder.find(tokenizer.scan(row.text));
     const double scale = 1 / std::sqrt(phrases_of(row.text, 1).size() + 1);
     std::vector<double> scores = svm.intercepts;
-    for (unsigned family = 0; family < svm.weights.size(); ++family) {
+    for (unsigned family = 0; family < svm.families(); ++family) {
       for (const std::uint32_t feature : matches[family].values) {
-        for (const auto [c, weight] : svm.weights[family][feature]) scores[c] += scale * weight;
+        for (const auto [c, weight] : svm.weights_of(family, feature)) scores[c] += scale * weight;
       }
     }
     return scores;
