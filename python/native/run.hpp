@@ -16,7 +16,7 @@ class Run {
   /// Without `threads`, as many as $OMP_NUM_THREADS says, by which joblib and Spark share out a
   /// machine. Without `show_progress`, the bar is shown if someone seems to be watching.
   Run(std::optional<unsigned> threads, std::optional<bool> show_progress,
-      const std::optional<std::string>& max_memory);
+      const std::optional<std::string>& max_memory = {});
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
