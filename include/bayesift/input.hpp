@@ -46,8 +46,6 @@ struct Source {
   std::string path;
   /// The content of a file, which must outlive its reader.
   std::optional<std::string_view> bytes = {};
-  /// The most that compressed content may expand to, if that is to be less than the usual limit.
-  std::optional<std::uint64_t> max_expanded_bytes = {};
 };
 
 /// A column of a source. One without a header is named by its number: "column1".

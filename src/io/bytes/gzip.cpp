@@ -13,7 +13,7 @@ namespace {
 /// libarchive reads gzip too, but does not check its checksum.
 class Gunzip final : public Producer {
  public:
-  Gunzip(Stream source, ExpansionLimit limit) : source_(std::move(source)), limit_(limit) {
+  explicit Gunzip(Stream source) : source_(std::move(source)) {
     constexpr int kGzipOnly = 16;
     if (inflateInit2(&state_, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
   }
@@ -39,7 +39,7 @@ class Gunzip final : public Producer {
       if (is_between_members_) inflateReset(&state_);
     }
     produced_ += room - state_.avail_out;
-    limit_.check(produced_, consumed());
+    check_expansion(produced_, consumed());
     return room - state_.avail_out;
   }
 
@@ -47,7 +47,6 @@ class Gunzip final : public Producer {
 
  private:
   Stream source_;
-  ExpansionLimit limit_;
   z_stream state_{};
   std::vector<char> input_ = std::vector<char>(kPackedBlockBytes);
   bool is_between_members_ = false;
@@ -56,8 +55,8 @@ class Gunzip final : public Producer {
 
 }  // namespace
 
-std::unique_ptr<Producer> gunzip(Stream stream, ExpansionLimit limit) {
-  return std::make_unique<Gunzip>(std::move(stream), limit);
+std::unique_ptr<Producer> gunzip(Stream stream) {
+  return std::make_unique<Gunzip>(std::move(stream));
 }
 
 }  // namespace bayesift::io

@@ -36,7 +36,7 @@ class Utf8Names {
 
 class Unpacker : public ArchiveCursor {
  public:
-  explicit Unpacker(ExpansionLimit limit) : limit_(limit) {
+  Unpacker() {
     if (!archive_) throw std::bad_alloc();
   }
 
@@ -58,7 +58,7 @@ class Unpacker : public ArchiveCursor {
         archive_read_data(archive_.get(), out.data(), std::min(out.size(), kMegabyte));
     if (size < 0) fail();
     produced_ += size;
-    limit_.check(produced_, consumed());
+    check_expansion(produced_, consumed());
     return size;
   }
 
@@ -73,7 +73,6 @@ class Unpacker : public ArchiveCursor {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   /// Kept here while libarchive's C code is on the stack.
   std::exception_ptr source_error_;
-  ExpansionLimit limit_;
   /// What the archive says of the file that the cursor is at.
   std::uint64_t declared_size_ = 0;
 
@@ -83,8 +82,7 @@ class Unpacker : public ArchiveCursor {
 
 class StreamUnpacker final : public Unpacker {
  public:
-  StreamUnpacker(Stream source, ExpansionLimit limit)
-      : Unpacker(limit), source_(std::move(source)) {
+  explicit StreamUnpacker(Stream source) : source_(std::move(source)) {
     archive_read_support_filter_zstd(archive_.get());
     archive_read_support_filter_xz(archive_.get());
     archive_read_support_filter_bzip2(archive_.get());
@@ -116,8 +114,8 @@ class StreamUnpacker final : public Unpacker {
 
 class MemoryUnpacker final : public Unpacker {
  public:
-  MemoryUnpacker(std::shared_ptr<const Stream> owner, std::string_view bytes, ExpansionLimit limit)
-      : Unpacker(limit), owner_(std::move(owner)), size_(bytes.size()) {
+  MemoryUnpacker(std::shared_ptr<const Stream> owner, std::string_view bytes)
+      : owner_(std::move(owner)), size_(bytes.size()) {
     const Utf8Names names;
     archive_read_support_format_zip_seekable(archive_.get());
     archive_read_support_format_tar(archive_.get());
@@ -125,7 +123,7 @@ class MemoryUnpacker final : public Unpacker {
   }
 
   std::size_t read(std::span<char> out) override {
-    limit_.check(declared_size_, owner_->consumed());
+    check_expansion(declared_size_, owner_->consumed());
     return Unpacker::read(out);
   }
 
@@ -151,10 +149,7 @@ void look_for_bomb(Stream& stream) {
 
 }  // namespace
 
-void ExpansionLimit::check(std::uint64_t expanded, std::uint64_t stored) const {
-  if (expanded > most_bytes) {
-    throw Unreadable(fmt::format("it expands past the limit of {} MB.", most_bytes / kMegabyte));
-  }
+void check_expansion(std::uint64_t expanded, std::uint64_t stored) {
   if (expanded <= kFreeExpansion + kMaxExpansion * stored) return;
   throw Unreadable(fmt::format(
       "it expands past the limit of {} MB plus {} times its size. If it is real data, unpack it "
@@ -175,24 +170,24 @@ bool is_archive(std::string_view head) {
   return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || is_tar;
 }
 
-Stream decompressed(Stream stream, ExpansionLimit limit) {
+Stream decompressed(Stream stream) {
   const bool live = stream.is_live();
   const bool is_gzip = stream.peek(2) == kGzip;
-  Stream content(is_gzip ? gunzip(std::move(stream), limit)
-                         : std::make_unique<StreamUnpacker>(std::move(stream), limit),
-                 live);
+  Stream content(
+      is_gzip ? gunzip(std::move(stream)) : std::make_unique<StreamUnpacker>(std::move(stream)),
+      live);
   if (!live) look_for_bomb(content);
   return content;
 }
 
-Archive::Archive(Stream stream, ExpansionLimit limit)
-    : stream_(std::make_shared<Stream>(std::move(stream))), bytes_(stream_->rest()), limit_(limit) {
+Archive::Archive(Stream stream)
+    : stream_(std::make_shared<Stream>(std::move(stream))), bytes_(stream_->rest()) {
   const auto all = cursor();
   while (auto file = all->next_file()) files_.push_back(std::move(*file));
 }
 
 std::unique_ptr<ArchiveCursor> Archive::cursor() const {
-  return std::make_unique<MemoryUnpacker>(stream_, bytes_, limit_);
+  return std::make_unique<MemoryUnpacker>(stream_, bytes_);
 }
 
 Stream Archive::open(const std::string& file) const {

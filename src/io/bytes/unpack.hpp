@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,22 +15,17 @@ namespace bayesift::io {
 /// How much compressed data is read at a time.
 constexpr std::size_t kPackedBlockBytes = std::size_t{32} << 10;
 
-/// How far compressed data may expand.
-struct ExpansionLimit {
-  std::uint64_t most_bytes = std::numeric_limits<std::uint64_t>::max();
-
-  /// Throws Unreadable if `expanded` bytes are too many for `stored` ones.
-  void check(std::uint64_t expanded, std::uint64_t stored) const;
-};
+/// Throws Unreadable if `expanded` bytes are too many for `stored` ones.
+void check_expansion(std::uint64_t expanded, std::uint64_t stored);
 
 // Whether a file that begins with `head` is gzip, zstd, xz or bzip2; zip or tar.
 bool is_compressed(std::string_view head);
 bool is_archive(std::string_view head);
 
 /// What a compressed stream holds. Damage to it is thrown as Unreadable.
-Stream decompressed(Stream stream, ExpansionLimit limit);
+Stream decompressed(Stream stream);
 /// The part of `decompressed` that is for gzip.
-std::unique_ptr<Producer> gunzip(Stream stream, ExpansionLimit limit);
+std::unique_ptr<Producer> gunzip(Stream stream);
 
 /// Goes through the regular files of an archive, and produces the bytes of the one that it is at.
 class ArchiveCursor : public Producer {
@@ -43,7 +37,7 @@ class ArchiveCursor : public Producer {
 /// A zip or tar file. Its cursors and streams keep its bytes alive.
 class Archive {
  public:
-  Archive(Stream stream, ExpansionLimit limit);
+  explicit Archive(Stream stream);
 
   /// The paths of its regular files, in the order in which they are stored.
   const std::vector<std::string>& files() const { return files_; }
@@ -51,12 +45,10 @@ class Archive {
   Stream open(const std::string& file) const;
   /// The size of the source that it came in.
   std::uint64_t stored_size() const { return stream_->consumed(); }
-  ExpansionLimit limit() const { return limit_; }
 
  private:
   std::shared_ptr<Stream> stream_;
   std::string_view bytes_;
-  ExpansionLimit limit_;
   std::vector<std::string> files_;
 };
 

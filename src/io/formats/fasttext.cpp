@@ -86,7 +86,7 @@ bool looks_like_fasttext(std::string_view head) {
 }
 
 std::unique_ptr<Table> open_fasttext(TextSource source, const Request& request) {
-  const Dialect lines{.cr_ends_line = has_cr_lines(source.stream.peek(kHeadBytes))};
+  const Dialect lines = plain_lines(source.stream);
   const Shape shape{
       .naming = Shape::Naming::fixed, .names = {"text", "label"}, .has_spaced_labels = true};
   return std::make_unique<FastTextTable>(std::move(source), shape, lines, request.input.encoding);

@@ -223,7 +223,7 @@ std::unique_ptr<Table> open_json(TextSource source, const Request& request) {
   if (input.format != InputFormat::jsonl && !has_value_lines(source.stream)) {
     return std::make_unique<JsonDocumentTable>(std::move(source), request);
   }
-  const Dialect lines{.cr_ends_line = has_cr_lines(source.stream.peek(kHeadBytes))};
+  const Dialect lines = plain_lines(source.stream);
   return std::make_unique<JsonLinesTable>(std::move(source), kKeyed, lines, input.encoding);
 }
 

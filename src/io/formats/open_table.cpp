@@ -111,8 +111,6 @@ std::unique_ptr<Table> open_table(const Source& source, const Request& request) 
   if (!source.bytes && source.path != "-" && std::filesystem::is_directory(source.path, unused)) {
     return open_folder(source.path, request);
   }
-  ExpansionLimit limit;
-  limit.most_bytes = source.max_expanded_bytes.value_or(limit.most_bytes);
   TextSource text{open_stream(source, !request.labelled), name_of(source),
                   extension_of(source.path)};
   for (int layers = 0;; ++layers) {
@@ -122,10 +120,10 @@ std::unique_ptr<Table> open_table(const Source& source, const Request& request) 
       throw Unreadable(fmt::format("it is packed more than the limit of {} times.", kMostLayers));
     }
     if (is_compressed(head)) {
-      text.stream = decompressed(std::move(text.stream), limit);
+      text.stream = decompressed(std::move(text.stream));
       continue;
     }
-    Archive archive(std::move(text.stream), limit);
+    Archive archive(std::move(text.stream));
     if (is_workbook(archive)) return open_workbook(std::move(archive), text.name, request);
     const auto file = find_data_file(archive, request.input.sheet);
     if (!file) return open_folder(archive, text.name, request);

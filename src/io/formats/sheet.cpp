@@ -99,7 +99,7 @@ class SheetTable final : public Table {
     // Shared strings and empty cells cost the file next to nothing, so they count as expansion.
     const std::size_t width = std::ranges::max(cells_, {}, &Cell::column).column + 1;
     expanded_ += row_text_.size() + width * sizeof(std::string_view);
-    book_->archive.limit().check(expanded_ / 4, book_->archive.stored_size());
+    check_expansion(expanded_ / 4, book_->archive.stored_size());
     for (; rows_ended_ + 1 < row_; ++rows_ended_) records_->end_record(records_->lines++);
     const std::string_view text = records_->arena.keep(row_text_);
     const std::size_t first = records_->cells.size();

@@ -64,6 +64,10 @@ std::size_t StreamTable::cut(std::string_view bytes, Extent extent) {
   return cut_quickly(bytes, dialect_);
 }
 
+Dialect plain_lines(Stream& stream) {
+  return {.cr_ends_line = has_cr_lines(stream.peek(kHeadBytes))};
+}
+
 void blame_bad_bytes(Records& records, const std::string& encoding) {
   for (Record& record : records.list) {
     const Cells cells = records.of(record);
@@ -73,7 +77,7 @@ void blame_bad_bytes(Records& records, const std::string& encoding) {
 }
 
 std::unique_ptr<Table> open_lines(TextSource source, const Request& request) {
-  const Dialect lines{.cr_ends_line = has_cr_lines(source.stream.peek(kHeadBytes))};
+  const Dialect lines = plain_lines(source.stream);
   const Shape shape = request.input.header == true ? Shape{} : kOneText;
   return std::make_unique<StreamTable>(std::move(source), shape, lines, request.input.encoding);
 }

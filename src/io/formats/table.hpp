@@ -108,6 +108,9 @@ class StreamTable : public Table {
   std::string encoding_;
 };
 
+/// The dialect in which each line of `stream` is one cell.
+Dialect plain_lines(Stream& stream);
+
 /// Gives a fault to each record that has a cell which is not UTF-8.
 void blame_bad_bytes(Records& records, const std::string& encoding);
 
