@@ -13,10 +13,20 @@ from benchmarks.workloads import IMDB, Workload
 TEXT_KINDS = ["multinomial", "complement", "bernoulli", "auto", "nbsvm"]
 MAIN_KINDS = ["multinomial", "auto", "nbsvm"]
 MAIN_VERBS = ["train", "predict"]
+LIBRARY_VERBS = [
+    *MAIN_VERBS,
+    "evaluate",
+    "explain",
+    "update",
+    "forget",
+    "merge",
+    "compact",
+    "audit",
+]
 # The verbs that each interface but the command has.
 INTERFACES = {
-    "C++": [*MAIN_VERBS, "evaluate", "explain", "update", "forget", "merge", "compact", "audit"],
-    "Python": [*MAIN_VERBS, "evaluate", "explain", "update", "forget", "merge", "compact"],
+    "C++": LIBRARY_VERBS,
+    "Python": LIBRARY_VERBS,
     "HTTP": ["predict", "explain"],
 }
 

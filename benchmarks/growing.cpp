@@ -17,27 +17,29 @@
 
 namespace {
 
-constexpr double rows_of_imdb = 25'000;
+constexpr double kRowsOfImdb = 25'000;
 
 /// SplitMix64's finalizer.
-uint64_t mix(uint64_t bits) {
+std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
   return bits ^ (bits >> 31);
 }
 
-uint64_t mix(uint64_t first, uint64_t second) { return mix(mix(first + 1) + second); }
+std::uint64_t mix(std::uint64_t first, std::uint64_t second) {
+  return mix(mix(first + 1) + second);
+}
 
 /// A number between 0 and 1, and neither of them.
-double fraction(uint64_t bits) { return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52; }
+double fraction(std::uint64_t bits) { return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52; }
 
 /// Zipf's law without a last rank: frequency falls as 1 / rank up to `knee`, then as its square.
 class Zipf {
  public:
   explicit Zipf(double knee) : knee_(knee), span_(std::log1p(knee)) {}
 
-  uint64_t rank(uint64_t bits) const {
-    return static_cast<uint64_t>(knee_ / std::expm1(span_ * fraction(bits)) - 1);
+  std::uint64_t rank(std::uint64_t bits) const {
+    return static_cast<std::uint64_t>(knee_ / std::expm1(span_ * fraction(bits)) - 1);
   }
 
  private:
@@ -49,19 +51,18 @@ class Zipf {
 /// successors, which is computed from a hash and so needs no memory.
 class Author {
  public:
-  explicit Author(uint64_t seed) : state_(mix(seed)) {}
+  explicit Author(std::uint64_t seed) : state_(mix(seed)) {}
 
   void append_row(std::string& out) {
     const bool positive = chance(0.5);
     const bool sounds_positive = positive != chance(0.04);
-    uint64_t before = full_stop;
-    uint64_t last = full_stop;
+    std::uint64_t before = kFullStop;
+    std::uint64_t last = kFullStop;
     out += '"';
     for (int left = row_length(); left > 0; --left) {
-      uint64_t word = successor(before, last);
-      if (word >= first_with_mood && chance(0.17))
-        word = (word & ~1ULL) | (sounds_positive ? 1 : 0);
-      append_word(word, last == full_stop, out);
+      std::uint64_t word = successor(before, last);
+      if (word >= kFirstWithMood && chance(0.17)) word = (word & ~1ULL) | (sounds_positive ? 1 : 0);
+      append_word(word, last == kFullStop, out);
       before = last;
       last = word;
     }
@@ -69,11 +70,11 @@ class Author {
   }
 
  private:
-  static constexpr uint64_t full_stop = 1;
-  static constexpr uint64_t comma = 2;
-  static constexpr uint64_t first_with_mood = 100;
+  static constexpr std::uint64_t kFullStop = 1;
+  static constexpr std::uint64_t kComma = 2;
+  static constexpr std::uint64_t kFirstWithMood = 100;
 
-  uint64_t draw() { return mix(state_ += 0x9E3779B97F4A7C15); }
+  std::uint64_t draw() { return mix(state_ += 0x9E3779B97F4A7C15); }
   bool chance(double share) { return fraction(draw()) < share; }
 
   /// Log-normal, by Box and Muller's method.
@@ -83,34 +84,34 @@ class Author {
     return 1 + static_cast<int>(std::exp(5.39 + 0.64 * normal));
   }
 
-  uint64_t successor(uint64_t before, uint64_t last) {
-    uint64_t bits = draw();
+  std::uint64_t successor(std::uint64_t before, std::uint64_t last) {
+    std::uint64_t bits = draw();
     if (chance(0.35)) bits = mix(mix(before, last), after_pair_.rank(bits));
     if (fraction(mix(bits)) < 0.73) bits = mix(last, after_word_.rank(bits));
     return words_.rank(bits);
   }
 
   /// The consonants are the digits of the rank, so common words are short and no two are alike.
-  void append_word(uint64_t word, bool starts_sentence, std::string& out) {
-    constexpr std::string_view consonants = "tnsrhldcmfpgwbvkxjqz";
-    constexpr std::array<std::string_view, 8> vowels = {"e", "a", "o", "i", "u", "ea", "ou", "y"};
-    if (word == full_stop || word == comma) {
-      out += word == comma ? "," : chance(0.15) ? ".<br /><br />" : ".";
+  void append_word(std::uint64_t word, bool starts_sentence, std::string& out) {
+    constexpr std::string_view kConsonants = "tnsrhldcmfpgwbvkxjqz";
+    constexpr std::array<std::string_view, 8> kVowels = {"e", "a", "o", "i", "u", "ea", "ou", "y"};
+    if (word == kFullStop || word == kComma) {
+      out += word == kComma ? "," : chance(0.15) ? ".<br /><br />" : ".";
       return;
     }
     out += ' ';
-    const size_t start = out.size();
-    uint64_t choices = mix(word);
+    const std::size_t start = out.size();
+    std::uint64_t choices = mix(word);
     do {
-      out += consonants[word % consonants.size()];
-      if (choices % 8 != 0) out += vowels[choices / 8 % vowels.size()];
+      out += kConsonants[word % kConsonants.size()];
+      if (choices % 8 != 0) out += kVowels[choices / 8 % kVowels.size()];
       choices /= 64;
-      word /= consonants.size();
+      word /= kConsonants.size();
     } while (word != 0);
     if (starts_sentence) out[start] = static_cast<char>(out[start] - 'a' + 'A');
   }
 
-  uint64_t state_;
+  std::uint64_t state_;
   Zipf words_{7500};
   Zipf after_word_{100};
   Zipf after_pair_{30};
@@ -127,7 +128,7 @@ int main(int argc, char** argv) {
   Author author(argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 0);
   std::fputs("text,label\n", stdout);
   std::string row;
-  for (int64_t left = std::llround(times * rows_of_imdb); left > 0; --left) {
+  for (std::int64_t left = std::llround(times * kRowsOfImdb); left > 0; --left) {
     row.clear();
     author.append_row(row);
     std::fwrite(row.data(), 1, row.size(), stdout);

@@ -70,7 +70,7 @@ def limited(bench: Bench) -> Table:
         usage = typical(bench, "train", *files, *options)
         if not filecmp.cmp(model, model_path(bench, kind), shallow=False):
             raise RuntimeError(f"--max-memory changed the bytes of the {kind} model")
-        rows.append([f"`{kind}`", duration(usage.seconds), megabytes(usage.peak_bytes)])
+        rows.append([f"`{kind}`", *cells(usage)])
         model_path(bench, kind).unlink()
     size = megabytes(sum(file.stat().st_size for file in files))
     for path in [model, *files]:
@@ -105,19 +105,22 @@ def odd_shapes(bench: Bench) -> Iterator[tuple[str, list[Row]]]:
     )
 
 
+def cells(usage: Usage) -> tuple[str, str]:
+    return duration(usage.seconds), megabytes(usage.peak_bytes)
+
+
 def shapes(bench: Bench) -> Table:
     model, rows, refusals = bench.work / "odd.model", [], []
     for title, content in odd_shapes(bench):
         path = bench.write_rows("odd.csv", content)
-        runs = [typical(bench, "train", path, "-o", model, may_refuse=True)]
-        if runs[0].refusal:
-            refusals.append(f"The refusal says: “{runs[0].refusal}.”")
+        train = typical(bench, "train", path, "-o", model, may_refuse=True)
+        if train.refusal:
+            refusals.append(f"The refusal says: “{train.refusal}.”")
+            time, peak = cells(train)
+            rows.append([title, f"refused in {time}", peak, "", ""])
         else:
-            runs.append(typical(bench, *predicting(bench, model, path)))
-        figures = [
-            cell for run in runs for cell in (duration(run.seconds), megabytes(run.peak_bytes))
-        ]
-        rows.append([title, *figures, *(["refused", ""] if runs[0].refusal else [])])
+            predict = typical(bench, *predicting(bench, model, path))
+            rows.append([title, *cells(train), *cells(predict)])
     header = ["", "train", "its peak", "predict", "its peak"]
     note = " ".join(["The default kind, which then predicts the same rows.", *refusals])
     return Table("Input of an odd shape", header, rows, note)

@@ -101,8 +101,14 @@ def python(bench: Bench, job: Job) -> Iterator[Timer]:
 
     model = load("half0" if job.verb == "merge" else "train")
     other = load("half1") if job.verb == "merge" else model
-    part = {"train": "train", "predict": "test", "evaluate": "test", "forget": "old"}
-    texts, labels = lists(part.get(job.verb, "new"))
+    parts = {
+        "predict": "test",
+        "evaluate": "test",
+        "explain": "new",
+        "update": "new",
+        "forget": "old",
+    }
+    texts, labels = lists(parts.get(job.verb, "train"))
     verbs: dict[str, Callable[[], object]] = {
         "train": lambda: bayesift.TextClassifier(job.kind).fit(texts, labels),
         "predict": lambda: model.predict(texts),
@@ -113,6 +119,7 @@ def python(bench: Bench, job: Job) -> Iterator[Timer]:
         "forget": lambda: copy.copy(model).forget(texts, labels),
         "merge": lambda: copy.copy(model).merge(other),
         "compact": model.compact,
+        "audit": lambda: model.audit(texts, labels),
     }
     yield timer(verbs[job.verb])
 

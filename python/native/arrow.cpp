@@ -48,7 +48,7 @@ struct ArrowArrayStream {
 
 /// One string of the format "vu". A short one lies within it, from `prefix` on.
 struct ArrowStringView {
-  static constexpr std::int32_t longest_inline = 12;
+  static constexpr std::int32_t kLongestInline = 12;
 
   std::int32_t size;
   std::int32_t prefix;
@@ -111,7 +111,7 @@ std::string_view between_offsets(const ArrowArray& chunk, std::int64_t index) {
 
 std::string_view through_view(const ArrowArray& chunk, std::int64_t index) {
   const ArrowStringView& view = static_cast<const ArrowStringView*>(chunk.buffers[1])[index];
-  const char* bytes = view.size <= ArrowStringView::longest_inline
+  const char* bytes = view.size <= ArrowStringView::kLongestInline
                           ? reinterpret_cast<const char*>(&view) + sizeof view.size
                           : static_cast<const char*>(chunk.buffers[2 + view.buffer]) + view.offset;
   return {bytes, bytes + view.size};

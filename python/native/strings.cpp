@@ -10,7 +10,7 @@
 namespace bayesift::python {
 namespace {
 
-constexpr char token_separator = '\x1F';
+constexpr char kTokenSeparator = '\x1F';
 
 [[noreturn]] void refuse(const Strings::Place& place, std::size_t row, std::string_view problem) {
   throw DataError(fmt::format("row {}: the {} {}", place.first_row + row, place.what, problem));
@@ -71,10 +71,10 @@ void Strings::join_tokens(const Place& place) {
     std::string& text = joined->emplace_back();
     for (const nb::handle each : item) {
       const std::string_view token = utf8_of(each, {"token", place.first_row}, row);
-      if (token.find(token_separator) != std::string_view::npos) {
+      if (token.find(kTokenSeparator) != std::string_view::npos) {
         refuse(place, row, "has a token with U+001F, which stands between tokens.");
       }
-      text.append(token).push_back(token_separator);
+      text.append(token).push_back(kTokenSeparator);
     }
   }
   views_.assign(joined->begin(), joined->end());
