@@ -26,16 +26,16 @@ class State:
         self._content = fitted, waiting, size
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return State, (self.fitted(),)
+        return State, (self.fitted(lambda: _core.Run(None, False)),)
 
     def latest(self) -> Fitted:
         """Without the waiting rows, which change neither its options nor its columns."""
         return self._content[0]
 
-    def fitted(self) -> Fitted:
+    def fitted(self, start_run: Callable[[], _core.Run]) -> Fitted:
         fitted, waiting, _ = self._content
         if waiting:
-            with _core.Run(None, False) as run:
+            with start_run() as run:
                 fitted = self.changed(lambda trainer: None, fitted.labels, run).latest()
             self._content = fitted, (), 0
         return fitted

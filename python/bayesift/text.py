@@ -235,7 +235,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
             state = self._state
         except AttributeError:
             raise NotFittedError("This TextClassifier is not fitted yet: call fit.") from None
-        return state.fitted()
+        return state.fitted(self._run)
 
     def _run(self) -> _core.Run:
         threads = self.threads
