@@ -18,9 +18,8 @@ void check_cut(std::string_view text, const io::Dialect& dialect) {
   scan(text, dialect, io::Extent::whole, whole);
   const bool is_sound = std::ranges::none_of(whole.list, &io::Record::fault);
   const std::string_view half = text.substr(0, text.size() / 2);
-  const std::size_t cut = is_sound
-                              ? cut_quickly(half, dialect, first)
-                              : scan(half, dialect, io::Extent::complete_records, first).length;
+  const std::size_t cut = is_sound ? cut_quickly(half, dialect)
+                                   : cut_exactly(half, dialect, io::Extent::complete_records);
   scan(text.substr(0, cut), dialect, io::Extent::whole, first);
   scan(text.substr(cut), dialect, io::Extent::whole, second);
   first.cells.insert(first.cells.end(), second.cells.begin(), second.cells.end());
