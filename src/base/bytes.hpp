@@ -58,7 +58,9 @@ class ByteWriter {
   /// `value` must be below 2^56.
   [[gnu::always_inline]] void integer(std::uint64_t value) {
     const unsigned size = (std::bit_width(value | 1) + 6) * 37 / 256;  // A quick "/ 7".
-    const std::uint64_t word = (value * 2 + 1) << (size - 1);
+    low_bytes((value * 2 + 1) << (size - 1), size);
+  }
+  [[gnu::always_inline]] void low_bytes(std::uint64_t word, unsigned size) {
     char* place = room(sizeof word);
     size_ += size;
     std::memcpy(place, &word, sizeof word);

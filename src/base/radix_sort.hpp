@@ -11,7 +11,7 @@
 
 namespace bayesift {
 
-/// Sorts by the bits from `low` up to `high`; those above must be 0. Returns the sorted values,
+/// Sorts by the bits from `low` up to `high`; those above must be equal. Returns the sorted values,
 /// which are either in `values` or in `spare`.
 template <class Integer>
 std::span<Integer> sort_by_bits(std::span<Integer> values, unsigned low, unsigned high,

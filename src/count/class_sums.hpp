@@ -27,14 +27,13 @@ class ClassSums {
     touched_count_ += 1 - std::exchange(is_touched_[class_index], 1);
   }
 
-  /// The sums that are not zero, by ascending class. The next add starts afresh.
-  std::span<ClassCount> take() {
-    std::size_t size = 0;
+  /// Calls `visit(class, sum)` for the sums, and for some that are 0, by ascending class. The next
+  /// add starts afresh.
+  template <class Visit>
+  [[gnu::always_inline]] void drain(Visit visit) {
     const auto move_out = [&](std::uint32_t class_index) {
-      const double sum = std::exchange(sums_[class_index], 0);
-      taken_[size] = {class_index, sum};
-      size += sum != 0;
       is_touched_[class_index] = 0;
+      visit(class_index, std::exchange(sums_[class_index], 0));
     };
     if (is_few_ || sums_.size() <= touched_count_ * kScanFactor) {
       for (std::uint32_t index = 0; index < sums_.size(); ++index) move_out(index);
@@ -44,6 +43,15 @@ class ClassSums {
       std::ranges::for_each(touched, move_out);
     }
     touched_count_ = 0;
+  }
+
+  /// The same, as a list of those that are not 0.
+  std::span<ClassCount> take() {
+    std::size_t size = 0;
+    drain([&](std::uint32_t class_index, double sum) {
+      taken_[size] = {class_index, sum};
+      size += sum != 0;
+    });
     return {taken_.data(), size};
   }
 

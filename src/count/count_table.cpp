@@ -33,23 +33,22 @@ CountTable::CountTable(std::size_t classes, WordList words, std::span<const Shar
                        const WriteShard& write, const MemoryAllowance& allowance,
                        const Execution& execution)
     : classes_(classes), words_(std::move(words)) {
-  if (classes > kMostClasses) {
-    throw DataError("There are over 4 million different labels. Check --label-column.");
-  }
+  const CellFormat format(words_.size(), classes);
   record_starts_.resize(words_.size() + 1);
   Spool spool(allowance);
   std::vector<std::optional<RecordWriter>> writers(worker_count(execution));
   std::vector<StoredBytes> written(shards.size());
   parallel_for(execution, "counting", shards.size(), [&](std::size_t task, unsigned worker) {
     std::optional<RecordWriter>& writer = writers[worker];
-    if (!writer) writer.emplace(classes, spool);
+    if (!writer) writer.emplace(format, spool);
     writer->start(&record_starts_[shards[task].begin + 1]);
     write(shards[task], worker, *writer);
     written[task] = writer->finish();
   });
   std::partial_sum(record_starts_.begin(), record_starts_.end(), record_starts_.begin());
   for (const StoredBytes& bytes : written) records_.append(bytes);
-  for (const auto& writer : writers) phrases_ += writer ? writer->phrases() : 0;
+  for (const auto& writer : writers) phrases_ += writer ? writer->features() : 0;
+  phrases_ -= words_.size();
 }
 
 SharedBytes CountTable::directory() const {

@@ -10,17 +10,6 @@ namespace {
 
 constexpr std::size_t kShardBytesPerSource = 128 << 10;
 
-/// Numbers the classes of `all` that still have rows from 0, and the others after them.
-std::map<std::string_view, std::uint32_t> number_classes(const ClassTallies& all) {
-  std::map<std::string_view, std::uint32_t> indices;
-  for (const bool kept : {true, false}) {
-    for (const auto& [key, tally] : all) {
-      if ((tally.rows != 0) == kept) indices.emplace(key, indices.size());
-    }
-  }
-  return indices;
-}
-
 void place_words(MergePlan& plan, const Execution& execution) {
   std::vector<const WordList*> lists;
   for (const MergePlan::Source& source : plan.sources) lists.push_back(&source.table->words());
@@ -38,6 +27,7 @@ void find_words_that_go(MergePlan& plan) {
     plan.numbers.assign(plan.words.size(), 0);
     for (const std::uint32_t place : source.places) may_go[place] = true;
   }
+  if (plan.numbers.empty()) return;
   const auto scout = RecordMerger::of(plan);
   for (WordNumber place = 0, kept = 0; place < plan.numbers.size(); ++place) {
     if (may_go[place] && scout->open(place).empty()) {
@@ -48,7 +38,7 @@ void find_words_that_go(MergePlan& plan) {
   }
 }
 
-CountTable merge_tables(MergePlan plan, const MemoryAllowance& allowance,
+CountTable merge_tables(MergePlan plan, std::size_t classes, const MemoryAllowance& allowance,
                         const Execution& execution) {
   place_words(plan, execution);
   find_words_that_go(plan);
@@ -78,7 +68,7 @@ CountTable merge_tables(MergePlan plan, const MemoryAllowance& allowance,
       writer.end_record();
     }
   };
-  return {plan.kept_classes, std::move(words), shards, write, allowance, execution};
+  return {classes, std::move(words), shards, write, allowance, execution};
 }
 
 }  // namespace
@@ -94,19 +84,24 @@ Counts merge_counts(std::span<const Counts> added, std::span<const Counts> remov
       for (const auto& [key, tally] : part.classes) result.classes[key].add(tally, sign);
     }
   }
-  const auto indices = number_classes(result.classes);
-  std::vector<MergePlan::Source> sources;
+  MergePlan plan{{}, longest_phrase, {}};
+  const std::vector<std::string_view> keys = keys_of(result.classes);
   for (const auto& [parts, sign] : groups) {
     for (const Counts& part : parts) {
-      auto& source = sources.emplace_back(MergePlan::Source{part.table.get(), sign});
-      for (const auto& entry : part.classes) source.class_index.push_back(indices.at(entry.first));
+      auto& source = plan.sources.emplace_back(MergePlan::Source{part.table.get(), sign});
+      for (const std::string_view key : keys_of(part.classes)) {
+        source.class_index.push_back(std::ranges::lower_bound(keys, key) - keys.begin());
+      }
     }
   }
-  const std::size_t all_classes = result.classes.size();
+  std::uint32_t kept = 0;
+  for (const auto& [key, tally] : result.classes) {
+    plan.class_indices.push_back(tally.rows != 0 ? kept++ : MergePlan::kGone);
+  }
+  require_well_formed(kept == keys.size() || !removed.empty());
   std::erase_if(result.classes, [](const auto& entry) { return entry.second.rows == 0; });
-  result.table = std::make_shared<const CountTable>(
-      merge_tables({std::move(sources), longest_phrase, result.classes.size(), all_classes},
-                   allowance, execution));
+  result.table =
+      std::make_shared<const CountTable>(merge_tables(std::move(plan), kept, allowance, execution));
   return result;
 }
 

@@ -118,7 +118,7 @@ class alignas(64) RecordCounter {
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
     occurrences = sort_by_bits(occurrences, layout_.origin_bits, layout_.shift(1), spare_);
-    writer.word(count(occurrences));
+    write_feature(0, occurrences, writer);
     write_phrases(2, occurrences, writer);
   }
 
@@ -134,7 +134,7 @@ class alignas(64) RecordCounter {
         write_lone_phrases(length, occurrences[begin], writer);
       } else if (const WordNumber word = phrase & word_mask_; word != 0) {
         const std::span<const Packed> group = occurrences.subspan(begin, end - begin);
-        writer.phrase(length, word, count(group));
+        write_feature(CellFormat::tag_of(length, word), group, writer);
         if (length < layout_.longest) write_phrases(length + 1, group, writer);
       }
     }
@@ -144,19 +144,18 @@ class alignas(64) RecordCounter {
   [[gnu::always_inline]] void write_lone_phrases(unsigned length, Packed occurrence,
                                                  RecordWriter& writer) {
     const RowState& row = rows_[occurrence & row_mask_];
-    const ClassCount only{row.first_class, row.weight};
     for (; length <= layout_.longest; ++length) {
       const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
       if (word == 0) return;
       if (other_classes_.empty()) [[likely]] {
-        writer.phrase(length, word, {&only, 1});
+        writer.cell(CellFormat::tag_of(length, word), row.first_class, row.weight);
       } else {
-        writer.phrase(length, word, count({&occurrence, 1}));
+        write_feature(CellFormat::tag_of(length, word), {&occurrence, 1}, writer);
       }
     }
   }
 
-  std::span<const ClassCount> count(std::span<const Packed> occurrences) {
+  void write_feature(std::uint64_t tag, std::span<const Packed> occurrences, RecordWriter& writer) {
     const std::uint32_t feature = ++feature_;
     RowState* const rows = rows_.data();
     const std::size_t mask = row_mask_;
@@ -169,7 +168,7 @@ class alignas(64) RecordCounter {
       if (other_classes_.empty()) continue;
       for (const std::uint32_t other : other_classes_[occurrence & mask]) sums_.add(other, weight);
     }
-    return sums_.take();
+    sums_.drain([&](std::uint32_t index, double sum) { writer.cell(tag, index, sum, sum > 0); });
   }
 
   /// Whether a row comes again is too hard to predict for a branch.

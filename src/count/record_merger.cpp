@@ -21,57 +21,78 @@ namespace {
 constexpr std::size_t kTermsPerBatch = 1 << 13;
 constexpr std::size_t kFewestTermsPerSource = 128;
 
+constexpr unsigned kLengths = 8;
+
 /// One count of a phrase in one source, with its sign.
 struct Term {
+  std::uint32_t class_index() const { return class_and_length / kLengths; }
+  unsigned length() const { return class_and_length % kLengths; }
+
   double count;
   /// The last word's place in the plan, plus 1.
   std::uint32_t word;
-  std::uint32_t class_index : 24;
-  std::uint32_t length : 8;
+  std::uint32_t class_and_length;
+};
+
+/// A term's key is its phrase, then its class, then its place in its batch.
+template <class Packed>
+struct KeyLayout {
+  KeyLayout(PhraseLayout phrase, unsigned bits_of_place)
+      : longest(phrase.longest), place_bits(bits_of_place) {
+    for (unsigned length = 2; length <= longest; ++length) {
+      shifts[length] = phrase.shift(length);
+      prefix_mask[length] = ~Packed{0} << shifts[length] << phrase.word_bits;
+    }
+  }
+
+  unsigned longest;
+  unsigned place_bits;
+  /// By the length of a phrase: where its last word starts, and the bits of the words before.
+  std::array<unsigned, kLongestPhrase + 1> shifts{};
+  std::array<Packed, kLongestPhrase + 1> prefix_mask{};
 };
 
 /// Reads one source's records in the numbering of the plan.
 template <class Packed>
 class Cursor {
  public:
-  Cursor(const MergePlan::Source& source, PhraseLayout layout, std::size_t quota)
+  Cursor(const MergePlan::Source& source, const KeyLayout<Packed>& layout, std::size_t quota)
       : source_(source),
         layout_(layout),
         quota_(quota),
-        window_(source.table->records(), source.class_index.size()),
+        window_(source.table->records()),
         reader_(window_, source.places.size(), source.class_index.size()) {}
 
   /// Opens the record of the word at `place`, if the source has it, and visits the word's counts.
+  /// Returns whether phrases follow.
   template <class Visit>
   bool open(std::size_t place, Visit visit) {
     const std::span<const std::uint32_t> places = source_.places;
     if (place != next_place_) word_ = std::ranges::lower_bound(places, place) - places.begin();
     next_place_ = place + 1;
     if (word_ == places.size() || places[word_] != place) return false;
-    reader_.open(source_.table->record(word_), word_ + 1);
-    ++word_;
-    for (const auto [index, count] : reader_.counts()) {
+    for (reader_.open(source_.table->record(word_++)); reader_.has_cell() && reader_.tag() == 0;) {
+      const auto [index, count] = reader_.take();
       visit(source_.class_index[index], source_.sign * count);
     }
     last_ = 0;
     size_ = 0;
-    has_more_ = true;
-    return true;
+    return has_more_ = reader_.has_cell();
   }
 
-  /// Decodes up to the quota, and returns the last phrase of which no count can still follow.
+  /// Decodes up to the quota, and returns a key that no later term is below or at.
   Packed fill() {
     if (has_more_ && size_ < quota_ / 2) decode();
     return has_more_ ? last_ : ~Packed{0};
   }
 
-  /// Moves the terms of the phrases up to `bound` to the end of a batch, whose size it returns.
-  std::size_t take(Packed bound, Packed* phrases, Term* terms, std::size_t size) {
-    const Packed* const own = phrases_.data();
+  /// Moves the terms with keys up to `bound` to the end of a batch, whose size it returns.
+  std::size_t take(Packed bound, Packed* keys, Term* terms, std::size_t size) {
+    const Packed* const own = keys_.data();
     const std::size_t taken = std::upper_bound(own, own + size_, bound) - own;
-    for (std::size_t i = 0; i < taken; ++i) phrases[size + i] = own[i] | (size + i);
+    for (std::size_t i = 0; i < taken; ++i) keys[size + i] = own[i] | (size + i);
     std::copy_n(terms_.data(), taken, terms + size);
-    std::copy(own + taken, own + size_, phrases_.data());
+    std::copy(own + taken, own + size_, keys_.data());
     std::copy(terms_.data() + taken, terms_.data() + size_, terms_.data());
     size_ -= taken;
     return size + taken;
@@ -85,32 +106,40 @@ class Cursor {
     const std::uint32_t* const places = source_.places.data();
     const std::uint32_t* const class_index = source_.class_index.data();
     const double sign = source_.sign;
-    const PhraseLayout layout = layout_;
-    Packed* const phrases = at_least(phrases_, quota_ + source_.class_index.size());
-    Term* const terms = at_least(terms_, phrases_.size());
-    Packed phrase = last_;
+    const KeyLayout<Packed> layout = layout_;
+    Packed* const keys = at_least(keys_, quota_);
+    Term* const terms = at_least(terms_, quota_);
+    RecordReader reader = reader_;
     std::size_t size = size_;
-    while (size < quota_) {
-      if (!reader_.next()) {
-        has_more_ = false;
-        break;
-      }
-      const unsigned length = reader_.length();
-      require_well_formed(length <= layout.longest);
-      const std::uint32_t word = places[reader_.last_word() - 1] + 1;
-      const unsigned shift = layout.shift(length);
-      phrase = (phrase >> shift >> layout.word_bits << layout.word_bits | word) << shift;
-      for (const auto [index, count] : reader_.counts()) {
-        phrases[size] = phrase;
-        terms[size++] = {sign * count, word, class_index[index] & 0xFFFFFF, length & 0xFF};
-      }
+    // Renumbering misses the cache, so it has a loop of its own, after the prefetches.
+    for (; size < quota_ && reader.has_cell(); ++size) {
+      const unsigned length = CellFormat::length_of(reader.tag());
+      const WordNumber word = reader.last_word();
+      __builtin_prefetch(&places[word - 1]);
+      const auto [index, count] = reader.take();
+      terms[size] = {sign * count, word, index * kLengths + length};
     }
-    last_ = phrase;
+    has_more_ = size == quota_;
+    reader_ = reader;
+    Packed key = last_;
+    for (std::size_t i = size_; i < size; ++i) {
+      Term& term = terms[i];
+      const unsigned length = term.length();
+      require_well_formed(length <= layout.longest);
+      term.word = places[term.word - 1] + 1;
+      term.class_and_length = class_index[term.class_index()] * kLengths + length;
+      const Packed next = (key & layout.prefix_mask[length]) |
+                          Packed{term.word} << layout.shifts[length] |
+                          Packed{term.class_index()} << layout.place_bits;
+      require_well_formed(next > key);
+      keys[i] = key = next;
+    }
+    last_ = key;
     size_ = size;
   }
 
   const MergePlan::Source& source_;
-  const PhraseLayout layout_;
+  const KeyLayout<Packed> layout_;
   const std::size_t quota_;
   RecordWindow window_;
   RecordReader reader_;
@@ -118,7 +147,7 @@ class Cursor {
   std::size_t word_ = 0;
   std::size_t next_place_ = 0;
 
-  Buffer<Packed> phrases_;
+  Buffer<Packed> keys_;
   Buffer<Term> terms_;
   std::size_t size_ = 0;
   Packed last_ = 0;
@@ -128,28 +157,41 @@ class Cursor {
 template <class Packed>
 class alignas(64) PackedMerger final : public RecordMerger {
  public:
-  PackedMerger(const MergePlan& plan, PhraseLayout layout, std::size_t quota)
-      : plan_(plan), layout_(layout), sums_(plan.all_classes) {
+  PackedMerger(const MergePlan& plan, PhraseLayout phrase, unsigned place_bits, std::size_t quota)
+      : plan_(plan),
+        layout_(phrase, place_bits),
+        place_mask_((std::size_t{1} << place_bits) - 1),
+        sums_(plan.class_indices.size()) {
     for (const MergePlan::Source& source : plan.sources) {
-      cursors_.emplace_back(source, layout, quota);
+      cursors_.emplace_back(source, layout_, quota);
     }
   }
 
   std::span<const ClassCount> open(std::size_t place) override {
     open_.clear();
+    double rounding = 0;
+    const auto add = [&](std::uint32_t class_index, double count) {
+      sums_.add(class_index, count);
+      rounding += rounding_of(count);
+    };
     for (Cursor<Packed>& cursor : cursors_) {
-      if (cursor.open(place, [&](auto index, double count) { add(index, count); })) {
-        open_.push_back(&cursor);
-      }
+      if (cursor.open(place, add)) open_.push_back(&cursor);
     }
     path_[0] = place + 1;
-    return take_sums(1);
+    const std::span<ClassCount> counts = sums_.take();
+    std::size_t size = 0;
+    for (const ClassCount sum : counts) {
+      if (is_left(sum, rounding, 1))
+        counts[size++] = {plan_.class_indices[sum.class_index], sum.count};
+    }
+    return counts.first(size);
   }
 
   void merge_phrases(RecordWriter* writer) override {
-    longest_allowed_ = writer != nullptr ? 2 : 0;
+    last_written_ = 0;
     while (!open_.empty()) {
-      write_batch(sort_batch(), writer);
+      const std::span<const Packed> batch = sort_batch();
+      plan_.numbers.empty() ? write_sums(batch, *writer) : write_what_is_left(batch, writer);
       std::erase_if(open_, [](const Cursor<Packed>* cursor) { return cursor->is_done(); });
       if (writer != nullptr) writer->make_room();
     }
@@ -163,80 +205,76 @@ class alignas(64) PackedMerger final : public RecordMerger {
       bound = std::min(bound, cursor->fill());
       most += cursor->size();
     }
-    Packed* const phrases = at_least(phrases_, most);
+    Packed* const keys = at_least(keys_, most);
     Term* const terms = at_least(terms_, most);
     std::size_t size = 0;
     std::size_t runs = 0;
-    Packed* last_run = phrases;
+    Packed* last_run = keys;
     for (Cursor<Packed>* cursor : open_) {
-      const std::size_t before = std::exchange(size, cursor->take(bound, phrases, terms, size));
+      const std::size_t before = std::exchange(size, cursor->take(bound, keys, terms, size));
       if (size == before) continue;
       ++runs;
-      last_run = phrases + before;
+      last_run = keys + before;
     }
-    if (runs <= 1) return {phrases, size};
+    if (runs <= 1) return {keys, size};
     if (runs > 2) {
-      return sort_by_bits(std::span(phrases, size), layout_.origin_bits, layout_.shift(1), spare_);
+      Packed differing = 0;
+      for (std::size_t i = 0; i < size; ++i) differing |= keys[i] ^ keys[0];
+      unsigned high = layout_.place_bits + 1;
+      while (high < 8 * sizeof(Packed) && differing >> high != 0) ++high;
+      return sort_by_bits(std::span(keys, size), layout_.place_bits, high, spare_);
     }
-    std::merge(phrases, last_run, last_run, phrases + size, at_least(spare_, size));
+    std::merge(keys, last_run, last_run, keys + size, at_least(spare_, size));
     return {spare_.data(), size};
   }
 
-  [[gnu::noinline]] void write_batch(std::span<const Packed> batch, RecordWriter* writer) {
-    const Term* const terms = terms_.data();
-    const std::size_t mask = (std::size_t{1} << layout_.origin_bits) - 1;
-    const auto goes_on = [&](std::size_t i) {
-      return i + 1 < batch.size() && (batch[i] ^ batch[i + 1]) <= mask;
-    };
-    const bool subtracts = !plan_.numbers.empty();
+  const Term& term_of(Packed key) const { return terms_[key & place_mask_]; }
+
+  /// Whether the next term of `batch` is for the same phrase and class.
+  bool goes_on(std::span<const Packed> batch, std::size_t i) const {
+    return i + 1 < batch.size() && (batch[i] ^ batch[i + 1]) <= place_mask_;
+  }
+
+  [[gnu::noinline]] void write_sums(std::span<const Packed> batch, RecordWriter& writer) const {
+    static constexpr double kOneAndZero[] = {1, 0};
+    double sum = 0;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Term& first = terms[batch[i] & mask];
-      if (!goes_on(i) && !subtracts) {
-        const ClassCount only{first.class_index, first.count};
-        writer->phrase(first.length, first.word, {&only, 1});
-        continue;
-      }
-      for (add(first.class_index, first.count); goes_on(i);) {
-        const Term& term = terms[batch[++i] & mask];
-        add(term.class_index, term.count);
-      }
-      if (subtracts) {
-        write_what_is_left(first.length, first.word, writer);
-      } else {
-        writer->phrase(first.length, first.word, sums_.take());
-      }
+      const Term& term = term_of(batch[i]);
+      const bool is_last = !goes_on(batch, i);
+      sum += term.count;
+      writer.cell(CellFormat::tag_of(term.length(), term.word), term.class_index(), sum, is_last);
+      sum *= kOneAndZero[is_last];
     }
   }
 
-  void write_what_is_left(unsigned length, std::uint32_t word, RecordWriter* writer) {
-    path_[length - 1] = word;
-    const std::span<const ClassCount> counts = take_sums(length);
-    if (counts.empty()) {
-      longest_allowed_ = std::min(longest_allowed_, length);
-      return;
+  void write_what_is_left(std::span<const Packed> batch, RecordWriter* writer) {
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const Term& term = term_of(batch[i]);
+      const unsigned length = term.length();
+      double sum = term.count;
+      double rounding = rounding_of(sum);
+      while (goes_on(batch, i)) {
+        sum += term_of(batch[++i]).count;
+        rounding += rounding_of(term_of(batch[i]).count);
+      }
+      path_[length - 1] = term.word;
+      if (!is_left({term.class_index(), sum}, rounding, length)) continue;
+      // A phrase cannot outlive its prefix or its last word.
+      const bool has_prefix = ((batch[i] ^ last_written_) & layout_.prefix_mask[length]) == 0;
+      const WordNumber word = plan_.numbers[term.word - 1];
+      if (writer == nullptr || !has_prefix || word == 0) refuse(length);
+      writer->cell(CellFormat::tag_of(length, word), plan_.class_indices[term.class_index()], sum);
+      last_written_ = batch[i];
     }
-    // A phrase cannot outlive its prefix or its last word.
-    if (length > longest_allowed_ || plan_.numbers[word - 1] == 0) refuse(length);
-    writer->phrase(length, plan_.numbers[word - 1], counts);
-    longest_allowed_ = length + 1;
   }
 
-  void add(std::uint32_t class_index, double count) {
-    sums_.add(class_index, count);
-    if (count < 0) rounding_ -= count * kRoundingShare;
-  }
+  static double rounding_of(double count) { return std::max(-count, 0.0) * kRoundingShare; }
 
-  /// Of the first `length` words of the path.
-  std::span<const ClassCount> take_sums(unsigned length) {
-    std::span<ClassCount> counts = sums_.take();
-    if (const double rounding = std::exchange(rounding_, 0); rounding != 0) {
-      const auto is_rounding = [&](ClassCount entry) { return std::abs(entry.count) <= rounding; };
-      counts = {counts.begin(), std::remove_if(counts.begin(), counts.end(), is_rounding)};
-    }
-    for (const auto [class_index, count] : counts) {
-      if (count < 0 || class_index >= plan_.kept_classes) refuse(length);
-    }
-    return counts;
+  /// Whether a count of the first `length` words of the path is more than rounding.
+  bool is_left(ClassCount sum, double rounding, unsigned length) const {
+    if (std::abs(sum.count) <= rounding) return false;
+    if (sum.count < 0 || plan_.class_indices[sum.class_index] == MergePlan::kGone) refuse(length);
+    return true;
   }
 
   [[noreturn]] void refuse(unsigned length) const {
@@ -244,29 +282,30 @@ class alignas(64) PackedMerger final : public RecordMerger {
   }
 
   const MergePlan& plan_;
-  const PhraseLayout layout_;
+  const KeyLayout<Packed> layout_;
+  const std::size_t place_mask_;
   std::deque<Cursor<Packed>> cursors_;
   std::vector<Cursor<Packed>*> open_;
-  Buffer<Packed> phrases_;
+  Buffer<Packed> keys_;
   Buffer<Packed> spare_;
   Buffer<Term> terms_;
 
   ClassSums sums_;
-  double rounding_ = 0;
   std::array<WordNumber, kLongestPhrase> path_{};
-  unsigned longest_allowed_ = 0;
+  Packed last_written_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<RecordMerger> RecordMerger::of(const MergePlan& plan) {
   const std::size_t quota = std::max(kTermsPerBatch / plan.sources.size(), kFewestTermsPerSource);
+  const unsigned place_bits = std::bit_width(plan.sources.size() * quota - 1);
   const PhraseLayout layout(plan.longest_phrase, plan.words.size(),
-                            plan.sources.size() * (quota + plan.all_classes));
+                            (std::bit_ceil(plan.class_indices.size()) << place_bits) - 1);
   if (layout.fits_64_bits()) {
-    return std::make_unique<PackedMerger<std::uint64_t>>(plan, layout, quota);
+    return std::make_unique<PackedMerger<std::uint64_t>>(plan, layout, place_bits, quota);
   }
-  return std::make_unique<PackedMerger<__uint128_t>>(plan, layout, quota);
+  return std::make_unique<PackedMerger<__uint128_t>>(plan, layout, place_bits, quota);
 }
 
 }  // namespace bayesift

@@ -11,11 +11,13 @@ namespace bayesift {
 
 /// Tables whose records are to be added up, and how their words and classes stand in the result.
 struct MergePlan {
+  static constexpr std::uint32_t kGone = UINT32_MAX;
+
   struct Source {
     const CountTable* table;
     /// 1 or -1.
     double sign;
-    /// Classes that are gone come after the others.
+    /// Of each of its classes among those of all sources.
     std::vector<std::uint32_t> class_index = {};
     /// Of each of its words in `words`.
     Buffer<std::uint32_t> places = {};
@@ -23,8 +25,8 @@ struct MergePlan {
 
   std::vector<Source> sources;
   unsigned longest_phrase;
-  std::size_t kept_classes;
-  std::size_t all_classes;
+  /// For each class of any source, its index in the result, or kGone.
+  std::vector<std::uint32_t> class_indices;
   /// Of all sources.
   WordList words = WordList();
   /// For each of `words`, its number in the result, or 0 if it is gone. Empty if none can go.

@@ -16,7 +16,7 @@ std::vector<FamilyWeights> expand_weights(const CountTable& table, const Descrip
   const std::size_t classes = description.classes.size();
   std::vector<FeatureRows> rows(longest_phrase(description.options));
   std::vector<Buffer<IndexEntry>> entries(rows.size());
-  table.for_each_feature([&](const RecordReader& feature) {
+  table.for_each_feature([&](const CountedFeature& feature) {
     require_well_formed(feature.length() <= rows.size());
     // A word without weights is still a known word.
     if (feature.counts().empty() && feature.length() > 1) return;

@@ -46,7 +46,7 @@ class Leaders {
 template <class Visit>
 void for_each_feature(const ModelParts& model, const CountTable& table, Visit visit) {
   const Description& description = model.description;
-  table.for_each_feature([&](const RecordReader& feature) {
+  table.for_each_feature([&](const CountedFeature& feature) {
     visit([&] { return table.spell(feature.words()); }, feature.counts());
   });
   if (description.contents != Contents::counts) return;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/declare_option.hpp"
-#include "count/record.hpp"
+#include "count/cell_format.hpp"
 #include "model/priors.hpp"
 #include "text/tokenizer.hpp"
 

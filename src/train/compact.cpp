@@ -109,7 +109,7 @@ std::vector<Candidate> rank_features(const ModelParts& model, const CountTable& 
   std::vector<std::vector<Candidate>> parts(shards.size());
   parallel_for(execution, "compacting", shards.size(), [&](std::size_t task, unsigned) {
     WeightReader reader(model, table);
-    table.for_each_feature(shards[task], [&](const RecordReader& feature) {
+    table.for_each_feature(shards[task], [&](const CountedFeature& feature) {
       const double total = total_of(feature.counts(), description.options.multi_label);
       if (!discretion.allows(feature.counts(), counts_presence(description.options))) return;
       Candidate candidate{

@@ -37,7 +37,7 @@ Listings list_words_and_phrases(const CountTable& table, const FeatureFilter& fi
     };
     for (unsigned f = 0; f < longest; ++f) listings.runs[f][task] = {worker, {size_of(f), 0}};
     table.for_each_feature(shards[task],
-                           [&, multi_label = options.multi_label](const RecordReader& feature) {
+                           [&, multi_label = options.multi_label](const CountedFeature& feature) {
                              const double total = total_of(feature.counts(), multi_label);
                              if (!filter.admits(feature, total)) return;
                              require_well_formed(feature.length() <= longest);

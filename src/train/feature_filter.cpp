@@ -35,7 +35,7 @@ double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool
   std::vector cells(worker_count(execution), std::vector<std::uint64_t>(kHighestFloor + 1));
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
     table.for_each_feature(
-        shards[task], [&, per_row = 1 / row_weight](const RecordReader& feature) {
+        shards[task], [&, per_row = 1 / row_weight](const CountedFeature& feature) {
           const double rows = total_of(feature.counts(), multi_label) * per_row + 0.5;
           const auto bin = static_cast<std::int64_t>(std::min<double>(rows, kHighestFloor));
           cells[worker][bin] += feature.length() > 1 ? feature.counts().size() : 0;
@@ -62,7 +62,7 @@ FeatureFilter::FeatureFilter(const Counts& counts, const Options& options,
   }
   if (options.max_features != 0) {
     keep_most_frequent(options.max_features, options.multi_label);
-  } else if (tunes_itself(options.kind) && table_.records().size() > kMostScoredCounts) {
+  } else if (tunes_itself(options.kind) && table_.most_cells() > kMostScoredCounts) {
     phrase_floor_ = std::max(
         phrase_floor_,
         floor_of_commonest_phrases(counts, kMostScoredCounts, options.multi_label, execution));
@@ -71,20 +71,20 @@ FeatureFilter::FeatureFilter(const Counts& counts, const Options& options,
 
 void FeatureFilter::keep_most_frequent(std::size_t count, bool multi_label) {
   const auto for_each_admitted = [&](auto visit) {
-    table_.for_each_feature([&](const RecordReader& feature) {
+    table_.for_each_feature([&](const CountedFeature& feature) {
       const double total = total_of(feature.counts(), multi_label);
       if (admits(feature, total)) visit(feature, total);
     });
   };
   std::vector<double> totals;
-  for_each_admitted([&](const RecordReader&, double total) { totals.push_back(total); });
+  for_each_admitted([&](const CountedFeature&, double total) { totals.push_back(total); });
   if (totals.size() <= count) return;
   std::nth_element(totals.begin(), totals.begin() + count - 1, totals.end(), std::greater());
   word_floor_ = totals[count - 1];
   phrase_floor_ = std::max(phrase_floor_, word_floor_);
 
   std::vector<std::string> tied;
-  for_each_admitted([&](const RecordReader& feature, double total) {
+  for_each_admitted([&](const CountedFeature& feature, double total) {
     if (total == word_floor_) tied.push_back(table_.spell(feature.words()));
   });
   const auto last =

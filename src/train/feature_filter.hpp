@@ -21,7 +21,7 @@ class FeatureFilter {
     return length == 1 ? svm_word_floor_ : svm_phrase_floor_;
   }
 
-  bool admits(const RecordReader& feature, double total) const {
+  bool admits(const CountedFeature& feature, double total) const {
     if (total < (feature.length() == 1 ? word_floor_ : phrase_floor_)) return false;
     return !last_of_tie_ || total > word_floor_ || table_.spell(feature.words()) <= *last_of_tie_;
   }
