@@ -40,7 +40,7 @@ Listings list_words_and_phrases(const CountTable& table, const FeatureFilter& fi
                            [&, multi_label = options.multi_label](const CountedFeature& feature) {
                              const double total = total_of(feature.counts(), multi_label);
                              if (!filter.admits(feature, total)) return;
-                             require_well_formed(feature.length() <= longest);
+                             require_well_formed(feature.length() <= longest && total > 0);
                              listings.by_worker[feature.length() - 1][worker].add(
                                  table.key_of(feature.words()), feature.counts(), total);
                            });

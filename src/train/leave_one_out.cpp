@@ -28,6 +28,7 @@ LeaveOneOut::LeaveOneOut(const Families& families, const ColumnModel& columns,
       finder_(description.options, description.contents, families.indexes()),
       uses_(families.all.size()),
       gram_times_(families.all.back().rows.size(), 0),
+      block_(description.classes.size()),
       differences_(description.classes.size()),
       class_sums_(differences_.size()),
       scores_(differences_.size() * layout_.width) {}
@@ -109,7 +110,7 @@ void LeaveOneOut::score_family(std::size_t index, const Removal& removal) {
   std::ranges::fill(differences_, ViewValues{});
   std::ranges::fill(class_sums_, 0);
   ViewSums sums{differences_, class_sums_};
-  add_views(family.rows, static_cast<float>(family.floor), context_, uses_[index], sums);
+  add_views(family.rows, static_cast<float>(family.floor), context_, uses_[index], block_, sums);
 
   const std::span<double> totals = class_sums_;
   for (std::size_t c = 0; c < totals.size(); ++c) {

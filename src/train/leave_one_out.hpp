@@ -57,6 +57,7 @@ class LeaveOneOut {
   Buffer<std::uint32_t> gram_times_;
   std::size_t unknown_words_ = 0;
 
+  CountBlock block_;
   std::vector<ViewValues> differences_;
   std::vector<double> class_sums_;
   std::vector<float> scores_;

@@ -11,7 +11,7 @@
 #include "model/weight_packer.hpp"
 
 // A view is one Naive Bayes score of a row from one family of features. Each family has eight,
-// which are worked out together, one in each lane of a vector. docs/method.md explains them.
+// which are worked out together. docs/method.md explains them.
 //
 // A feature's term in a view is a base for the class, plus a difference that is 0 for a class that
 // lacks the feature. Parts that are the same for all classes are left out.
@@ -50,37 +50,6 @@ inline constexpr std::size_t kTextbookComplementView = 1;
 
 using ViewValues = std::array<float, kViews>;
 
-/// log(1 + count / smoothing) for both smoothings. Whole counts are looked up.
-class Gains {
- public:
-  struct Pair {
-    float light;
-    float smoothed;
-  };
-
-  Gains(double alpha, std::size_t rows);
-
-  Pair operator()(float count) const {
-    // Adding 2^23 rounds to a whole number, which the low bits then hold.
-    const float rounded = count + 0x1p23F;
-    const auto whole =
-        std::bit_cast<std::uint32_t>(rounded) - std::bit_cast<std::uint32_t>(0x1p23F);
-    if (whole < size_ && rounded - 0x1p23F == count) [[likely]] {
-      return table_[whole];
-    }
-    return work_out(count);
-  }
-
-  double alpha() const { return alpha_; }
-
- private:
-  [[gnu::pure, gnu::noinline]] Pair work_out(float count) const;
-
-  double alpha_;
-  std::uint32_t size_;
-  std::vector<Pair> table_;
-};
-
 /// What views are worked out against, besides the counts of features.
 struct ViewContext {
   explicit ViewContext(const Description& description);
@@ -95,7 +64,7 @@ struct ViewContext {
 
   /// See usual_row_weight.
   float row_weight;
-  Gains gains;
+  double alpha;
   /// The class of all rows, which has no complement, or else one past the last class.
   std::uint32_t all_rows_class;
   std::vector<double> class_weights;
@@ -103,8 +72,8 @@ struct ViewContext {
 
   /// 1 for the classes of the row that is left out, else 0.
   std::vector<float> is_own;
-  /// Without that row: the gain of all rows, each class's share of them, and its sum of squares.
-  float rows_gain = 0;
+  /// Without that row: the weight of all rows, each class's share of them, and its sum of squares.
+  float rows_left = 0;
   std::vector<float> shares;
   float squared_shares = 0;
 };
@@ -128,9 +97,26 @@ struct ViewSums {
   FactorSums factors = {};
 };
 
-/// Adds `uses` to `sums`. A feature with a total below `floor` is not in the vocabulary.
+/// The counts of a few features, laid out by class so that a vector holds one of each. Scratch for
+/// one thread.
+struct CountBlock {
+  static constexpr std::size_t kWidest = 64;
+
+  explicit CountBlock(std::size_t classes);
+
+  /// The most features that it holds.
+  std::size_t width;
+  /// `width` for each class. All are 0 between uses.
+  Buffer<float> counts;
+  /// The classes that have a count.
+  std::vector<std::uint32_t> present;
+  std::vector<std::uint32_t> is_present;
+};
+
+/// Adds `uses` to `sums`. Here and below, each feature has a count. A feature with a total below
+/// `floor` is not in the vocabulary.
 void add_views(const FeatureRows& counts, float floor, const ViewContext& context,
-               std::span<const FeatureUse> uses, ViewSums& sums);
+               std::span<const FeatureUse> uses, CountBlock& block, ViewSums& sums);
 
 /// Replaces each count of `features` by its differences, mixed by `mix`, and sets their factors.
 void mix_views(FeatureRows& counts, Shard features, const ViewContext& context,
