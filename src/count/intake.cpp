@@ -134,14 +134,13 @@ CountTable count_words(std::span<const NumberedIntake> intakes, WordList words, 
 
 }  // namespace
 
-Intake::Intake(std::size_t bytes) : most_tokens_(bytes / kBytesPerToken + kTokensOfBatch) {}
-
-std::size_t Intake::bytes_to_count(const Options& options) const {
+bool Intake::is_full(const Options& options) const {
   const bool is_narrow =
       PhraseLayout(longest_phrase(options), words.size(), rows.size()).fits_64_bits();
   return tokens.size() * (is_narrow ? kBytesPerToken : kBytesPerTokenOfLongPhrases) +
-         rows.size() * kBytesPerRow + words.size() * kBytesPerWord +
-         spellings.size() * kCopiesOfSpelling + word_counts.bytes();
+             rows.size() * kBytesPerRow + words.size() * kBytesPerWord +
+             spellings.size() * kCopiesOfSpelling + word_counts.bytes() >
+         limit_;
 }
 
 void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
@@ -158,7 +157,8 @@ void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
   if (longest_phrase(options) > 1) {
     const std::size_t begin = tokens.size();
     // Untouched memory costs nothing, and copying as it grows would.
-    if (begin + keys.size() > kTokensOfSmallIntake) tokens.reserve(most_tokens_);
+    if (begin + keys.size() > kTokensOfSmallIntake)
+      tokens.reserve(limit_ / kBytesPerToken + kTokensOfBatch);
     tokens.resize(begin + keys.size());
     words.number(keys, &tokens[begin], keep_spelling);
     rows.push_back({tokens.size(), tag, weight});
@@ -168,6 +168,17 @@ void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
     word_counts.add(counts_presence(options) ? distinct(numbers) : numbers, words.size(), tag,
                     weight);
   }
+}
+
+Counts Intake::count_and_restart(const Options& options, const MemoryAllowance& allowance) {
+  will_restart = true;
+  Counts counts = count_intakes(std::array{this}, options, allowance, {.threads = 1});
+  Intake next(limit_);
+  next.tokens.swap(tokens);
+  next.tokens.clear();
+  next.occurrences.swap(occurrences);
+  *this = std::move(next);
+  return counts;
 }
 
 std::uint32_t Intake::tag_of(std::string_view cell) {

@@ -45,7 +45,7 @@ struct Intake {
   };
 
   /// It will be counted once that takes about `bytes`.
-  explicit Intake(std::size_t bytes);
+  explicit Intake(std::size_t bytes) : limit_(bytes) {}
 
   /// Takes in a row whose text `tokenizer` has just scanned to `keys`.
   void add(const Rows& from, std::size_t row, std::span<const Key> keys, const Tokenizer& tokenizer,
@@ -56,8 +56,11 @@ struct Intake {
                                               spelling_starts[word + 1] - spelling_starts[word]);
   }
 
-  /// About the most memory that the intake will take while it is counted.
-  std::size_t bytes_to_count(const Options& options) const;
+  /// Whether counting it would take as much memory as it may.
+  bool is_full(const Options& options) const;
+
+  /// Counts the rows on this thread, and starts afresh in the same large buffers.
+  Counts count_and_restart(const Options& options, const MemoryAllowance& allowance);
 
   KeyNumbers words;
   std::string spellings;
@@ -68,12 +71,16 @@ struct Intake {
 
   Buffer<std::uint32_t> tokens;
   std::vector<Row> rows;
+  /// Room for counting the phrases. It and `tokens` are freed as early as can be, unless the intake
+  /// will restart.
+  Buffer<char> occurrences;
+  bool will_restart = false;
 
  private:
   std::uint32_t tag_of(std::string_view cell);
   std::span<const std::uint32_t> distinct(std::span<std::uint32_t> numbers);
 
-  std::size_t most_tokens_;
+  std::size_t limit_;
   boost::unordered_flat_map<std::string_view, std::uint32_t> tag_by_cell_;
   Buffer<std::uint32_t> scratch_;
   std::vector<std::uint64_t> last_row_of_word_;

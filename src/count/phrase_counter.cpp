@@ -32,11 +32,11 @@ struct RowList {
 /// The occurrences of each word, in no order.
 template <class Packed>
 struct Occurrences {
-  Buffer<Packed> packed;
+  Packed* packed;
   Buffer<std::size_t> starts;
 
   std::span<Packed> of(std::size_t word) {
-    return {packed.data() + starts[word], starts[word + 1] - starts[word]};
+    return {packed + starts[word], starts[word + 1] - starts[word]};
   }
 };
 
@@ -90,15 +90,22 @@ Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, st
     }
   }
   occurrences.starts[words] = total;
-  occurrences.packed.resize(total);
+  for (const NumberedIntake& other : intakes.subspan(1)) other.intake->occurrences = Buffer<char>();
+  Buffer<char>& room = intakes[0].intake->occurrences;
+  if (room.size() < total * sizeof(Packed)) {
+    room = Buffer<char>();
+    // The next intake may well be a little larger.
+    room.resize((total + total / 16) * sizeof(Packed));
+  }
+  occurrences.packed = reinterpret_cast<Packed*>(room.data());
 
   parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
     std::size_t first_row = 0;
     for (const NumberedIntake& before : intakes.first(task))
       first_row += before.intake->rows.size();
     Intake& intake = *intakes[task].intake;
-    file_intake(intake, first_row, layout, filings[task].data(), occurrences.packed.data());
-    intake.tokens = Buffer<std::uint32_t>();
+    file_intake(intake, first_row, layout, filings[task].data(), occurrences.packed);
+    if (!intake.will_restart) intake.tokens = Buffer<std::uint32_t>();
   });
   return occurrences;
 }

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/arena.hpp"
 #include "bayesift/input.hpp"
-#include "io/arena.hpp"
 #include "io/feed.hpp"
 
 namespace bayesift::io {

@@ -53,12 +53,15 @@ void RowCounter::take_in(const Rows& rows, bool counted) {
     for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
       const auto keys = desk->tokenizer.scan(reads_text(options_.kind) ? rows.texts[row] : "");
       if (counted) desk->intake.add(rows, row, keys, desk->tokenizer, options_);
-      if (sample_budget_ != 0) desk->sample.offer(rows.slice(row, 1), keys, desk->hasher);
+      if (sample_budget_ == 0) continue;
+      const std::uint64_t content = content_hash(keys, rows.slice(row, 1));
+      desk->offers.push_back({row, desk->hasher(content, rows.labels[row]), keys.size()});
     }
-    if (desk->intake.bytes_to_count(options_) > intake_limit_) {
+    if (sample_budget_ != 0) sample_.offer(rows, desk->offers);
+    desk->offers.clear();
+    if (desk->intake.is_full(options_)) {
       const auto count = [&] {
-        Intake full = std::exchange(desk->intake, Intake(intake_limit_));
-        return count_intakes(std::array{&full}, options_, pile_.allowance(), {.threads = 1});
+        return desk->intake.count_and_restart(options_, pile_.allowance());
       };
       pile_.add(count, unwatched_);
     }
@@ -78,8 +81,7 @@ std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
     idle_desks_.pop_back();
   }
   if (!desk)
-    desk.reset(new Desk{Tokenizer(options_.text), Intake(intake_limit_), RowSample(sample_budget_),
-                        RowHasher(options_)});
+    desk.reset(new Desk{Tokenizer(options_.text), Intake(intake_limit_), RowHasher(options_)});
   desk->last_user = self;
   return desk;
 }
@@ -89,7 +91,6 @@ void RowCounter::add(Counts counts) {
 }
 
 void RowCounter::count_intakes_of_desks() {
-  sample();
   const auto count = [&] {
     const auto desks = std::exchange(idle_desks_, {});
     std::vector<Intake*> intakes;
@@ -109,12 +110,6 @@ const Counts& RowCounter::counts_without(RowCounter& removed) {
   count_intakes_of_desks();
   removed.count_intakes_of_desks();
   return pile_.settle(removed.pile_, execution_);
-}
-
-const RowSample& RowCounter::sample() {
-  for (const auto& desk : idle_desks_)
-    sample_.absorb(std::exchange(desk->sample, RowSample(sample_budget_)));
-  return sample_;
 }
 
 }  // namespace bayesift

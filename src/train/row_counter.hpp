@@ -28,14 +28,14 @@ class RowCounter {
   const Counts& counts();
   /// The same, after taking out for good all that `removed` holds. See CountPile::settle.
   const Counts& counts_without(RowCounter& removed);
-  const RowSample& sample();
+  std::span<const SampledRow> sample() { return sample_.rows(); }
 
  private:
   struct Desk {
     Tokenizer tokenizer;
     Intake intake;
-    RowSample sample;
     RowHasher hasher;
+    std::vector<RowSample::Offer> offers = {};
     std::thread::id last_user = {};
   };
 

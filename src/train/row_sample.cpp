@@ -34,34 +34,34 @@ std::uint64_t RowHasher::operator()(std::uint64_t content, std::string_view labe
   return phrase_key(content, entry->second);
 }
 
-void RowSample::offer(const Rows& row, std::span<const Key> tokens, RowHasher& hasher) {
-  const std::uint64_t hash = hasher(content_hash(tokens, row), row.labels[0]);
-  if (hash > highest_hash_ || row.weight(0) == 0) return;
-  SampledRow& kept = rows_[hash];
-  if (kept.copies == 0) {
-    kept.text = row.texts[0];
-    kept.label = row.labels[0];
-    kept.numbers.assign(row.numbers.begin(), row.numbers.end());
-    kept.categories.assign(row.categories.begin(), row.categories.end());
-    kept.tokens = tokens.size();
-    cost_ += cost_of(kept);
+void RowSample::offer(const Rows& rows, std::span<const Offer> offers) {
+  const std::lock_guard lock(mutex_);
+  for (const auto [index, hash, tokens] : offers) {
+    if (hash > highest_hash_ || rows.weight(index) == 0) continue;
+    const Rows row = rows.slice(index, 1);
+    rows_.push_back({texts_.keep(row.texts[0]),
+                     texts_.keep(row.labels[0]),
+                     {row.numbers.begin(), row.numbers.end()},
+                     {row.categories.begin(), row.categories.end()},
+                     row.weight(0),
+                     1,
+                     tokens,
+                     hash});
+    cost_ += cost_of(rows_.back());
   }
-  kept.weight += row.weight(0);
-  ++kept.copies;
+  if (cost_ / 2 <= budget_) return;
   trim();
+  Arena kept;
+  for (SampledRow& row : rows_) {
+    row.text = kept.keep(row.text);
+    row.label = kept.keep(row.label);
+  }
+  texts_ = std::move(kept);
 }
 
-void RowSample::absorb(RowSample other) {
-  highest_hash_ = std::min(highest_hash_, other.highest_hash_);
-  cost_ += other.cost_;
-  rows_.merge(other.rows_);
-  for (const auto& [hash, copy] : other.rows_) {
-    SampledRow& kept = rows_.at(hash);
-    kept.weight += copy.weight;
-    kept.copies += copy.copies;
-    cost_ -= cost_of(copy);
-  }
+std::span<const SampledRow> RowSample::rows() {
   trim();
+  return rows_;
 }
 
 std::size_t RowSample::cost_of(const SampledRow& row) const {
@@ -70,12 +70,26 @@ std::size_t RowSample::cost_of(const SampledRow& row) const {
 }
 
 void RowSample::trim() {
-  while (cost_ > budget_ || (!rows_.empty() && rows_.rbegin()->first > highest_hash_)) {
-    const auto last = std::prev(rows_.end());
-    highest_hash_ = std::min(highest_hash_, last->first - 1);
-    cost_ -= cost_of(last->second);
-    rows_.erase(last);
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  for (const SampledRow& row : rows_) order.emplace_back(row.hash, order.size());
+  std::ranges::sort(order);
+  std::vector<SampledRow> kept;
+  kept.reserve(rows_.capacity());
+  cost_ = 0;
+  for (const auto& [hash, index] : order) {
+    SampledRow& row = rows_[index];
+    if (!kept.empty() && kept.back().hash == hash) {
+      kept.back().weight += row.weight;
+      kept.back().copies += row.copies;
+    } else if (cost_ + cost_of(row) <= budget_) {
+      cost_ += cost_of(row);
+      kept.push_back(std::move(row));
+    } else {
+      highest_hash_ = hash - 1;
+      break;
+    }
   }
+  rows_ = std::move(kept);
 }
 
 }  // namespace bayesift

@@ -2,11 +2,12 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
-#include <map>
+#include <mutex>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/arena.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
 #include "text/word_key.hpp"
@@ -32,37 +33,47 @@ class RowHasher {
 
 /// A distinct row, with what it stands for.
 struct SampledRow {
-  std::string text;
-  std::string label;
+  std::string_view text;
+  std::string_view label;
   std::vector<double> numbers;
   std::vector<std::string> categories;
   /// Of the row and its copies together.
   double weight = 0;
   std::uint64_t copies = 0;
   std::size_t tokens = 0;
+  std::uint64_t hash = 0;
 };
 
 /// The distinct rows with the lowest hashes, as many as fit a budget. They do not depend on the
 /// order in which rows are offered, and no copy of a row that stays is ever missed.
 class RowSample {
  public:
+  struct Offer {
+    std::size_t row;
+    std::uint64_t hash;
+    std::size_t tokens;
+  };
+
   /// The budget counts tokens; see cost_of.
   explicit RowSample(std::size_t budget) : budget_(budget) {}
 
-  /// Offers the single `row`, which has `tokens`.
-  void offer(const Rows& row, std::span<const Key> tokens, RowHasher& hasher);
-  void absorb(RowSample other);
+  /// Offers some of `rows`. Safe to call from several threads at once.
+  void offer(const Rows& rows, std::span<const Offer> offers);
 
-  const std::map<std::uint64_t, SampledRow>& rows() const { return rows_; }
+  /// By ascending hash. Valid until the next call, and none may run meanwhile.
+  std::span<const SampledRow> rows();
 
  private:
   /// Short rows cost more than their tokens. One huge row must not crowd out all the others.
   std::size_t cost_of(const SampledRow& row) const;
   void trim();
 
-  std::size_t budget_;
+  const std::size_t budget_;
+  std::mutex mutex_;
+  /// Until they are trimmed, in no order, with copies, and up to twice the budget.
+  std::vector<SampledRow> rows_;
+  Arena texts_;
   std::size_t cost_ = 0;
-  std::map<std::uint64_t, SampledRow> rows_;
   /// A row with a higher hash has been dropped.
   std::uint64_t highest_hash_ = UINT64_MAX;
 };

@@ -90,7 +90,7 @@ Scoring scoring_of(const Description& description, const Svm& svm, std::size_t w
 
 }  // namespace
 
-std::vector<FamilyWeights> weigh_by_tuning(Families families, const RowSample& sample,
+std::vector<FamilyWeights> weigh_by_tuning(Families families, std::span<const SampledRow> sample,
                                            bool rows_are_counted, Description& description,
                                            const Execution& execution) {
   const std::vector<TuningRow> rows = place_rows(sample, description.classes, description.options);

@@ -5,7 +5,7 @@
 
 namespace bayesift {
 
-std::vector<TuningRow> place_rows(const RowSample& sample, const ClassTallies& classes,
+std::vector<TuningRow> place_rows(std::span<const SampledRow> sample, const ClassTallies& classes,
                                   const Options& options) {
   const std::vector<std::string_view> keys = keys_of(classes);
   const auto indices_of = [&](std::string_view cell) {
@@ -19,10 +19,10 @@ std::vector<TuningRow> place_rows(const RowSample& sample, const ClassTallies& c
   };
   boost::unordered_flat_map<std::string_view, std::vector<std::uint32_t>> indices_by_cell;
   std::vector<TuningRow> rows;
-  for (const auto& [hash, row] : sample.rows()) {
+  for (const SampledRow& row : sample) {
     const auto [entry, is_new] = indices_by_cell.try_emplace(row.label);
     if (is_new) entry->second = indices_of(row.label);
-    if (!entry->second.empty()) rows.push_back({&row, hash, entry->second});
+    if (!entry->second.empty()) rows.push_back({&row, row.hash, entry->second});
   }
   return rows;
 }

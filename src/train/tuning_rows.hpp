@@ -18,7 +18,7 @@ struct TuningRow {
 };
 
 /// The rows of `sample`, in hash order, but for those with a label that is not among `classes`.
-std::vector<TuningRow> place_rows(const RowSample& sample, const ClassTallies& classes,
+std::vector<TuningRow> place_rows(std::span<const SampledRow> sample, const ClassTallies& classes,
                                   const Options& options);
 
 }  // namespace bayesift

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/arena.hpp"
 #include "base/strings.hpp"
 #include "bayesift/input.hpp"
-#include "io/arena.hpp"
 
 namespace bayesift::io {
 

@@ -207,8 +207,9 @@ void expect_retraining_agrees(const Corpus& corpus, const Options& options, cons
              row.categories == sampled.categories &&
              std::ranges::equal(row.numbers, sampled.numbers, is_same);
     });
-    const ViewTable wanted = Engine(rest, options, schema)
-                                 .score({"", sampled.text, 0, sampled.numbers, sampled.categories});
+    const ViewTable wanted =
+        Engine(rest, options, schema)
+            .score({"", std::string(sampled.text), 0, sampled.numbers, sampled.categories});
     views = std::min(views, wanted[0].size());
     expect_same_views(engine.leave_out(left_out), wanted, views);
     expect_same_views(engine.leave_out(left_out, false), wanted, views);
@@ -258,9 +259,10 @@ TEST(LeaveOneOut, DropsThePhrasesThatALargeModelWouldSkip) {
 
 TEST(LeaveOneOut, ScoresARowThatWasNeverCountedAsItIs) {
   const Engine engine(make_corpus({}), {}, {});
-  const SampledRow row{"a ba unheard", label_of(0), {}, {}, 1, 1};
-  expect_same_views(engine.leave_out({&row, 0, {0}}, false), engine.score({"", row.text}),
-                    4 * kViews);
+  const std::string label = label_of(0);
+  const SampledRow row{"a ba unheard", label, {}, {}, 1, 1};
+  expect_same_views(engine.leave_out({&row, 0, {0}}, false),
+                    engine.score({"", std::string(row.text)}), 4 * kViews);
 }
 
 /// The log-probabilities that the mix of `model` gives to the views of `row`.

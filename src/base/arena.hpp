@@ -7,7 +7,7 @@
 
 #include "base/memory.hpp"
 
-namespace bayesift::io {
+namespace bayesift {
 
 /// Room for strings that stay where they are until `clear`.
 class Arena {
@@ -35,9 +35,9 @@ class Arena {
   }
 
  private:
-  static constexpr std::size_t kLargestStep = std::size_t{1} << 20;
+  static constexpr std::size_t kLargestStep = std::size_t{2} << 20;
   std::vector<Buffer<char>> blocks_;
   std::size_t used_ = 0;
 };
 
-}  // namespace bayesift::io
+}  // namespace bayesift
