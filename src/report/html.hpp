@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -44,7 +43,8 @@ class Html {
 
   template <class... Values>
   Html& fill(fmt::string_view markup, const Values&... values) {
-    fmt::vformat_to(std::back_inserter(markup_), markup, fmt::make_format_args(values...));
+    // Not vformat_to, whose name Clang mangles otherwise than the GCC that built Debian's fmt.
+    markup_ += fmt::vformat(markup, fmt::make_format_args(values...));
     return *this;
   }
 
