@@ -98,7 +98,7 @@ def test_killed_while_the_new_file_has_a_name_of_its_own(cli, writer):
     assert writer.outcome() == writer.new
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
 def test_other_signals_wait_until_it_is_in_place(writer, number):
     assert writer.run_with_fault("linkat", f"signal={number}:when=2").returncode == -number
     assert writer.outcome() == writer.new
