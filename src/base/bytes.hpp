@@ -21,7 +21,7 @@ inline constexpr std::size_t kSlackBytes = 8;
 
 /// For data that passed its checksum and still makes no sense.
 [[noreturn]] inline void throw_malformed() {
-  throw ModelError("The model is damaged: its parts do not fit together. Train it again.");
+  throw ModelError("the model is damaged: its parts do not fit together. Train it again.");
 }
 
 inline void require_well_formed(bool condition) {

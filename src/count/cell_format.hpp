@@ -28,7 +28,7 @@ struct CellFormat {
     constexpr std::size_t kMostClasses = 4'000'000;
     constexpr unsigned kFewestCountBits = 3;
     if (classes > kMostClasses) {
-      throw DataError("There are over 4 million different labels. Check --label-column.");
+      throw DataError("there are over 4 million different labels. Check --label-column.");
     }
     const unsigned head_bits = std::bit_width(words) + 2 + class_bits;
     bytes = (head_bits + kFewestCountBits + 7) / 8;

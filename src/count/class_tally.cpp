@@ -100,7 +100,7 @@ void ClassTally::add(const ClassTally& other, double sign) {
   }
   rows = sign < 0 ? rows - other.rows : rows + other.rows;
   if (rows > kMostRowsOfClass) {
-    throw DataError("A class would have over a trillion rows. Merge each model only once.");
+    throw DataError("a class would have over a trillion rows. Merge each model only once.");
   }
   for (const auto& [spelling, count] : other.spellings) {
     sign < 0 ? remove_spelling(spellings, spelling, count) : add_to(spellings, spelling, count, 1);
@@ -165,7 +165,7 @@ std::map<std::string_view, std::vector<ClassCount>> category_counts(const ClassT
 
 void throw_not_counted(std::string_view what) {
   throw DataError(
-      fmt::format("Nothing was forgotten: the count of {} would go below zero. Give the rows and "
+      fmt::format("nothing was forgotten: the count of {} would go below zero. Give the rows and "
                   "labels exactly as they were trained.",
                   what));
 }

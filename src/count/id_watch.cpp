@@ -52,7 +52,7 @@ void IdWatch::note(std::string_view label) {
 void IdWatch::refuse_past(std::size_t most_labels) const {
   if (is_satisfied_ || seen_.size() <= most_labels) return;
   throw DataError(fmt::format(
-      "The labels{} look like ids: there are over {}, and hardly any comes twice. Check "
+      "the labels{} look like ids: there are over {}, and hardly any comes twice. Check "
       "--label-column. Real classes need two rows each{}.",
       schema_.label.empty() ? "" : fmt::format(" in \"{}\"", schema_.label), grouped(most_labels),
       most_labels == kMostLoneLabels ? "" : ", sorted by label or shuffled"));

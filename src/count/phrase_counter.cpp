@@ -227,7 +227,7 @@ CountTable count_phrases(std::span<const NumberedIntake> intakes, WordList words
       if (options.multi_label) rows.other_classes.push_back(std::span(own).subspan(1));
     }
   }
-  if (tokens > kMostTokens) throw DataError("A text has too many words. Cut it into several rows.");
+  if (tokens > kMostTokens) throw DataError("a text has too many words. Cut it into several rows.");
   const PhraseLayout layout(longest_phrase(options), words.size(), rows.states.size());
   const auto count = layout.fits_64_bits() ? count_as<std::uint64_t> : count_as<__uint128_t>;
   return count(intakes, std::move(words), rows, classes, layout, counts_presence(options),

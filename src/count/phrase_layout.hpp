@@ -17,7 +17,7 @@ struct PhraseLayout {
         origin_bits(std::bit_width(origins)) {
     if (shift(1) <= 128) return;
     throw DataError(
-        "The texts have too many distinct words for phrases this long. Lower --ngrams.");
+        "the texts have too many distinct words for phrases this long. Lower --ngrams.");
   }
 
   /// Where the last word of a phrase of `length` words starts.

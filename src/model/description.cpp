@@ -28,7 +28,7 @@ Options read_options(ByteReader& in) {
     }
     validate(options);
   } catch (const UsageError& error) {
-    throw ModelError(fmt::format("The model has an option that is not valid: {}", error.what()));
+    throw ModelError(fmt::format("the model has an option that is not valid: {}", error.what()));
   }
   return options;
 }

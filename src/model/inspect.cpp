@@ -112,7 +112,7 @@ std::vector<std::vector<TellingFeature>> Model::telling_features(std::size_t cou
 void Model::for_each_count(
     const std::function<void(std::string_view, std::span<const ClassCount>)>& visit) const {
   if (parts_->description.contents != Contents::counts) {
-    throw ModelError("A compacted model holds no counts. Use the model that it was made from.");
+    throw ModelError("a compacted model holds no counts. Use the model that it was made from.");
   }
   for_each_feature(*parts_, parts_->table(),
                    [&](const auto& spell, std::span<const ClassCount> counts) {

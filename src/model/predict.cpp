@@ -143,7 +143,7 @@ void Model::log_probabilities(const Rows& rows, std::span<double> out,
 
 Explanation Model::explain(const Rows& rows, std::size_t row) const {
   require_columns(rows, schema());
-  if (row >= rows.size()) throw UsageError("There is no such row to explain.");
+  if (row >= rows.size()) throw UsageError("there is no such row to explain.");
   Explanation explanation{};
   parts_->scorers.use([&](Scorer& scorer) { explanation = scorer.explain(rows.slice(row, 1)); },
                       *parts_);

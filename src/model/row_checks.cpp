@@ -20,7 +20,7 @@ constexpr std::size_t kBytesPerRow = 100;
 
 void require_cells(std::size_t cells, std::size_t each, const Rows& rows, std::string_view what) {
   if (cells == each * rows.size()) return;
-  throw DataError(fmt::format("There are {} {} for {} rows. Each row needs {}.", cells, what,
+  throw DataError(fmt::format("there are {} {} for {} rows. Each row needs {}.", cells, what,
                               rows.size(), each));
 }
 
@@ -38,17 +38,17 @@ void require_trainable(const Rows& rows, const Schema& schema, const Options& op
   for (std::size_t row = 0; row < rows.size(); ++row) {
     if (!options.multi_label && trim(rows.labels[row]).empty()) {
       throw DataError(
-          fmt::format("Row {}: the label is empty. Give it one, or leave it out.", row + 1));
+          fmt::format("row {}: the label is empty. Give it one, or leave it out.", row + 1));
     }
     if (const double weight = rows.weight(row); !(weight >= 0 && weight <= kLargestWeight)) {
-      throw DataError(fmt::format("Row {}: the weight is {}. Give a number from 0 to {:g}.",
+      throw DataError(fmt::format("row {}: the weight is {}. Give a number from 0 to {:g}.",
                                   row + 1, weight, kLargestWeight));
     }
   }
   for (std::size_t cell = 0; cell < rows.numbers.size(); ++cell) {
     if (std::abs(rows.numbers[cell]) > kLargestNumber) {
       throw DataError(fmt::format(
-          "Column '{}' holds {}. Scale it to below {:g}, or leave it empty.",
+          "column '{}' holds {}. Scale it to below {:g}, or leave it empty.",
           schema.numeric[cell % schema.numeric.size()], rows.numbers[cell], kLargestNumber));
     }
   }

@@ -87,7 +87,7 @@ Buffer<std::uint32_t> join_rows(std::span<const Buffer<std::uint32_t>> parts,
   std::vector<std::size_t> starts = {0};
   for (const Buffer<std::uint32_t>& part : parts) starts.push_back(starts.back() + part.size());
   if (starts.back() > UINT32_MAX) {
-    throw DataError("The model would have over 16 GB of weights. Limit it with --min-count.");
+    throw DataError("the model would have over 16 GB of weights. Limit it with --min-count.");
   }
   Buffer<std::uint32_t> words(starts.back());
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {

@@ -83,14 +83,14 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
             const Execution& execution) {
   validate(options);
   if (options.kind != Kind::automatic || options.multi_label) {
-    throw UsageError("An audit needs --kind auto, and one label a row.");
+    throw UsageError("an audit needs --kind auto, and one label a row.");
   }
   require_trainable(rows, schema, options);
   refuse_ids(rows, options, schema);
   RowCounter counter(options, execution, SIZE_MAX);
   counter.add(rows);
   const Counts counts = counter.counts();
-  if (all_rows(counts.classes).weight == 0) throw DataError("There are no labelled rows to audit.");
+  if (all_rows(counts.classes).weight == 0) throw DataError("there are no labelled rows to audit.");
   Description description{options, schema, counts.classes};
   const Families families = list_families(counts, options, execution);
   const std::vector<TuningRow> distinct = place_rows(counter.sample(), counts.classes, options);

@@ -224,7 +224,7 @@ Description describe_compact(Description full, const Discretion& discretion) {
 Model compact(const Model& model, const CompactOptions& options, const Execution& execution) {
   const ModelParts& parts = model.parts();
   if (parts.description.contents != Contents::counts) {
-    throw ModelError("The model is compacted already. Compact the model that it was made from.");
+    throw ModelError("the model is compacted already. Compact the model that it was made from.");
   }
   const CountTable table = parts.table();
   const Discretion discretion(parts.description, options.keep_rare);
@@ -232,7 +232,7 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
       rank_features(parts, table, discretion, options.size / kLeastFeatureBytes, execution);
   if (ranked.empty() && parts.columns.size() == 0 && model.classes().size() > 1) {
     throw UsageError(
-        "No feature is known to occur in two rows or more. Allow the others with --keep-rare.");
+        "no feature is known to occur in two rows or more. Allow the others with --keep-rare.");
   }
 
   Description description = describe_compact(parts.description, discretion);

@@ -20,7 +20,7 @@ class RowJoiner {
       cells += listing.rows.cells.size();
     }
     if (cells > UINT32_MAX) {
-      throw DataError("There are over 4 billion counts to score. Limit them with --min-count.");
+      throw DataError("there are over 4 billion counts to score. Limit them with --min-count.");
     }
     rows.heads.reserve(heads);
     rows.cells.reserve(cells);

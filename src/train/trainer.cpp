@@ -20,7 +20,7 @@ namespace {
 void require_kind_with_counts(Kind kind) {
   if (kind != Kind::nbsvm) return;
   throw ModelError(
-      "An nbsvm model cannot update, forget or merge, as its SVM needs all the rows. Train it "
+      "an nbsvm model cannot update, forget or merge, as its SVM needs all the rows. Train it "
       "again, or use --kind auto.");
 }
 
@@ -65,7 +65,7 @@ void require_features(const Description& description, const Families& families) 
       : options.text.tokens != Tokens::unicode ? "--tokens finds no word. Drop that option"
       : options.text.strip_urls                ? "--strip-urls leaves no word. Drop that option"
                                                : "every text is empty. Check --text-column";
-  throw DataError(fmt::format("There is nothing to learn from: {}.", cause));
+  throw DataError(fmt::format("there is nothing to learn from: {}.", cause));
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ class Trainer::State {
       const bool is_short = ours->second.size() + theirs->second.size() < 80 &&
                             (ours->second + theirs->second).find('\n') == std::string::npos;
       throw ModelError(fmt::format(
-          "The models differ in --{}{}. Train them with the same options.", ours->first,
+          "the models differ in --{}{}. Train them with the same options.", ours->first,
           is_short ? fmt::format(" ('{}' and '{}')", ours->second, theirs->second) : ""));
     }
     id_watch.see(other.classes);
@@ -159,7 +159,7 @@ void Trainer::merge(const Model& model) {
   require_kind_with_counts(model.options().kind);
   if (!model.has_counts()) {
     throw ModelError(
-        "A compacted model cannot update, forget or merge, as it holds no counts. Use the model "
+        "a compacted model cannot update, forget or merge, as it holds no counts. Use the model "
         "that it was made from.");
   }
   state_->take_over(model.parts().description, model.parts().table());
@@ -184,10 +184,10 @@ Model Trainer::finish() {
   state.id_watch.finish();
   auto [counts, description] = state.count();
   if (counts.classes.size() == counts.classes.count(kAllRowsKey)) {
-    throw DataError("There are no labelled rows to make a model of.");
+    throw DataError("there are no labelled rows to make a model of.");
   }
   if (all_rows(counts.classes).weight == 0)
-    throw DataError("Every row's weight is 0. Check --weight-column.");
+    throw DataError("every row's weight is 0. Check --weight-column.");
   Families families = list_families(counts, state.options, state.execution);
   require_features(description, families);
   description.mix = blend_mixes(state.mixes);

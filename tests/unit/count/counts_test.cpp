@@ -226,7 +226,7 @@ TEST(Correcting, RowsThatWereNeverCountedAreRefused) {
     Trainer trainer(model);
     trainer.forget(Lent(rows));
     EXPECT_THAT([&] { trainer.finish(); },
-                ThrowsMessage<DataError>(HasSubstr("Nothing was forgotten")));
+                ThrowsMessage<DataError>(HasSubstr("nothing was forgotten")));
   }
 }
 
