@@ -13,6 +13,8 @@ namespace bayesift::io {
 namespace {
 
 constexpr std::size_t kLongestNumber = 64;
+/// Spreadsheets write it for the hyphen in some locales.
+constexpr std::string_view kMinusSign = "\u2212";
 constexpr std::array<std::string_view, 9> kMissing = {"",     "na",   "n/a", "#n/a", "nan",
                                                       "null", "none", "?",   "-"};
 
@@ -48,7 +50,12 @@ std::optional<double> parse_with(std::string_view text, char decimal) {
     plain += text.substr(0, size);
     text.remove_prefix(size);
   };
-  if (text.starts_with('-') || text.starts_with('+')) take(1);
+  if (text.starts_with(kMinusSign)) {
+    plain += '-';
+    text.remove_prefix(kMinusSign.size());
+  } else if (text.starts_with('-') || text.starts_with('+')) {
+    take(1);
+  }
   const std::size_t digits = count_digits(text);
   const bool may_be_grouped = digits >= 1 && digits <= 3 && text[0] != '0';
   take(digits);

@@ -17,6 +17,7 @@ TEST(Numbers, AreReadAsPeopleWriteThem) {
       EXPECT_EQ(parse_number(cell, mark), 1234.5) << cell;
     }
     EXPECT_EQ(parse_number("-0,125", mark), -0.125);
+    EXPECT_EQ(parse_number("\u22121,5", mark), -1.5);
     EXPECT_EQ(parse_number("1.234.567", mark), 1234567);
   }
 }
