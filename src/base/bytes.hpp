@@ -78,6 +78,15 @@ class ByteWriter {
     std::ranges::copy(bytes, room(bytes.size()));
     size_ += bytes.size();
   }
+  /// The same, for bytes that kSlackBytes follow. A word then takes no branch on its length.
+  [[gnu::always_inline]] void raw_with_slack(std::string_view bytes) {
+    if (bytes.size() > 2 * kSlackBytes) return raw(bytes);
+    const std::size_t second = std::min(bytes.size(), kSlackBytes);
+    char* const place = room(bytes.size());
+    std::memcpy(place, bytes.data(), kSlackBytes);
+    std::memcpy(place + second, bytes.data() + second, kSlackBytes);
+    size_ += bytes.size();
+  }
 
   void clear() { size_ = 0; }
 

@@ -56,7 +56,8 @@ SharedBytes CountTable::directory() const {
   out.integer(phrases_);
   out.integer(words_.size());
   for (std::size_t word = 0; word < words_.size(); ++word) {
-    out.string(words_.spelling(word));
+    out.integer(words_.spelling(word).size());
+    out.raw_with_slack(words_.spelling(word));
     out.integer(record(word).size());
   }
   return std::move(out).share();
@@ -64,7 +65,7 @@ SharedBytes CountTable::directory() const {
 
 std::vector<Shard> CountTable::shards() const {
   return cut_shards(words_.size(), kShardBytes,
-                    [&](std::size_t word) { return record(word).size(); });
+                    [&](std::size_t word) { return record(word).size() + kWorkOfWord; });
 }
 
 }  // namespace bayesift

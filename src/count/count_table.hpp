@@ -39,6 +39,9 @@ class CountTable {
   /// Writes and ends the record of each word of a shard.
   using WriteShard = std::function<void(Shard words, unsigned worker, RecordWriter& writer)>;
 
+  /// Opening a record takes about as long as reading this many of its bytes.
+  static constexpr std::size_t kWorkOfWord = 16;
+
   CountTable() = default;
   /// From `directory()` and `records()` of another. Throws ModelError if they are malformed.
   CountTable(std::size_t classes, const StoredBytes& directory, StoredBytes records);

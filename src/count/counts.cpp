@@ -8,7 +8,7 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kShardBytesPerSource = 128 << 10;
+constexpr std::size_t kShardBytesPerSource = 64 << 10;
 
 void place_words(MergePlan& plan, const Execution& execution) {
   std::vector<const WordList*> lists;
@@ -42,7 +42,7 @@ CountTable merge_tables(MergePlan plan, std::size_t classes, const MemoryAllowan
                         const Execution& execution) {
   place_words(plan, execution);
   find_words_that_go(plan);
-  Buffer<std::size_t> bytes(plan.words.size(), 0);
+  Buffer<std::size_t> bytes(plan.words.size(), CountTable::kWorkOfWord);
   for (const MergePlan::Source& source : plan.sources) {
     for (std::size_t word = 0; word < source.places.size(); ++word) {
       bytes[source.places[word]] += source.table->record(word).size();

@@ -151,7 +151,7 @@ void Intake::add(const Rows& from, std::size_t row, std::span<const Key> keys,
   if (weight == 0 || keys.empty()) return;
 
   const auto keep_spelling = [&](std::size_t token) {
-    spellings += tokenizer.word(token);
+    spellings.raw(tokenizer.word(token));
     spelling_starts.push_back(spellings.size());
   };
   if (longest_phrase(options) > 1) {

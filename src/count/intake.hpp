@@ -52,7 +52,7 @@ struct Intake {
            const Options& options);
 
   std::string_view spelling(std::uint32_t word) const {
-    return std::string_view(spellings).substr(spelling_starts[word],
+    return spellings.view().substr(spelling_starts[word],
                                               spelling_starts[word + 1] - spelling_starts[word]);
   }
 
@@ -63,7 +63,7 @@ struct Intake {
   Counts count_and_restart(const Options& options, const MemoryAllowance& allowance);
 
   KeyNumbers words;
-  std::string spellings;
+  ByteWriter spellings;
   std::vector<std::size_t> spelling_starts = {0};
   std::deque<Tag> tags;
 

@@ -24,9 +24,10 @@ class WordList {
     starts_.push_back(0);
   }
 
+  /// kSlackBytes must follow `spelling`, as they follow those of a list.
   void add(Key key, std::string_view spelling) {
     keys_.push_back(key);
-    text_.raw(spelling);
+    text_.raw_with_slack(spelling);
     starts_.push_back(text_.size());
   }
 
