@@ -3,23 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from benchmarks import columns
-from benchmarks.contests import INTERFACES, MAIN_KINDS, MAIN_VERBS, TEXT_KINDS, contest
+from benchmarks.contests import (
+    INTERFACES,
+    LIBRARY_VERBS,
+    MAIN_KINDS,
+    MAIN_VERBS,
+    TEXT_KINDS,
+    contest,
+)
 from benchmarks.harness import Bench, Table, duration, ratio
 from benchmarks.ways import Job
 from benchmarks.workloads import IMDB, WORKLOADS, Workload
 
-OTHER_VERBS = [
-    "evaluate",
-    "explain",
-    "update",
-    "forget",
-    "merge",
-    "compact",
-    "audit",
-    "inspect",
-    "tokenize",
-    "predict --reasons",
-]
+OTHER_VERBS = [*LIBRARY_VERBS, "inspect", "tokenize", "predict --reasons"]
 WORST = 10
 
 
@@ -105,7 +101,7 @@ class Sheet:
         return Table("C++, Python and HTTP: training and predicting", self.header, rows, note)
 
     def verbs_by_interface(self) -> Table:
-        verbs = [verb for verb in INTERFACES["C++"] if verb not in MAIN_VERBS]
+        verbs = LIBRARY_VERBS
         seconds = {verb: contest(self.bench, Job(verb, "auto", IMDB)).seconds for verb in verbs}
         rows = [
             [way, *(duration(seconds[verb][way]) if verb in has else "" for verb in verbs)]

@@ -13,20 +13,12 @@ from benchmarks.workloads import IMDB, Workload
 TEXT_KINDS = ["multinomial", "complement", "bernoulli", "auto", "nbsvm"]
 MAIN_KINDS = ["multinomial", "auto", "nbsvm"]
 MAIN_VERBS = ["train", "predict"]
-LIBRARY_VERBS = [
-    *MAIN_VERBS,
-    "evaluate",
-    "explain",
-    "update",
-    "forget",
-    "merge",
-    "compact",
-    "audit",
-]
+LIBRARY_VERBS = ["evaluate", "explain", "update", "forget", "merge", "compact", "audit"]
+"""What C++ and Python can do besides the main verbs."""
 # The verbs that each interface but the command has.
 INTERFACES = {
-    "C++": LIBRARY_VERBS,
-    "Python": LIBRARY_VERBS,
+    "C++": MAIN_VERBS + LIBRARY_VERBS,
+    "Python": MAIN_VERBS + LIBRARY_VERBS,
     "HTTP": ["predict", "explain"],
 }
 
