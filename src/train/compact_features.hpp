@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "model/feature_finder.hpp"
+#include "model/model_parts.hpp"
+
+namespace bayesift {
+
+/// Decides which features may be shipped. Unless rare ones are allowed, the counts must prove that
+/// several rows had the feature: one row can reach a high count by repeating it, or by its weight.
+class Discretion {
+ public:
+  Discretion(const Description& model, bool keep_rare);
+
+  bool allows(std::span<const ClassCount> counts, bool counted_once_a_row) const;
+
+ private:
+  bool keep_rare_;
+  bool multi_label_;
+  std::vector<double> heaviest_rows_;
+};
+
+/// A scored feature of a full model.
+struct Candidate {
+  /// Ends with zeros, so that array order is record order.
+  std::array<WordNumber, kLongestPhrase> words;
+  unsigned length;
+  /// In the index of its family.
+  std::uint32_t value;
+  float total;
+  /// What leaving it out would cost: its squared weights, in every row that has it.
+  float use;
+};
+
+/// Reads features' weights back from a model, through the scoring kernel. One for each thread.
+class WeightReader {
+ public:
+  WeightReader(const ModelParts& model, const CountTable& table);
+
+  /// By class, shifted so that the most are near 0. Valid until the next call.
+  std::span<const double> read(const Candidate& feature);
+
+ private:
+  std::span<const FamilyWeights> families_;
+  Grams grams_;
+  const WordList& words_;
+  FeatureFinder finder_;
+  std::vector<double> sums_;
+};
+
+struct Ranking {
+  /// The most useful first.
+  Buffer<Candidate> features;
+  /// Their places in that list, in record order.
+  Buffer<std::uint32_t> record_order;
+};
+
+/// Up to `most` of the scored features that may be shipped.
+Ranking rank_features(const ModelParts& model, const CountTable& table,
+                      const Discretion& discretion, std::size_t most, const Execution& execution);
+
+}  // namespace bayesift
