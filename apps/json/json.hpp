@@ -22,6 +22,8 @@ std::string explanation_json(const Model& model, const Explanation& explanation)
 std::string evaluation_json(const Evaluation& evaluation, bool has_target);
 std::string summary_json(const Model& model, const Summary& summary);
 std::string audit_json(const Audit& audit, const Rows& rows);
-std::string tokens_json(std::span<const std::string_view> tokens);
+/// Starts a line for a text, or goes on with the one that `lines` ends in.
+void append_tokens_json(std::string& lines, std::span<const std::string_view> tokens,
+                        bool are_last);
 
 }  // namespace bayesift

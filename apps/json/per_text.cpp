@@ -47,13 +47,14 @@ std::string explanation_json(const Model& model, const Explanation& explanation)
   return ended(std::move(line));
 }
 
-std::string tokens_json(std::span<const std::string_view> tokens) {
-  std::string line = R"({"tokens":[)";
+void append_tokens_json(std::string& lines, std::span<const std::string_view> tokens,
+                        bool are_last) {
+  if (!lines.ends_with(',')) lines += R"({"tokens":[)";
   for (const std::string_view token : tokens) {
-    append_json_string(line, token);
-    line += ',';
+    append_json_string(lines, token);
+    lines += ',';
   }
-  return ended(std::move(line));
+  if (are_last) lines = ended(std::move(lines));
 }
 
 }  // namespace bayesift

@@ -90,9 +90,13 @@ class Model {
                          const Execution& execution = {}) const;
 
   Explanation explain(const Rows& rows, std::size_t row = 0) const;
+  /// Up to `count` different features of that explanation that speak for the prediction, the
+  /// strongest first. It takes a fraction of the time.
+  std::vector<std::string> reasons(const Rows& rows, std::size_t row, std::size_t count) const;
 
   /// For each class, up to `count` features, the most telling first.
-  std::vector<std::vector<TellingFeature>> telling_features(std::size_t count) const;
+  std::vector<std::vector<TellingFeature>> telling_features(std::size_t count,
+                                                            const Execution& execution = {}) const;
 
   /// Visits each feature with its non-zero counts, in an order that depends on the features alone.
   void for_each_count(

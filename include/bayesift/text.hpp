@@ -41,8 +41,11 @@ std::vector<std::string> read_stop_words(const std::string& name_or_path);
 /// The tokens of a UTF-8 `text`, as a model with these options sees them.
 std::vector<std::string> tokenize(std::string_view text, const TextOptions& options = {});
 
-/// The same for many texts, faster: `visit` gets the tokens of each, which last until it returns.
+/// Gets some tokens of a text, which last until it returns, and whether they are its last.
+using VisitTokens = std::function<void(std::span<const std::string_view> tokens, bool are_last)>;
+
+/// The same for many texts, faster. The tokens of a long text come in several calls.
 void tokenize(std::span<const std::string_view> texts, const TextOptions& options,
-              const std::function<void(std::span<const std::string_view>)>& visit);
+              const VisitTokens& visit);
 
 }  // namespace bayesift

@@ -113,7 +113,10 @@ void bind_model(nb::module_& module) {
       .def("predict", predict, "rows"_a, "min_confidence"_a.none(), "indices"_a, "run"_a)
       .def("guesses", guesses, "rows"_a, "top"_a, "min_confidence"_a.none(), "run"_a, NoGil())
       .def("log_probabilities", log_probabilities)
-      .def("telling_features", &Model::telling_features, NoGil())
+      .def(
+          "telling_features",
+          [](const Model& model, std::size_t count) { return model.telling_features(count); },
+          NoGil())
       .def(
           "compact",
           [](const Model& model, std::uint64_t size, bool keep_rare, const Run& run) {

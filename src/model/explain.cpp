@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <numeric>
+#include <tuple>
 
+#include "bayesift/model.hpp"
+#include "model/row_checks.hpp"
 #include "model/scorer.hpp"
 #include "model/softmax.hpp"
 
@@ -11,6 +15,22 @@ namespace {
 
 /// See Explanation::evidence.
 constexpr std::size_t kTokensListedApart = 100'000;
+
+/// What one feature or column gives the winner over its rival.
+struct Part {
+  static constexpr std::uint32_t kColumn = UINT32_MAX;
+
+  double lead;
+  /// Of its first word, or the column's index.
+  std::uint32_t position;
+  /// Or kColumn.
+  std::uint32_t family;
+};
+
+bool is_stronger(const Part& a, const Part& b) {
+  if (std::abs(a.lead) != std::abs(b.lead)) return std::abs(a.lead) > std::abs(b.lead);
+  return std::tie(a.family, a.position) < std::tie(b.family, b.position);
+}
 
 std::optional<std::uint32_t> runner_up(std::span<const double> scores, std::uint32_t winner) {
   std::optional<std::uint32_t> best;
@@ -22,19 +42,61 @@ std::optional<std::uint32_t> runner_up(std::span<const double> scores, std::uint
 
 }  // namespace
 
-/// Lists by how much each part of the row that was scored last favours a winner over a rival.
-class Scorer::Explainer {
+/// Scores one row, and takes the lead of its winner apart.
+class Explainer {
  public:
-  Explainer(Scorer& scorer, std::size_t winner, std::size_t rival, std::vector<Evidence>& evidence)
-      : scorer_(scorer), winner_(winner), rival_(rival), evidence_(evidence) {}
+  Explainer(Scorer& scorer, const Rows& row, bool with_origins) : scorer_(scorer), row_(row) {
+    const std::span<const double> scores = scorer.score(row, with_origins);
+    const auto [winner, largest, sum] = softmax_of(scores);
+    const bool multi_label = scorer.model_.description.options.multi_label;
+    winner_ = {winner, multi_label ? sigmoid(largest) : 1 / sum};
+    if (!multi_label) against_ = runner_up(scores, winner);
+    rival_ = against_.value_or(scorer.classes_ - 1);
+    parts_.reserve(std::min(scorer.words_.size() * scorer.matches_.size(), kTokensListedApart));
+    for (std::uint32_t family = 0; family < scorer.matches_.size(); ++family) add_family(family);
+    add_columns();
+  }
 
+  /// It needs the origins.
+  Explanation explanation() {
+    std::ranges::sort(parts_, [](const Part& a, const Part& b) { return is_stronger(a, b); });
+    std::vector<Evidence> evidence;
+    evidence.reserve(parts_.size());
+    for (const Part& part : parts_) {
+      evidence.push_back({spell(part), part.lead, 0, 0});
+      if (part.family == Part::kColumn) continue;
+      evidence.back().begin = scorer_.tokenizer_.origin(part.position).begin;
+      evidence.back().end = scorer_.tokenizer_.origin(part.position + part.family).end;
+    }
+    return {winner_, against_, gap(scorer_.scoring_.bias), std::move(evidence)};
+  }
+
+  std::vector<std::string> reasons(std::size_t count) {
+    // The sign of a lead cannot be predicted, so nothing branches on it.
+    auto end = parts_.begin();
+    for (const Part part : parts_) {
+      *end = part;
+      end += part.lead > 0;
+    }
+    const auto is_weaker = [](const Part& a, const Part& b) { return is_stronger(b, a); };
+    std::make_heap(parts_.begin(), end, is_weaker);
+    std::vector<std::string> reasons;
+    for (; reasons.size() < count && end != parts_.begin(); --end) {
+      std::string feature = spell(parts_.front());
+      if (std::ranges::count(reasons, feature) == 0) reasons.push_back(std::move(feature));
+      std::pop_heap(parts_.begin(), end, is_weaker);
+    }
+    return reasons;
+  }
+
+ private:
   /// A word's grams count as part of the word.
-  void add_family(std::size_t family) {
+  void add_family(std::uint32_t family) {
     const Scoring& scoring = scorer_.scoring_;
     const auto [values, positions, missing] = scorer_.matches_[family];
     const Grams grams = family == 0 ? scoring.grams : Grams::none;
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const double lead = lead_of(scorer_.families_[family], values.subspan(i, 1));
+      const double lead = scorer_.families_[family].lead(values[i], winner_.class_index, rival_);
       add(positions[i], family, lead + (grams == Grams::apart ? lead_of_grams(positions[i]) : 0));
     }
     for (const std::uint32_t position : missing) {
@@ -43,80 +105,91 @@ class Scorer::Explainer {
     }
   }
 
-  void add_columns(const Rows& row) {
-    const ModelParts& model = scorer_.model_;
-    const Schema& schema = model.description.schema;
+  void add_columns() {
+    const ColumnModel& columns = scorer_.model_.columns;
     const std::span scores(scorer_.sums_.data(), scorer_.classes_);
-    for (std::size_t column = 0; column < model.columns.size(); ++column) {
-      if (!model.columns.score(column, row, {}, scores)) continue;
-      const std::size_t category = column - schema.numeric.size();
-      std::string feature =
-          column < schema.numeric.size()
-              ? fmt::format("{}={}", schema.numeric[column], row.numbers[column])
-              : fmt::format("{}={}", schema.category[category], row.categories[category]);
-      evidence_.push_back(
-          {std::move(feature), scorer_.scoring_.column_weights[column] * gap(scores), 0, 0});
+    for (std::uint32_t column = 0; column < columns.size(); ++column) {
+      if (!columns.score(column, row_, {}, scores)) continue;
+      parts_.push_back(
+          {scorer_.scoring_.column_weights[column] * gap(scores), column, Part::kColumn});
     }
   }
 
- private:
   double gap(std::span<const double> by_class) const {
-    return by_class[winner_] - by_class[rival_];
-  }
-
-  double lead_of(const FamilyWeights& family, std::span<const std::uint32_t> values) const {
-    Buffer<double>& sums = scorer_.sums_;
-    sums[winner_] = sums[rival_] = 0;
-    family.add(values, sums.data());
-    return scorer_.scale_ * gap(sums);
+    return by_class[winner_.class_index] - by_class[rival_];
   }
 
   double lead_of_grams(std::size_t position) const {
-    return lead_of(scorer_.families_.back(),
-                   scorer_.finder_.find_grams(scorer_.tokenizer_.word(position)));
+    double lead = 0;
+    for (const std::uint32_t gram : scorer_.finder_.find_grams(scorer_.tokenizer_.word(position))) {
+      lead += scorer_.families_.back().lead(gram, winner_.class_index, rival_);
+    }
+    return lead;
   }
 
-  void add(std::size_t first, std::size_t family, double lead) {
+  void add(std::uint32_t position, std::uint32_t family, double unscaled_lead) {
+    const double lead = scorer_.scale_ * unscaled_lead;
     if (lead == 0) return;
-    const std::size_t last = first + family;
-    if (first >= kTokensListedApart) {
-      Key key = scorer_.words_[first];
-      for (const Key word : scorer_.words_.subspan(first + 1, family)) key = phrase_key(key, word);
-      if (const auto [entry, is_new] = late_entries_.try_emplace(key, evidence_.size()); !is_new) {
-        evidence_[entry->second].weight += lead;
+    if (position >= kTokensListedApart) {
+      const std::span<const Key> words = scorer_.words_.subspan(position, family + 1);
+      const Key key = std::accumulate(words.begin() + 1, words.end(), words[0], phrase_key);
+      if (const auto [entry, is_new] = late_parts_.try_emplace(key, parts_.size()); !is_new) {
+        parts_[entry->second].lead += lead;
         return;
       }
     }
-    const Tokenizer& tokenizer = scorer_.tokenizer_;
-    std::string feature(tokenizer.word(first));
-    for (std::size_t word = first + 1; word <= last; ++word)
-      (feature += ' ') += tokenizer.word(word);
-    evidence_.push_back(
-        {std::move(feature), lead, tokenizer.origin(first).begin, tokenizer.origin(last).end});
+    parts_.push_back({lead, position, family});
+  }
+
+  std::string spell(const Part& part) const {
+    if (part.family == Part::kColumn) {
+      const Schema& schema = scorer_.model_.description.schema;
+      const std::size_t category = part.position - schema.numeric.size();
+      return part.position < schema.numeric.size()
+                 ? fmt::format("{}={}", schema.numeric[part.position], row_.numbers[part.position])
+                 : fmt::format("{}={}", schema.category[category], row_.categories[category]);
+    }
+    std::string feature(scorer_.tokenizer_.word(part.position));
+    for (std::size_t word = 1; word <= part.family; ++word) {
+      (feature += ' ') += scorer_.tokenizer_.word(part.position + word);
+    }
+    return feature;
   }
 
   Scorer& scorer_;
-  std::size_t winner_;
-  std::size_t rival_;
-  std::vector<Evidence>& evidence_;
-  boost::unordered_flat_map<Key, std::size_t> late_entries_;
+  Rows row_;
+  Guess winner_{};
+  std::optional<std::uint32_t> against_;
+  std::uint32_t rival_;
+  std::vector<Part> parts_;
+  boost::unordered_flat_map<Key, std::size_t> late_parts_;
 };
 
-Explanation Scorer::explain(const Rows& row) {
-  const std::span<const double> scores = score(row, true);
-  const auto [winner, largest, sum] = softmax_of(scores);
-  Explanation explanation = model_.description.options.multi_label
-                                ? Explanation{{winner, sigmoid(largest)}, {}, 0, {}}
-                                : Explanation{{winner, 1 / sum}, runner_up(scores, winner), 0, {}};
-  const std::size_t rival = explanation.against.value_or(classes_ - 1);
-  explanation.bias = scoring_.bias[winner] - scoring_.bias[rival];
+namespace {
 
-  Explainer explainer(*this, winner, rival, explanation.evidence);
-  for (std::size_t family = 0; family < matches_.size(); ++family) explainer.add_family(family);
-  explainer.add_columns(row);
-  std::ranges::stable_sort(explanation.evidence, std::greater(),
-                           [](const Evidence& evidence) { return std::abs(evidence.weight); });
+Rows row_to_explain(const Rows& rows, std::size_t row, const Schema& schema) {
+  require_columns(rows, schema);
+  if (row >= rows.size()) throw UsageError("there is no such row to explain.");
+  return rows.slice(row, 1);
+}
+
+}  // namespace
+
+Explanation Model::explain(const Rows& rows, std::size_t row) const {
+  const Rows one = row_to_explain(rows, row, schema());
+  Explanation explanation{};
+  parts_->scorers.use(
+      [&](Scorer& scorer) { explanation = Explainer(scorer, one, true).explanation(); }, *parts_);
   return explanation;
+}
+
+std::vector<std::string> Model::reasons(const Rows& rows, std::size_t row,
+                                        std::size_t count) const {
+  const Rows one = row_to_explain(rows, row, schema());
+  std::vector<std::string> reasons;
+  parts_->scorers.use(
+      [&](Scorer& scorer) { reasons = Explainer(scorer, one, false).reasons(count); }, *parts_);
+  return reasons;
 }
 
 }  // namespace bayesift

@@ -141,13 +141,4 @@ void Model::log_probabilities(const Rows& rows, std::span<double> out,
   });
 }
 
-Explanation Model::explain(const Rows& rows, std::size_t row) const {
-  require_columns(rows, schema());
-  if (row >= rows.size()) throw UsageError("there is no such row to explain.");
-  Explanation explanation{};
-  parts_->scorers.use([&](Scorer& scorer) { explanation = scorer.explain(rows.slice(row, 1)); },
-                      *parts_);
-  return explanation;
-}
-
 }  // namespace bayesift

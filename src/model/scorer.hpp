@@ -27,20 +27,16 @@ class Scorer {
 
   /// The score of each label for the single `row`, valid until the next call: its log-probability
   /// but for a constant or, in a multi-label model, its log-odds.
-  std::span<const double> score(const Rows& row) { return score(row, false); }
+  std::span<const double> score(const Rows& row, bool with_origins = false);
 
   /// The share of the last row's words that the model knows.
   double known() const {
     return words_.empty() ? 0 : 1 - static_cast<double>(finder_.unknown_words()) / words_.size();
   }
 
-  /// In explain.cpp.
-  Explanation explain(const Rows& row);
-
  private:
-  class Explainer;
+  friend class Explainer;
 
-  std::span<const double> score(const Rows& row, bool with_origins);
   /// Leaves the text's weights in `sums_` and `factors_`.
   void add_features();
 

@@ -16,6 +16,10 @@ namespace {
 constexpr std::size_t kRowsPerBatch = 32;
 constexpr std::size_t kWordsPerLine = 16;
 
+[[gnu::always_inline]] inline RowHead head_of(const std::uint32_t* row) {
+  return {row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
+}
+
 [[gnu::always_inline]] inline void prefetch_row(std::span<const std::uint32_t> words,
                                                 std::size_t place) {
   __builtin_prefetch(words.data() + std::min(place, words.size()));
@@ -87,8 +91,7 @@ void add_weight_rows(std::span<const std::uint32_t> words, std::span<const std::
       if (i + kRowsPerBatch < values.size()) prefetch_row(words, values[i + kRowsPerBatch]);
       const std::size_t body = values[i] + kHeadWords;
       require_well_formed(body <= words.size());
-      const std::uint32_t* const row = &words[values[i]];
-      const RowHead head{row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
+      const RowHead head = head_of(&words[values[i]]);
       rarity += head.factors.rarity;
       skew += head.factors.skew;
       const std::size_t is_dense = head.cells == kDenseRow;
@@ -161,6 +164,23 @@ Term* FamilyWeights::list_bases(const FactorSums& factors, double scale, Term* t
     if (factors[factor] != 0) *terms++ = {scale * factors[factor], bases[factor].data()};
   }
   return terms;
+}
+
+double FamilyWeights::lead(std::uint32_t value, std::uint32_t winner, std::uint32_t rival) const {
+  if (weights_are_inline(classes)) return std::bit_cast<float>(value) * (1.0 * winner - rival);
+  const std::uint32_t* const row = &row_bytes.as<std::uint32_t>()[value];
+  const RowHead head = head_of(row);
+  const std::uint32_t* const body = row + kHeadWords;
+  const auto weight_of = [&](std::uint32_t c) {
+    const double base = bases[kPlain][c] + head.factors.rarity * bases[kRarity][c] +
+                        head.factors.skew * bases[kSkew][c];
+    if (head.cells == kDenseRow) return base + std::bit_cast<float>(body[c]);
+    for (std::size_t j = 0; j < 2 * std::size_t{head.cells}; j += 2) {
+      if (body[j] == c) return base + std::bit_cast<float>(body[j + 1]);
+    }
+    return base;
+  };
+  return weight_of(winner) - weight_of(rival);
 }
 
 void FamilyWeights::add(std::span<const std::uint32_t> values, double* sums) const {

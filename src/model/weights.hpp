@@ -83,6 +83,10 @@ struct FamilyWeights {
   /// Writes from `terms` on what those rows lacked, times `scale`, and returns the end.
   Term* list_bases(const FactorSums& factors, double scale, Term* terms) const;
 
+  /// The whole weight behind a `value` that add_rows has taken, for one class less that for
+  /// another.
+  double lead(std::uint32_t value, std::uint32_t winner, std::uint32_t rival) const;
+
   /// Adds the whole weights.
   void add(std::span<const std::uint32_t> values, double* sums) const;
 };

@@ -62,15 +62,12 @@ FoldedText::FoldedText(const TextOptions& options)
   if (turkish_) rules_.stops[2] = 'I';
 }
 
-void FoldedText::assign(std::string_view text, std::vector<std::uint32_t>* sources) {
+void FoldedText::assign(std::string_view text, Sources* sources) {
   text_ = text;
   at_ = size_ = 0;
   emoji_end_ = joiner_end_ = flag_half_end_ = kNowhere;
   sources_ = sources;
-  if (sources_ != nullptr) {
-    sources_->clear();
-    sources_->reserve(text.size() + 1);
-  }
+  if (sources_ != nullptr) sources_->resize(0);
   reserve(0);
 
   if (tokens_ == Tokens::given) take_given_tokens();
@@ -85,7 +82,7 @@ void FoldedText::assign(std::string_view text, std::vector<std::uint32_t>* sourc
     if (at_ == before) take_any_character(markup);
   }
   std::fill_n(roles_.data() + size_, kPadding, Role::gap);
-  if (sources_ != nullptr) sources_->push_back(text.size());
+  if (sources_ != nullptr) sources_->append(text.size(), 1);
 }
 
 void FoldedText::take_given_tokens() {
@@ -93,16 +90,13 @@ void FoldedText::take_given_tokens() {
   std::ranges::transform(text_, roles_.data(), [](char byte) {
     return byte == kGivenSeparator ? Role::gap : Role::word;
   });
-  if (sources_ == nullptr) return;
-  for (std::size_t at = 0; at < size_; ++at) sources_->push_back(at);
+  if (sources_ != nullptr) sources_->append(0, size_);
 }
 
 void FoldedText::take_plain_ascii() {
   const std::size_t count =
       fold_plain_ascii(text_.substr(at_), rules_, bytes_.data() + size_, roles_.data() + size_);
-  if (sources_ != nullptr) {
-    for (std::size_t byte = 0; byte < count; ++byte) sources_->push_back(at_ + byte);
-  }
+  if (sources_ != nullptr) sources_->append(at_, count);
   at_ += count;
   size_ += count;
 }
@@ -157,7 +151,19 @@ void FoldedText::take_any_character(MarkupReader& markup) {
   } else {
     put(turkish_ && character == kCapitalDottedI ? 'i' : character, begin);
   }
-  if (sources_ != nullptr) sources_->resize(size_, begin);
+  if (sources_ != nullptr) note_source(begin);
+}
+
+// The bytes that have no source yet came from `text_[begin, at_)`.
+void FoldedText::note_source(std::size_t begin) {
+  const std::size_t count = size_ - sources_->size();
+  const bool is_one_character =
+      count != 0 && count == 1U + U8_COUNT_TRAIL_BYTES_UNSAFE(bytes_[sources_->size()]);
+  if (is_one_character && count <= at_ - begin) {
+    sources_->append(begin, count);
+  } else {
+    sources_->resize(size_, begin);
+  }
 }
 
 // Folds and appends the character that `text_[begin, at_)` stands for.
@@ -195,7 +201,7 @@ bool FoldedText::recompose(const Character& next) {
   size_ = start;
   for_each_character(composed, [&](CodePoint part) { put_folded(characters_[part]); });
   if (sources_ != nullptr && sources_->size() > start) {
-    const std::uint32_t source = (*sources_)[start];
+    const std::size_t source = (*sources_)[start];
     sources_->resize(start);
     sources_->resize(size_, source);
   }

@@ -4,13 +4,13 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "base/memory.hpp"
 #include "bayesift/text.hpp"
 #include "text/characters.hpp"
 #include "text/html.hpp"
 #include "text/roles.hpp"
+#include "text/sources.hpp"
 
 namespace bayesift {
 
@@ -20,9 +20,10 @@ class FoldedText {
  public:
   explicit FoldedText(const TextOptions& options);
 
-  /// If `sources` is not null, it gets the offset in `text` of the character behind each folded
-  /// byte, and last the size of `text`. Throws DataError if offsets would pass 32 bits.
-  void assign(std::string_view text, std::vector<std::uint32_t>* sources);
+  /// If `sources` is not null, it gets for the first byte of each folded character the offset in
+  /// `text` of the character behind it, and last the size of `text`. Throws DataError if offsets
+  /// would pass 32 bits.
+  void assign(std::string_view text, Sources* sources);
 
   std::string_view bytes() const { return {bytes_.data(), size_}; }
   std::span<Role> roles() { return {roles_.data(), size_}; }
@@ -36,6 +37,7 @@ class FoldedText {
   void take_simple_characters();
   void take_any_character(MarkupReader& markup);
 
+  void note_source(std::size_t begin);
   void put(CodePoint character, std::size_t begin);
   bool recompose(const Character& next);
   void put_folded(const Character& character);
@@ -52,7 +54,7 @@ class FoldedText {
 
   std::string_view text_;
   std::size_t at_ = 0;
-  std::vector<std::uint32_t>* sources_ = nullptr;
+  Sources* sources_ = nullptr;
 
   Buffer<char> bytes_;
   Buffer<Role> roles_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "text/urls.hpp"
 #include "text/vector_scan.hpp"
@@ -39,6 +40,19 @@ Key padded_word_key(const char* word, std::size_t size) {
   return short_word_key(low & kWordBits[size][0], high & kWordBits[size][1], size);
 }
 
+/// A long text's tokens are counted roughly, as room for one a byte would be eight times its size.
+std::size_t most_tokens(std::span<const Role> roles) {
+  constexpr std::size_t kLongText = 1 << 20;
+  if (roles.size() < kLongText) return roles.size();
+  std::uint32_t starts = 1;
+  for (std::size_t at = 1; at < roles.size(); ++at) {
+    const bool goes_on = ((roles[at] == Role::tail) & (roles[at - 1] != Role::gap)) |
+                         ((roles[at] == Role::word) & (roles[at - 1] == Role::word));
+    starts += (roles[at] != Role::gap) & !goes_on;
+  }
+  return starts;
+}
+
 }  // namespace
 
 Splitter::Splitter(const TextOptions& options)
@@ -56,7 +70,7 @@ std::span<const Key> Splitter::split(std::string_view text, bool with_origins) {
   folded_.assign(text, with_origins ? &sources_ : nullptr);
   const std::span<Role> roles = folded_.roles();
   if (strip_urls_) blank_urls(folded_.bytes(), roles);
-  const std::size_t room = roles.size() + kScanBlock;
+  const std::size_t room = most_tokens(roles) + kScanBlock;
   std::size_t count =
       find_tokens(roles.data(), roles.size(), at_least(begins_, room), at_least(ends_, room));
   if (drops_single_characters_) count = drop_single_characters(count);
@@ -66,9 +80,10 @@ std::span<const Key> Splitter::split(std::string_view text, bool with_origins) {
 
 TextRange Splitter::origin(std::size_t token) const {
   // One character may fold to several tokens; each of them gets all of it.
-  const auto last = sources_.begin() + ends_[token] - 1;
-  const auto next = std::find_if(last, sources_.end(), [&](auto source) { return source > *last; });
-  return {sources_[begins_[token]], *next};
+  std::size_t next = ends_[token];
+  const std::size_t last_source = sources_[next - 1];
+  while (sources_[next] == last_source) ++next;
+  return {sources_[begins_[token]], sources_[next]};
 }
 
 std::size_t Splitter::drop_single_characters(std::size_t count) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "base/memory.hpp"
 #include "bayesift/text.hpp"
@@ -38,7 +37,7 @@ class Splitter {
   bool drops_single_characters_;
   StopWords stop_words_;
   FoldedText folded_;
-  std::vector<std::uint32_t> sources_;
+  Sources sources_;
   Buffer<std::uint32_t> begins_;
   Buffer<std::uint32_t> ends_;
   Buffer<Key> keys_;

@@ -1,5 +1,6 @@
 #include "text/tokenizer.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "text/splitter.hpp"
@@ -44,19 +45,25 @@ std::string_view Tokenizer::word(std::size_t token) const { return state_->word(
 TextRange Tokenizer::origin(std::size_t token) const { return state_->origin(token); }
 
 void tokenize(std::span<const std::string_view> texts, const TextOptions& options,
-              const std::function<void(std::span<const std::string_view>)>& visit) {
+              const VisitTokens& visit) {
+  constexpr std::size_t kMostAtOnce = 1 << 16;
   Tokenizer tokenizer(options);
   std::vector<std::string_view> words;
   for (const std::string_view text : texts) {
-    words.resize(tokenizer.scan(text).size());
-    for (std::size_t token = 0; token < words.size(); ++token) words[token] = tokenizer.word(token);
-    visit(words);
+    const std::size_t count = tokenizer.scan(text).size();
+    std::size_t token = 0;
+    do {
+      words.resize(std::min(count - token, kMostAtOnce));
+      for (std::string_view& word : words) word = tokenizer.word(token++);
+      visit(words, token == count);
+    } while (token < count);
   }
 }
 
 std::vector<std::string> tokenize(std::string_view text, const TextOptions& options) {
   std::vector<std::string> tokens;
-  tokenize({&text, 1}, options, [&](auto words) { tokens.assign(words.begin(), words.end()); });
+  tokenize({&text, 1}, options,
+           [&](auto words, bool) { tokens.insert(tokens.end(), words.begin(), words.end()); });
   return tokens;
 }
 

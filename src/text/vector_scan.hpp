@@ -17,7 +17,7 @@ std::size_t fold_plain_ascii(std::string_view text, const AsciiRules& rules, cha
                              Role* roles);
 
 /// Writes where each token of `size` roles begins and ends, and returns their number. More than a
-/// block of gaps must follow the roles, and each output needs room for a block more than `size`.
+/// block of gaps must follow the roles, and each output needs room for a block more than that.
 std::size_t find_tokens(const Role* roles, std::size_t size, std::uint32_t* begins,
                         std::uint32_t* ends);
 

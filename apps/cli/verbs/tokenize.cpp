@@ -10,6 +10,14 @@ namespace {
 /// Of the batch that this thread has, until its turn to be printed comes.
 thread_local std::string lines;
 
+void add_json(std::span<const std::string_view> tokens, bool are_last) {
+  append_tokens_json(lines, tokens, are_last);
+}
+
+void add_plain(std::span<const std::string_view> tokens, bool are_last) {
+  (lines += printable(joined(tokens, " "))) += are_last ? '\n' : ' ';
+}
+
 class Tokenize : public Verb {
  public:
   Syntax syntax() override {
@@ -38,9 +46,7 @@ class Tokenize : public Verb {
     Reader reader = data_.open_for_predicting(schema, console);
     const auto tokenize_batch = [&](const Batch& batch) {
       lines.clear();
-      tokenize(batch.rows.texts, options, [&](std::span<const std::string_view> tokens) {
-        lines += console.json() ? tokens_json(tokens) : printable(joined(tokens, " ")) + '\n';
-      });
+      tokenize(batch.rows.texts, options, console.json() ? add_json : add_plain);
     };
     reader.read(
         tokenize_batch, [&](const Batch&) { console.print(lines); }, console.execution(false));

@@ -56,17 +56,6 @@ void append_json_members(std::string& out, const Model& model, const Prediction&
 namespace io {
 namespace {
 
-/// The features that speak most for a row's class, the strongest first, each once.
-std::vector<std::string> reasons_for(const RowPlan& plan, const Batch& batch, std::size_t row) {
-  std::vector<std::string> reasons;
-  for (Evidence& evidence : plan.model.explain(batch.rows, row).evidence) {
-    if (reasons.size() == plan.output.reasons) break;
-    if (evidence.weight <= 0 || std::ranges::count(reasons, evidence.feature) > 0) continue;
-    reasons.push_back(std::move(evidence.feature));
-  }
-  return reasons;
-}
-
 /// The kept columns' names. One that an `added` column has too makes way for it.
 std::vector<std::string> names_beside(const RowPlan& plan, const std::vector<std::string>& added) {
   std::vector<std::string> names = plan.kept_names;
@@ -113,7 +102,8 @@ class DelimitedFormat final : public RowFormat {
     }
     if (plan_.output.reasons > 0) {
       std::string cell;
-      append_joined(cell, reasons_for(plan_, batch, row), " | ", [&](auto& one) { cell += one; });
+      append_joined(cell, plan_.model.reasons(batch.rows, row, plan_.output.reasons), " | ",
+                    [&](auto& one) { cell += one; });
       add_text(out, cell);
     }
     out.back() = '\n';
@@ -188,7 +178,7 @@ class JsonLinesFormat final : public RowFormat {
     append_json_members(out, plan_.model, prediction, plan_.top > 0);
     if (plan_.output.reasons > 0) {
       out += R"(,"reasons":[)";
-      append_joined(out, reasons_for(plan_, batch, row), ",",
+      append_joined(out, plan_.model.reasons(batch.rows, row, plan_.output.reasons), ",",
                     [&](const std::string& reason) { append_json_string(out, reason); });
       out += ']';
     }

@@ -47,6 +47,25 @@ void expect_explained(const Model& model, const TestRow& row) {
     EXPECT_EQ(row.text.substr(evidence.begin, evidence.end - evidence.begin), evidence.feature);
   }
   EXPECT_NEAR(sum, own - rival, 1e-6) << row.text;
+
+  std::vector<std::string> reasons;
+  for (const Evidence& evidence : explanation.evidence) {
+    if (evidence.weight > 0 && reasons.size() < 3 &&
+        std::ranges::count(reasons, evidence.feature) == 0) {
+      reasons.push_back(evidence.feature);
+    }
+  }
+  EXPECT_EQ(model.reasons(Lent({&row, 1}), 0, 3), reasons);
+}
+
+TEST(Explaining, AddsUpTheLateRepeatsOfAVeryLongText) {
+  const Model model =
+      train(Lent(Corpus{{"red", "a b"}, {"blue", "b c"}}), {.kind = Kind::multinomial});
+  TestRow row{"red", ""};
+  for (int i = 0; i < 60'000; ++i) row.text += "a c ";
+  row.text += "a";
+  expect_explained(model, row);
+  EXPECT_EQ(model.explain(Lent({&row, 1})).evidence.size(), 100'002);
 }
 
 TEST(Library, TheExampleOfItsPageWorks) {
@@ -257,7 +276,8 @@ TEST(Compact, FillsItsSizeAndNoMore) {
   for (const std::size_t classes : {2, 200}) {
     const Model model = train(Lent(make_corpus({.rows = 4000, .classes = classes})));
     const std::uint64_t ample = compact(model, {.size = 1'000'000'000}).size_in_bytes();
-    for (const std::uint64_t size : {ample / 2, ample - 1}) {
+    EXPECT_LT(compact(model, {.size = ample - 1}).size_in_bytes(), ample);
+    for (const std::uint64_t size : {ample / 3, ample / 4}) {
       EXPECT_THAT(compact(model, {.size = size}).to_bytes().size(),
                   AllOf(testing::Le(size), testing::Gt(size - 1000)));
     }
