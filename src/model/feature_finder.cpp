@@ -58,6 +58,7 @@ FeatureFinder::FeatureFinder(const Options& options, Contents contents,
 std::span<const Matches> FeatureFinder::find(std::span<const Key> words) {
   for (Search& search : searches_) {
     search.matcher.clear();
+    if (!distinct_) search.matcher.reserve(words.size());
     search.missing.clear();
   }
   std::ranges::fill(matches_, Matches{});

@@ -6,30 +6,6 @@
 
 #include "base/simd.hpp"
 
-#ifndef BAYESIFT_FEATURE_INDEX_ONCE
-#define BAYESIFT_FEATURE_INDEX_ONCE
-namespace bayesift {
-namespace {
-
-/// Room after each list, for whole vectors.
-constexpr std::size_t kSpare = 16;
-/// A key's place is its bucket times this, plus its slot, or plus Bucket::kSlots if it has none.
-constexpr std::uint32_t kBucketWords = sizeof(Bucket) / sizeof(std::uint32_t);
-
-const std::uint32_t* words_of(FeatureIndex index) {
-  return reinterpret_cast<const std::uint32_t*>(index.data());
-}
-
-struct Placed {
-  std::span<const std::uint32_t> places;
-  std::span<const std::uint32_t> positions;
-  std::span<const std::uint32_t> missing;
-};
-
-}  // namespace
-}  // namespace bayesift
-#endif
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "model/feature_index.cpp"
 #include <hwy/foreach_target.h>
@@ -39,6 +15,9 @@ HWY_BEFORE_NAMESPACE();
 namespace bayesift::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+// A key's place is its bucket times Bucket::kWords, plus its slot, or plus Bucket::kSlots if it has
+// none.
 
 /// The slot of `bucket` that holds `key`, or Bucket::kSlots.
 HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
@@ -63,7 +42,7 @@ HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
 HWY_INLINE std::size_t keep_if(bool found, std::span<const std::uint32_t> places,
                                const std::uint32_t* items, std::uint32_t* kept) {
   // Without an instruction for it, Highway compresses through a table that GCC copies at each use.
-  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? kSpare : 1> d;
+  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? Matcher::kSpare : 1> d;
   const auto no_slot = hn::Set(d, Bucket::kSlots);
   auto here = hn::Iota(d, 0);
   std::size_t count = 0;
@@ -86,11 +65,11 @@ HWY_INLINE void place_keys(FeatureIndex index, std::span<const Key> keys,
                            std::uint32_t* HWY_RESTRICT waiting) {
   constexpr std::size_t kAhead = 96;
   const auto go_to = [&](std::size_t i, std::size_t bucket) {
-    places[i] = bucket * kBucketWords;
+    places[i] = bucket * Bucket::kWords;
     __builtin_prefetch(&index[bucket]);
   };
   const auto bucket_of = [&](std::size_t i) -> const Bucket& {
-    return *reinterpret_cast<const Bucket*>(words_of(index) + (places[i] & -kBucketWords));
+    return index[places[i] / Bucket::kWords];
   };
   const auto go_home = [&](std::size_t i) { go_to(i, home_bucket(keys[i], index.size())); };
   const auto search = [&](std::size_t i) HWY_ATTR { places[i] += slot_of(bucket_of(i), keys[i]); };
@@ -108,19 +87,21 @@ HWY_INLINE void place_keys(FeatureIndex index, std::span<const Key> keys,
     for (const std::uint32_t i : std::span(waiting, std::exchange(count, 0))) {
       waiting[count] = i;
       count +=
-          (places[i] % kBucketWords == Bucket::kSlots) & bucket_of(i).may_have_passed_on(keys[i]);
+          (places[i] % Bucket::kWords == Bucket::kSlots) & bucket_of(i).may_have_passed_on(keys[i]);
     }
     for (const std::uint32_t i : std::span(waiting, count)) {
-      const std::size_t next = places[i] / kBucketWords + 1;
+      const std::size_t next = places[i] / Bucket::kWords + 1;
       go_to(i, next == index.size() ? 0 : next);
     }
     for (const std::uint32_t i : std::span(waiting, count)) search(i);
   }
 }
 
-/// `lists` has room for four lists of the keys.
-Placed place_and_sort_out(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists) {
-  const auto list = [&](std::size_t number) { return lists + number * (keys.size() + kSpare); };
+/// The matches, repeats too, with places for values. `lists` has room for four lists of the keys.
+Matches match_places(FeatureIndex index, std::span<const Key> keys, std::uint32_t* lists) {
+  const auto list = [&](std::size_t number) {
+    return lists + number * (keys.size() + Matcher::kSpare);
+  };
   place_keys(index, keys, list(0), list(1));
   const std::span<const std::uint32_t> places(list(0), keys.size());
   return {{list(1), keep_if(true, places, places.data(), list(1))},
@@ -176,6 +157,11 @@ SharedBytes IndexBuilder::relabel(std::span<const std::uint32_t> values) && {
   return SharedBytes::of(std::move(buckets_));
 }
 
+void Matcher::reserve(std::size_t matches) {
+  at_least(values_, matches);
+  at_least(positions_, matches);
+}
+
 void Matcher::clear() {
   std::uint8_t* const seen = seen_.data();
   for (const std::uint32_t bucket : std::span(seen_buckets_.data(), std::exchange(distinct_, 0))) {
@@ -185,10 +171,11 @@ void Matcher::clear() {
 }
 
 Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinct) {
-  const Placed placed = BAYESIFT_DISPATCH(place_and_sort_out)(
-      index, keys, at_least(lists_, 4 * (keys.size() + kSpare)));
-  const std::uint32_t* const slot_values = words_of(index) + Bucket::kSlots;
-  const std::size_t room = found_ + placed.places.size();
+  const auto [places, from, missing] = BAYESIFT_DISPATCH(match_places)(
+      index, keys, at_least(lists_, 4 * (keys.size() + Matcher::kSpare)));
+  const std::uint32_t* const slot_values =
+      reinterpret_cast<const std::uint32_t*>(index.data()) + Bucket::kSlots;
+  const std::size_t room = found_ + places.size();
   std::uint32_t* const values = at_least(values_, room);
   std::uint32_t* const positions = at_least(positions_, room);
   const std::uint32_t first = std::exchange(searched_, searched_ + keys.size());
@@ -197,24 +184,24 @@ Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinc
     if (seen_.size() < index.size()) seen_.resize(index.size(), 0);
     std::uint8_t* const seen = seen_.data();
     std::uint32_t* const buckets = at_least(seen_buckets_, room);
-    for (std::size_t i = 0; i < placed.places.size(); ++i) {
-      const std::uint32_t place = placed.places[i];
-      const unsigned before = seen[place / kBucketWords];
-      seen[place / kBucketWords] = before | 1U << place % kBucketWords;
-      buckets[found] = place / kBucketWords;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const std::uint32_t place = places[i];
+      const unsigned before = seen[place / Bucket::kWords];
+      seen[place / Bucket::kWords] = before | 1U << place % Bucket::kWords;
+      buckets[found] = place / Bucket::kWords;
       values[found] = slot_values[place];
-      positions[found] = first + placed.positions[i];
-      found += ~before >> place % kBucketWords & 1;
+      positions[found] = first + from[i];
+      found += ~before >> place % Bucket::kWords & 1;
     }
     distinct_ = found;
   } else {
-    for (std::size_t i = 0; i < placed.places.size(); ++i, ++found) {
-      values[found] = slot_values[placed.places[i]];
-      positions[found] = first + placed.positions[i];
+    for (std::size_t i = 0; i < places.size(); ++i, ++found) {
+      values[found] = slot_values[places[i]];
+      positions[found] = first + from[i];
     }
   }
   found_ = found;
-  return {{values, found}, {positions, found}, placed.missing};
+  return {{values, found}, {positions, found}, missing};
 }
 
 }  // namespace bayesift

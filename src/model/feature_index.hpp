@@ -15,6 +15,7 @@ namespace bayesift {
 /// fits the cache. A key whose home is full goes to the next bucket with room.
 struct alignas(64) Bucket {
   static constexpr unsigned kSlots = 7;
+  static constexpr unsigned kWords = 16;
 
   static std::uint32_t low_part(Key key) { return std::max(static_cast<std::uint32_t>(key), 1U); }
   static std::uint8_t high_part(Key key) { return key >> 32; }
@@ -69,6 +70,9 @@ struct Matches {
 /// Searches indexes. One for each thread: what it returns is valid until the next search.
 class Matcher {
  public:
+  /// Room after each list, for whole vectors.
+  static constexpr std::size_t kSpare = 16;
+
   /// With `distinct`, a key that comes again is found only the first time.
   Matches match(FeatureIndex index, std::span<const Key> keys, bool distinct) {
     clear();
@@ -79,6 +83,8 @@ class Matcher {
   /// `missing` of its own keys, counted from the first of them.
   void clear();
   Matches add(FeatureIndex index, std::span<const Key> keys, bool distinct);
+  /// Makes room for so many matches at once, which takes less memory than growing to it.
+  void reserve(std::size_t matches);
 
  private:
   Buffer<std::uint32_t> lists_;

@@ -8,32 +8,24 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#ifndef BAYESIFT_WEIGHTS_ONCE
-#define BAYESIFT_WEIGHTS_ONCE
-namespace bayesift {
-namespace {
-
-constexpr std::size_t kRowsPerBatch = 32;
-constexpr std::size_t kWordsPerLine = 16;
-
-[[gnu::always_inline]] inline RowHead head_of(const std::uint32_t* row) {
-  return {row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
-}
-
-[[gnu::always_inline]] inline void prefetch_row(std::span<const std::uint32_t> words,
-                                                std::size_t place) {
-  __builtin_prefetch(words.data() + std::min(place, words.size()));
-  __builtin_prefetch(words.data() + std::min(place + kWordsPerLine, words.size()));
-}
-
-}  // namespace
-}  // namespace bayesift
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace bayesift::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t kRowsPerBatch = 32;
+constexpr std::size_t kWordsPerLine = 16;
+
+HWY_INLINE void prefetch_row(std::span<const std::uint32_t> words, std::size_t place) {
+  __builtin_prefetch(words.data() + std::min(place, words.size()));
+  __builtin_prefetch(words.data() + std::min(place + kWordsPerLine, words.size()));
+}
+
+void prefetch_batch(std::span<const std::uint32_t> words, std::span<const std::uint32_t> values) {
+  for (const std::size_t value : values.first(std::min(values.size(), kRowsPerBatch))) {
+    prefetch_row(words, value);
+  }
+}
 
 // Weights are floats, and sums doubles, so that a long text does not drift.
 
@@ -143,9 +135,7 @@ namespace bayesift {
 
 void FamilyWeights::prefetch(std::span<const std::uint32_t> values) const {
   if (weights_are_inline(classes)) return;
-  for (const std::size_t value : values.first(std::min(values.size(), kRowsPerBatch))) {
-    prefetch_row(row_bytes.as<std::uint32_t>(), value);
-  }
+  BAYESIFT_DISPATCH(prefetch_batch)(row_bytes.as<std::uint32_t>(), values);
 }
 
 void FamilyWeights::add_rows(std::span<const std::uint32_t> values, double* sums,

@@ -44,6 +44,10 @@ struct RowHead {
 };
 inline constexpr std::size_t kHeadWords = sizeof(RowHead) / sizeof(std::uint32_t);
 
+inline RowHead head_of(const std::uint32_t* row) {
+  return {row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
+}
+
 /// With up to two classes a feature has one weight, the second class's lead, and it stands in the
 /// index itself. With more, the index holds the place of its row, counted in 32-bit words.
 constexpr bool weights_are_inline(std::size_t classes) { return classes <= 2; }

@@ -105,15 +105,15 @@ std::string weight_table(const Explanation& explanation, std::size_t top) {
 std::string explanation_view(const Model& model, std::string_view text,
                              const Explanation& explanation, std::size_t top, bool colour) {
   const std::string label = printable(model.classes()[explanation.prediction.class_index].label);
-  std::string view;
-  if (!text.empty())
-    view = (colour ? coloured(text, explanation.evidence) : printable(text)) + "\n\n";
+  std::string view = colour ? coloured(text, explanation.evidence) : printable(text);
+  if (!text.empty()) view += "\n\n";
   view += fmt::format("{}, {} sure", label, percent(explanation.prediction.probability, 1));
   if (explanation.evidence.empty()) return view + ". The model knows none of these words.\n";
   const std::string rival =
       explanation.against ? printable(model.classes()[*explanation.against].label) : "its absence";
-  return fmt::format("{}. Plus speaks for {}, minus for {}:\n{}", view, label, rival,
-                     weight_table(explanation, top));
+  view += fmt::format(". Plus speaks for {}, minus for {}:\n{}", label, rival,
+                      weight_table(explanation, top));
+  return view;
 }
 
 }  // namespace bayesift::cli
