@@ -81,7 +81,7 @@ class alignas(64) CandidateLister {
   Matcher matcher_;
   Buffer<Candidate> allowed_;
   Buffer<Key> keys_;
-  Buffer<Candidate*> keyed_;
+  std::vector<Candidate*> keyed_;
 };
 
 /// The numbers below `count`, by ascending 32-bit `key_of` and then in order.
@@ -143,7 +143,7 @@ Ranking rank_features(const ModelParts& model, const CountTable& table,
     if (!listers[worker]) listers[worker].emplace(model, table, discretion);
     parts[task] = listers[worker]->list(shards[task]);
   });
-  Buffer<const Candidate*> all;
+  std::vector<const Candidate*> all;
   for (const Buffer<Candidate>& part : parts) {
     for (const Candidate& feature : part) all.push_back(&feature);
   }
