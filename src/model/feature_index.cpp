@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/set_bits.hpp"
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -37,12 +38,23 @@ HWY_INLINE unsigned slot_of(const Bucket& bucket, Key key) {
   return std::countr_zero(equal);
 }
 
+/// Without an instruction for it, Highway compresses through a table that GCC copies at each use.
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> compress(Tag d, hn::Vec<Tag> items, hn::Mask<Tag> stays) {
+  if constexpr (HWY_TARGET <= HWY_AVX3) {
+    return hn::Compress(items, stays);
+  } else {
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(d, stays, bits);
+    return hn::TableLookupLanes(items, hn::SetTableIndices(d, kSetBits[bits[0]].data()));
+  }
+}
+
 /// Copies to `kept` each `items[i]` whose `places[i]` is a key's (or with `!found`, is not), and
 /// returns their number. Without `items`, it copies `i`.
 HWY_INLINE std::size_t keep_if(bool found, std::span<const std::uint32_t> places,
                                const std::uint32_t* items, std::uint32_t* kept) {
-  // Without an instruction for it, Highway compresses through a table that GCC copies at each use.
-  const hn::CappedTag<std::uint32_t, HWY_TARGET <= HWY_AVX3 ? Matcher::kSpare : 1> d;
+  const hn::CappedTag<std::uint32_t, Matcher::kSpare> d;
   const auto no_slot = hn::Set(d, Bucket::kSlots);
   auto here = hn::Iota(d, 0);
   std::size_t count = 0;
@@ -50,7 +62,7 @@ HWY_INLINE std::size_t keep_if(bool found, std::span<const std::uint32_t> places
     const auto is_missing = hn::Eq(hn::And(hn::LoadU(d, &places[i]), no_slot), no_slot);
     const auto stays =
         hn::And(found ? hn::Not(is_missing) : is_missing, hn::FirstN(d, places.size() - i));
-    hn::StoreU(hn::Compress(items != nullptr ? hn::LoadU(d, items + i) : here, stays), d,
+    hn::StoreU(compress(d, items != nullptr ? hn::LoadU(d, items + i) : here, stays), d,
                kept + count);
     count += hn::CountTrue(d, stays);
     here = hn::Add(here, hn::Set(d, hn::Lanes(d)));

@@ -1,8 +1,8 @@
 #include "text/vector_scan.hpp"
 
-#include <array>
 #include <cstring>
 
+#include "base/set_bits.hpp"
 #include "base/simd.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -93,18 +93,6 @@ HWY_INLINE std::uint64_t having(Role role, const Role* block) {
   }
   return bits;
 }
-
-/// For each byte, the places of its set bits.
-alignas(32) constexpr auto kSetBits = [] {
-  std::array<std::array<std::uint32_t, 8>, 256> table{};
-  for (std::uint32_t byte = 0; byte < table.size(); ++byte) {
-    std::size_t count = 0;
-    for (std::uint32_t place = 0; place < 8; ++place) {
-      if ((byte >> place & 1) != 0) table[byte][count++] = place;
-    }
-  }
-  return table;
-}();
 
 /// Appends the place of each set bit. Writing eight at a time, past the end, needs no branch.
 HWY_INLINE std::uint32_t* append_places(std::uint64_t bits, std::uint32_t base, std::uint32_t* to) {
