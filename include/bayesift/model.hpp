@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bayesift/class_count.hpp"
 #include "bayesift/execution.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/predictions.hpp"
@@ -37,12 +38,6 @@ struct Estimate {
 struct TellingFeature {
   std::string feature;
   double score;
-};
-
-/// How often a feature occurs in a class.
-struct ClassCount {
-  std::uint32_t class_index;
-  double count;
 };
 
 class ModelParts;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "bayesift/model.hpp"
+#include "bayesift/class_count.hpp"
 
 namespace bayesift {
 

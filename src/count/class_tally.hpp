@@ -11,7 +11,7 @@
 
 #include "base/bytes.hpp"
 #include "base/string_map.hpp"
-#include "bayesift/model.hpp"
+#include "bayesift/class_count.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
 #include "count/labels.hpp"

@@ -1,6 +1,7 @@
 #include "count/counts.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/parallel.hpp"
 #include "count/record_merger.hpp"
@@ -14,6 +15,7 @@ void place_words(MergePlan& plan, const Execution& execution) {
   std::vector<const WordList*> lists;
   for (const MergePlan::Source& source : plan.sources) lists.push_back(&source.table->words());
   plan.words = unite(lists);
+  plan.word_count = plan.words.size();
   parallel_for(execution, "counting", lists.size(), [&](std::size_t task, unsigned) {
     plan.sources[task].places = places_in(plan.words, *lists[task]);
   });
@@ -38,36 +40,45 @@ void find_words_that_go(MergePlan& plan) {
   }
 }
 
-CountTable merge_tables(MergePlan plan, std::size_t classes, const MemoryAllowance& allowance,
-                        const Execution& execution) {
-  place_words(plan, execution);
-  find_words_that_go(plan);
-  Buffer<std::size_t> bytes(plan.words.size(), CountTable::kWorkOfWord);
+/// Shards of the words that stay, whose places in the plan `places` gives.
+std::vector<Shard> cut_words(const MergePlan& plan, std::span<const std::uint32_t> places) {
+  Buffer<std::size_t> bytes(plan.word_count, CountTable::kWorkOfWord);
   for (const MergePlan::Source& source : plan.sources) {
     for (std::size_t word = 0; word < source.places.size(); ++word) {
       bytes[source.places[word]] += source.table->record(word).size();
     }
   }
-  WordList words(plan.words.size(), plan.words.spelling_bytes());
-  Buffer<std::uint32_t> places;
-  for (std::size_t place = 0; place < plan.words.size(); ++place) {
-    if (!plan.numbers.empty() && plan.numbers[place] == 0) continue;
-    words.add(plan.words.keys()[place], plan.words.spelling(place));
-    places.push_back(place);
-  }
+  return cut_shards(places.size(), kShardBytesPerSource * plan.sources.size(),
+                    [&](std::size_t word) { return bytes[places[word]]; });
+}
 
-  const auto shards = cut_shards(places.size(), kShardBytesPerSource * plan.sources.size(),
-                                 [&](std::size_t word) { return bytes[places[word]]; });
+WordList words_at(const WordList& all, std::span<const std::uint32_t> places) {
+  WordList words(places.size(), all.spelling_bytes());
+  for (const std::uint32_t place : places) words.add(all.keys()[place], all.spelling(place));
+  return words;
+}
+
+CountTable merge_tables(MergePlan plan, std::size_t classes, const MemoryAllowance& allowance,
+                        const Execution& execution) {
+  place_words(plan, execution);
+  find_words_that_go(plan);
+  Buffer<std::uint32_t> places(plan.word_count);
+  std::iota(places.begin(), places.end(), 0);
+  const bool some_may_go = !plan.numbers.empty();
+  if (some_may_go) std::erase_if(places, [&](auto place) { return plan.numbers[place] == 0; });
+
+  const std::vector<Shard> shards = cut_words(plan, places);
   std::vector<std::unique_ptr<RecordMerger>> mergers(worker_count(execution));
   const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer) {
     std::unique_ptr<RecordMerger>& merger = mergers[worker];
     if (!merger) merger = RecordMerger::of(plan);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       writer.word(merger->open(places[word]));
-      if (plan.longest_phrase > 1) merger->merge_phrases(&writer);
+      merger->merge_phrases(&writer);
       writer.end_record();
     }
   };
+  WordList words = some_may_go ? words_at(plan.words, places) : std::move(plan.words);
   return {classes, std::move(words), shards, write, allowance, execution};
 }
 

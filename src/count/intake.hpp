@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "base/memory.hpp"
+#include "base/bytes.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
-#include "count/counts.hpp"
+#include "count/class_tally.hpp"
 #include "count/key_numbers.hpp"
 #include "count/word_counts.hpp"
 #include "text/tokenizer.hpp"
@@ -53,14 +53,14 @@ struct Intake {
 
   std::string_view spelling(std::uint32_t word) const {
     return spellings.view().substr(spelling_starts[word],
-                                              spelling_starts[word + 1] - spelling_starts[word]);
+                                   spelling_starts[word + 1] - spelling_starts[word]);
   }
 
   /// Whether counting it would take as much memory as it may.
   bool is_full(const Options& options) const;
 
-  /// Counts the rows on this thread, and starts afresh in the same large buffers.
-  Counts count_and_restart(const Options& options, const MemoryAllowance& allowance);
+  /// Starts afresh, in the same large buffers.
+  void restart();
 
   KeyNumbers words;
   ByteWriter spellings;
@@ -86,9 +86,5 @@ struct Intake {
   std::vector<std::uint64_t> last_row_of_word_;
   std::uint64_t row_stamp_ = 0;
 };
-
-/// Counts the rows of `intakes`, which are of no further use afterwards.
-Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
-                     const MemoryAllowance& allowance, const Execution& execution);
 
 }  // namespace bayesift

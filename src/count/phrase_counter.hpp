@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "count/count_table.hpp"
 #include "count/intake.hpp"
 
 namespace bayesift {

@@ -9,7 +9,7 @@
 #include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 #include "count/class_tally.hpp"
-#include "count/phrase_layout.hpp"
+#include "count/merge_cursor.hpp"
 
 // Each source decodes a stretch of its record, and all that lies below the end of the shortest
 // stretch is sorted as one batch. That takes no branch that depends on which source comes next, and
@@ -20,139 +20,6 @@ namespace {
 
 constexpr std::size_t kTermsPerBatch = 1 << 13;
 constexpr std::size_t kFewestTermsPerSource = 128;
-
-constexpr unsigned kLengths = 8;
-
-/// One count of a phrase in one source, with its sign.
-struct Term {
-  std::uint32_t class_index() const { return class_and_length / kLengths; }
-  unsigned length() const { return class_and_length % kLengths; }
-
-  double count;
-  /// The last word's place in the plan, plus 1.
-  std::uint32_t word;
-  std::uint32_t class_and_length;
-};
-
-/// A term's key is its phrase, then its class, then its place in its batch.
-template <class Packed>
-struct KeyLayout {
-  KeyLayout(PhraseLayout phrase, unsigned bits_of_place)
-      : longest(phrase.longest), place_bits(bits_of_place) {
-    for (unsigned length = 2; length <= longest; ++length) {
-      shifts[length] = phrase.shift(length);
-      prefix_mask[length] = ~Packed{0} << shifts[length] << phrase.word_bits;
-    }
-  }
-
-  unsigned longest;
-  unsigned place_bits;
-  /// By the length of a phrase: where its last word starts, and the bits of the words before.
-  std::array<unsigned, kLongestPhrase + 1> shifts{};
-  std::array<Packed, kLongestPhrase + 1> prefix_mask{};
-};
-
-/// Reads one source's records in the numbering of the plan.
-template <class Packed>
-class Cursor {
- public:
-  Cursor(const MergePlan::Source& source, const KeyLayout<Packed>& layout, std::size_t quota)
-      : source_(source),
-        layout_(layout),
-        quota_(quota),
-        window_(source.table->records()),
-        reader_(window_, source.places.size(), source.class_index.size()) {}
-
-  /// Opens the record of the word at `place`, if the source has it, and visits the word's counts.
-  /// Returns whether phrases follow.
-  template <class Visit>
-  bool open(std::size_t place, Visit visit) {
-    const std::span<const std::uint32_t> places = source_.places;
-    if (place != next_place_) word_ = std::ranges::lower_bound(places, place) - places.begin();
-    next_place_ = place + 1;
-    if (word_ == places.size() || places[word_] != place) return false;
-    for (reader_.open(source_.table->record(word_++)); reader_.has_cell() && reader_.tag() == 0;) {
-      const auto [index, count] = reader_.take();
-      visit(source_.class_index[index], source_.sign * count);
-    }
-    last_ = 0;
-    size_ = 0;
-    return has_more_ = reader_.has_cell();
-  }
-
-  /// Decodes up to the quota, and returns a key that no later term is below or at.
-  Packed fill() {
-    if (has_more_ && size_ < quota_ / 2) decode();
-    return has_more_ ? last_ : ~Packed{0};
-  }
-
-  /// Moves the terms with keys up to `bound` to the end of a batch, whose size it returns.
-  std::size_t take(Packed bound, Packed* keys, Term* terms, std::size_t size) {
-    const Packed* const own = keys_.data();
-    const std::size_t taken = std::upper_bound(own, own + size_, bound) - own;
-    for (std::size_t i = 0; i < taken; ++i) keys[size + i] = own[i] | (size + i);
-    std::copy_n(terms_.data(), taken, terms + size);
-    std::copy(own + taken, own + size_, keys_.data());
-    std::copy(terms_.data() + taken, terms_.data() + size_, terms_.data());
-    size_ -= taken;
-    return size + taken;
-  }
-
-  std::size_t size() const { return size_; }
-  bool is_done() const { return size_ == 0 && !has_more_; }
-
- private:
-  [[gnu::noinline]] void decode() {
-    const std::uint32_t* const places = source_.places.data();
-    const std::uint32_t* const class_index = source_.class_index.data();
-    const double sign = source_.sign;
-    const KeyLayout<Packed> layout = layout_;
-    Packed* const keys = at_least(keys_, quota_);
-    Term* const terms = at_least(terms_, quota_);
-    RecordReader reader = reader_;
-    std::size_t size = size_;
-    // Renumbering misses the cache, so it has a loop of its own, after the prefetches.
-    for (; size < quota_ && reader.has_cell(); ++size) {
-      const unsigned length = CellFormat::length_of(reader.tag());
-      const WordNumber word = reader.last_word();
-      __builtin_prefetch(&places[word - 1]);
-      const auto [index, count] = reader.take();
-      terms[size] = {sign * count, word, index * kLengths + length};
-    }
-    has_more_ = size == quota_;
-    reader_ = reader;
-    Packed key = last_;
-    for (std::size_t i = size_; i < size; ++i) {
-      Term& term = terms[i];
-      const unsigned length = term.length();
-      require_well_formed(length <= layout.longest);
-      term.word = places[term.word - 1] + 1;
-      term.class_and_length = class_index[term.class_index()] * kLengths + length;
-      const Packed next = (key & layout.prefix_mask[length]) |
-                          Packed{term.word} << layout.shifts[length] |
-                          Packed{term.class_index()} << layout.place_bits;
-      require_well_formed(next > key);
-      keys[i] = key = next;
-    }
-    last_ = key;
-    size_ = size;
-  }
-
-  const MergePlan::Source& source_;
-  const KeyLayout<Packed> layout_;
-  const std::size_t quota_;
-  RecordWindow window_;
-  RecordReader reader_;
-  /// The first word of the source that is not before `next_place_`.
-  std::size_t word_ = 0;
-  std::size_t next_place_ = 0;
-
-  Buffer<Packed> keys_;
-  Buffer<Term> terms_;
-  std::size_t size_ = 0;
-  Packed last_ = 0;
-  bool has_more_ = false;
-};
 
 template <class Packed>
 class alignas(64) PackedMerger final : public RecordMerger {
@@ -174,7 +41,7 @@ class alignas(64) PackedMerger final : public RecordMerger {
       sums_.add(class_index, count);
       rounding += rounding_of(count);
     };
-    for (Cursor<Packed>& cursor : cursors_) {
+    for (MergeCursor<Packed>& cursor : cursors_) {
       if (cursor.open(place, add)) open_.push_back(&cursor);
     }
     path_[0] = place + 1;
@@ -192,7 +59,7 @@ class alignas(64) PackedMerger final : public RecordMerger {
     while (!open_.empty()) {
       const std::span<const Packed> batch = sort_batch();
       plan_.numbers.empty() ? write_sums(batch, *writer) : write_what_is_left(batch, writer);
-      std::erase_if(open_, [](const Cursor<Packed>* cursor) { return cursor->is_done(); });
+      std::erase_if(open_, [](const MergeCursor<Packed>* cursor) { return cursor->is_done(); });
       if (writer != nullptr) writer->make_room();
     }
   }
@@ -201,16 +68,16 @@ class alignas(64) PackedMerger final : public RecordMerger {
   std::span<const Packed> sort_batch() {
     Packed bound = ~Packed{0};
     std::size_t most = 0;
-    for (Cursor<Packed>* cursor : open_) {
+    for (MergeCursor<Packed>* cursor : open_) {
       bound = std::min(bound, cursor->fill());
       most += cursor->size();
     }
     Packed* const keys = at_least(keys_, most);
-    Term* const terms = at_least(terms_, most);
+    MergeTerm* const terms = at_least(terms_, most);
     std::size_t size = 0;
     std::size_t runs = 0;
     Packed* last_run = keys;
-    for (Cursor<Packed>* cursor : open_) {
+    for (MergeCursor<Packed>* cursor : open_) {
       const std::size_t before = std::exchange(size, cursor->take(bound, keys, terms, size));
       if (size == before) continue;
       ++runs;
@@ -228,18 +95,18 @@ class alignas(64) PackedMerger final : public RecordMerger {
     return {spare_.data(), size};
   }
 
-  const Term& term_of(Packed key) const { return terms_[key & place_mask_]; }
+  const MergeTerm& term_of(Packed key) const { return terms_[key & place_mask_]; }
 
   /// Whether the next term of `batch` is for the same phrase and class.
   bool goes_on(std::span<const Packed> batch, std::size_t i) const {
     return i + 1 < batch.size() && (batch[i] ^ batch[i + 1]) <= place_mask_;
   }
 
-  [[gnu::noinline]] void write_sums(std::span<const Packed> batch, RecordWriter& writer) const {
+  void write_sums(std::span<const Packed> batch, RecordWriter& writer) const {
     static constexpr double kOneAndZero[] = {1, 0};
     double sum = 0;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Term& term = term_of(batch[i]);
+      const MergeTerm& term = term_of(batch[i]);
       const bool is_last = !goes_on(batch, i);
       sum += term.count;
       writer.cell(CellFormat::tag_of(term.length(), term.word), term.class_index(), sum, is_last);
@@ -249,7 +116,7 @@ class alignas(64) PackedMerger final : public RecordMerger {
 
   void write_what_is_left(std::span<const Packed> batch, RecordWriter* writer) {
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      const Term& term = term_of(batch[i]);
+      const MergeTerm& term = term_of(batch[i]);
       const unsigned length = term.length();
       double sum = term.count;
       double rounding = rounding_of(sum);
@@ -282,13 +149,13 @@ class alignas(64) PackedMerger final : public RecordMerger {
   }
 
   const MergePlan& plan_;
-  const KeyLayout<Packed> layout_;
+  const MergeKeys<Packed> layout_;
   const std::size_t place_mask_;
-  std::deque<Cursor<Packed>> cursors_;
-  std::vector<Cursor<Packed>*> open_;
+  std::deque<MergeCursor<Packed>> cursors_;
+  std::vector<MergeCursor<Packed>*> open_;
   Buffer<Packed> keys_;
   Buffer<Packed> spare_;
-  Buffer<Term> terms_;
+  Buffer<MergeTerm> terms_;
 
   ClassSums sums_;
   std::array<WordNumber, kLongestPhrase> path_{};
@@ -300,7 +167,7 @@ class alignas(64) PackedMerger final : public RecordMerger {
 std::unique_ptr<RecordMerger> RecordMerger::of(const MergePlan& plan) {
   const std::size_t quota = std::max(kTermsPerBatch / plan.sources.size(), kFewestTermsPerSource);
   const unsigned place_bits = std::bit_width(plan.sources.size() * quota - 1);
-  const PhraseLayout layout(plan.longest_phrase, plan.words.size(),
+  const PhraseLayout layout(plan.longest_phrase, plan.word_count,
                             (std::bit_ceil(plan.class_indices.size()) << place_bits) - 1);
   if (layout.fits_64_bits()) {
     return std::make_unique<PackedMerger<std::uint64_t>>(plan, layout, place_bits, quota);

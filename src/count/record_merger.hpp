@@ -27,8 +27,9 @@ struct MergePlan {
   unsigned longest_phrase;
   /// For each class of any source, its index in the result, or kGone.
   std::vector<std::uint32_t> class_indices;
-  /// Of all sources.
+  /// Of all sources. If none can go, the result takes them over and leaves only their count.
   WordList words = WordList();
+  std::size_t word_count = 0;
   /// For each of `words`, its number in the result, or 0 if it is gone. Empty if none can go.
   Buffer<WordNumber> numbers = {};
 };

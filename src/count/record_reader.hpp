@@ -7,7 +7,7 @@
 
 #include "base/shards.hpp"
 #include "base/stored_bytes.hpp"
-#include "bayesift/model.hpp"
+#include "bayesift/class_count.hpp"
 #include "count/cell_format.hpp"
 
 namespace bayesift {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "base/spool.hpp"
-#include "bayesift/model.hpp"
+#include "bayesift/class_count.hpp"
 #include "count/cell_format.hpp"
 
 namespace bayesift {

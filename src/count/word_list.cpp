@@ -37,6 +37,7 @@ WordList unite(std::span<const WordList* const> lists) {
   if (lists.size() == 1) return *lists[0];
   if (lists.size() == 2) return unite_two(*lists[0], *lists[1]);
   const std::size_t half = lists.size() / 2;
+  if (half == 1) return unite_two(*lists[0], unite(lists.subspan(1)));
   return unite_two(unite(lists.first(half)), unite(lists.subspan(half)));
 }
 

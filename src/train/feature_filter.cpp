@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/best.hpp"
 #include "base/parallel.hpp"
 
 namespace bayesift {
@@ -76,21 +77,19 @@ void FeatureFilter::keep_most_frequent(std::size_t count, bool multi_label) {
       if (admits(feature, total)) visit(feature, total);
     });
   };
-  std::vector<double> totals;
-  for_each_admitted([&](const CountedFeature&, double total) { totals.push_back(total); });
-  if (totals.size() <= count) return;
-  std::nth_element(totals.begin(), totals.begin() + count - 1, totals.end(), std::greater());
-  word_floor_ = totals[count - 1];
+  // One more than is kept shows whether any is left out.
+  Best<double, std::greater<>> totals(count + 1);
+  for_each_admitted([&](const CountedFeature&, double total) { totals.offer(total); });
+  const std::vector<double> highest = totals.take();
+  if (highest.size() <= count) return;
+  word_floor_ = highest[count - 1];
   phrase_floor_ = std::max(phrase_floor_, word_floor_);
 
-  std::vector<std::string> tied;
+  Best<std::string, std::less<>> tied(std::count(highest.begin(), highest.end() - 1, word_floor_));
   for_each_admitted([&](const CountedFeature& feature, double total) {
-    if (total == word_floor_) tied.push_back(table_.spell(feature.words()));
+    if (total == word_floor_) tied.offer(table_.spell(feature.words()));
   });
-  const auto last =
-      tied.begin() + std::count(totals.begin(), totals.begin() + count, word_floor_) - 1;
-  std::nth_element(tied.begin(), last, tied.end());
-  last_of_tie_ = *last;
+  last_of_tie_ = tied.take().back();
 }
 
 }  // namespace bayesift

@@ -3,15 +3,18 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "count/count_intakes.hpp"
 #include "model/row_checks.hpp"
 
 namespace bayesift {
 namespace {
 
-/// Larger intakes outgrow the caches, and save little merging.
+/// Larger intakes outgrow the caches, and save little merging. Many threads get more, so that each
+/// has a useful share, up to what can be counted at once.
 constexpr std::uint64_t kBytesOfAllIntakes = 384 << 20;
-constexpr std::uint64_t kBytesOfManyIntakes = 6ULL << 30;
 constexpr std::uint64_t kBytesOfOneAmongMany = 32 << 20;
+constexpr std::uint64_t kBytesOfManyIntakes = 6ULL << 30;
+
 constexpr std::size_t kSampleTokens = 1'400'000;
 
 /// Of the memory limit, the intakes and the pile of counts get this much each. The rest is for the
@@ -59,12 +62,7 @@ void RowCounter::take_in(const Rows& rows, bool counted) {
     }
     if (sample_budget_ != 0) sample_.offer(rows, desk->offers);
     desk->offers.clear();
-    if (desk->intake.is_full(options_)) {
-      const auto count = [&] {
-        return desk->intake.count_and_restart(options_, pile_.allowance());
-      };
-      pile_.add(count, unwatched_);
-    }
+    if (desk->intake.is_full(options_)) count_full_intake(desk->intake);
     const std::lock_guard lock(mutex_);
     idle_desks_.push_back(std::move(desk));
   });
@@ -88,6 +86,16 @@ std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
 
 void RowCounter::add(Counts counts) {
   pile_.add([&] { return std::move(counts); }, unwatched_);
+}
+
+void RowCounter::count_full_intake(Intake& intake) {
+  const auto count = [&] {
+    intake.will_restart = true;
+    Counts counts = count_intakes(std::array{&intake}, options_, pile_.allowance(), {.threads = 1});
+    intake.restart();
+    return counts;
+  };
+  pile_.add(count, unwatched_);
 }
 
 void RowCounter::count_intakes_of_desks() {

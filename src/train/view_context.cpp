@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <cmath>
+
+#include "train/views.hpp"
+
+namespace bayesift {
+namespace {
+
+/// Views are floats, which cannot hold the ratios of much less smoothing.
+constexpr double kLeastAlpha = 1e-6;
+
+}  // namespace
+
+ViewContext::ViewContext(const Description& description)
+    : row_weight(static_cast<float>(usual_row_weight(description.classes))),
+      alpha(std::max(description.options.alpha, kLeastAlpha) * row_weight),
+      all_rows_class(description.classes.size() - description.options.multi_label),
+      all_weight(all_rows(description.classes).weight),
+      is_own(description.classes.size()),
+      shares(is_own.size()) {
+  for (const auto& [key, tally] : description.classes) class_weights.push_back(tally.weight);
+  leave_out({}, 0);
+}
+
+void ViewContext::leave_out(std::span<const std::uint32_t> classes, double weight) {
+  std::ranges::fill(is_own, 0);
+  for (const std::uint32_t own : classes) is_own[own] = 1;
+  const double rows = all_weight - weight;
+  rows_left = static_cast<float>(rows);
+  double squares = 0;
+  for (std::size_t c = 0; c < shares.size(); ++c) {
+    shares[c] = static_cast<float>((class_weights[c] - is_own[c] * weight) * (1 / rows));
+    squares += shares[c] * shares[c];
+  }
+  squared_shares = static_cast<float>(squares);
+}
+
+std::array<double, kViews> ViewContext::bases(std::uint32_t class_index, double class_total,
+                                              double all_total, double vocabulary) const {
+  // Relative to the counts of all classes, which keeps the numbers small.
+  const auto log_share = [&](double part, double each) {
+    const double smoothing = each * std::max(vocabulary, 1.0);
+    return std::log((std::max(part, 0.0) + smoothing) / (std::max(all_total, 0.0) + smoothing));
+  };
+  const double by_likelihood[] = {
+      -log_share(class_total, alpha * kLightSmoothing), -log_share(class_total, alpha),
+      class_index == all_rows_class ? 0 : log_share(all_total - class_total, alpha)};
+  std::array<double, kViews> result{};
+  for (std::size_t view = 0; view < kViews; ++view) {
+    result[view] = by_likelihood[static_cast<int>(kViewList[view].likelihood)];
+  }
+  return result;
+}
+
+}  // namespace bayesift
