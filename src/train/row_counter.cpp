@@ -1,6 +1,7 @@
 #include "train/row_counter.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/parallel.hpp"
 #include "count/count_intakes.hpp"
@@ -62,10 +63,22 @@ void RowCounter::take_in(const Rows& rows, bool counted) {
     }
     if (sample_budget_ != 0) sample_.offer(rows, desk->offers);
     desk->offers.clear();
-    if (desk->intake.is_full(options_)) count_full_intake(desk->intake);
+    if (desk->intake.is_full(options_)) {
+      // The tokenizer goes first, as a huge text has made it huge too.
+      desk = make_desk(std::move(desk->intake));
+      count_full_intake(desk->intake);
+    }
     const std::lock_guard lock(mutex_);
     idle_desks_.push_back(std::move(desk));
   });
+}
+
+std::unique_ptr<RowCounter::Desk> RowCounter::make_desk(Intake intake) const {
+  return std::make_unique<Desk>(Desk{Tokenizer(options_.text),
+                                     std::move(intake),
+                                     RowHasher(options_),
+                                     {},
+                                     std::this_thread::get_id()});
 }
 
 std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
@@ -78,8 +91,7 @@ std::unique_ptr<RowCounter::Desk> RowCounter::borrow_desk() {
     desk = std::move(idle_desks_.back());
     idle_desks_.pop_back();
   }
-  if (!desk)
-    desk.reset(new Desk{Tokenizer(options_.text), Intake(intake_limit_), RowHasher(options_)});
+  if (!desk) desk = make_desk(Intake(intake_limit_));
   desk->last_user = self;
   return desk;
 }
@@ -100,9 +112,11 @@ void RowCounter::count_full_intake(Intake& intake) {
 
 void RowCounter::count_intakes_of_desks() {
   const auto count = [&] {
-    const auto desks = std::exchange(idle_desks_, {});
+    std::deque<Intake> taken;
     std::vector<Intake*> intakes;
-    for (const auto& desk : desks) intakes.push_back(&desk->intake);
+    for (const auto& desk : std::exchange(idle_desks_, {})) {
+      intakes.push_back(&taken.emplace_back(std::move(desk->intake)));
+    }
     return count_intakes(intakes, options_, pile_.allowance(), unwatched_);
   };
   std::erase_if(idle_desks_, [](const auto& desk) { return desk->intake.tags.empty(); });

@@ -40,6 +40,7 @@ class RowCounter {
   };
 
   void take_in(const Rows& rows, bool counted);
+  std::unique_ptr<Desk> make_desk(Intake intake) const;
   std::unique_ptr<Desk> borrow_desk();
   void count_full_intake(Intake& intake);
   void count_intakes_of_desks();
