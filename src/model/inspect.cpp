@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/best.hpp"
 #include "base/parallel.hpp"
 #include "bayesift/model.hpp"
 #include "model/compact_weights.hpp"
@@ -13,36 +14,19 @@
 namespace bayesift {
 namespace {
 
-/// Keeps the best few features of one class, in whatever order they come.
-class Leaders {
- public:
-  explicit Leaders(std::size_t count) : count_(count) {}
-
-  bool admits(double score) const {
-    return score > 0 && (heap_.size() < count_ || (count_ != 0 && score >= heap_.front().score));
-  }
-
-  void add(TellingFeature feature) {
-    heap_.push_back(std::move(feature));
-    std::ranges::push_heap(heap_, is_better);
-    if (heap_.size() <= count_) return;
-    std::ranges::pop_heap(heap_, is_better);
-    heap_.pop_back();
-  }
-
-  std::vector<TellingFeature> take() {
-    std::ranges::sort_heap(heap_, is_better);
-    return std::move(heap_);
-  }
-
- private:
-  static bool is_better(const TellingFeature& a, const TellingFeature& b) {
+struct IsMoreTelling {
+  bool operator()(const TellingFeature& a, const TellingFeature& b) const {
     return std::tie(b.score, a.feature) < std::tie(a.score, b.feature);
   }
-
-  std::size_t count_;
-  std::vector<TellingFeature> heap_;
 };
+
+/// Of one class.
+using Leaders = Best<TellingFeature, IsMoreTelling>;
+
+/// Whether a feature with this score is worth spelling.
+bool may_lead(const Leaders& leaders, double score) {
+  return score > 0 && (leaders.bar() == nullptr || score >= leaders.bar()->score);
+}
 
 /// Visits as `visit(spell, counts)` each feature that starts with a word of `shard`, where
 /// `spell()` is its text.
@@ -118,9 +102,9 @@ std::vector<AllLeaders> rank_by_counts(const ModelParts& model, const CountTable
       const double share = shares[class_index];
       const double ratio =
           share < 1 ? (count / share + 2) / ((total - count) / (1 - share) + 2) : 2;
-      if (!leaders[class_index].admits((ratio - 1) * count)) continue;
+      if (!may_lead(leaders[class_index], (ratio - 1) * count)) continue;
       const double score = std::log(ratio) * std::log1p(count);
-      if (leaders[class_index].admits(score)) leaders[class_index].add({spell(), score});
+      if (may_lead(leaders[class_index], score)) leaders[class_index].offer({spell(), score});
     }
   };
   return survey(model, table, none, execution, offer);
@@ -136,8 +120,8 @@ std::vector<AllLeaders> rank_by_weights(const ModelParts& model, const CountTabl
       // Of two classes, what speaks against one speaks for the other.
       if (is_pair && weight < 0) class_index = 1 - class_index;
       const double score = is_pair ? std::abs(weight) : weight;
-      if (class_index < leaders.size() && leaders[class_index].admits(score)) {
-        leaders[class_index].add({spell(), score});
+      if (class_index < leaders.size() && may_lead(leaders[class_index], score)) {
+        leaders[class_index].offer({spell(), score});
       }
     }
   };
@@ -153,7 +137,7 @@ std::vector<std::vector<TellingFeature>> Model::telling_features(std::size_t cou
       parts_->description.contents == Contents::counts ? rank_by_counts : rank_by_weights;
   for (AllLeaders& own : rank(*parts_, parts_->table(), leaders, execution)) {
     for (std::size_t c = 0; c < own.size(); ++c) {
-      for (TellingFeature& feature : own[c].take()) leaders[c].add(std::move(feature));
+      for (TellingFeature& feature : own[c].take()) leaders[c].offer(std::move(feature));
     }
   }
   std::vector<std::vector<TellingFeature>> features(leaders.size());

@@ -286,3 +286,16 @@ def test_long_work_shows_a_bar_lets_threads_run_and_stops_on_ctrl_c():
         child.send_signal(signal.SIGINT)
         assert child.communicate()[0] == b"stopped [1]\n"
         watchdog.cancel()
+
+
+@pytest.mark.parametrize("limit", ["1KB", 1000])
+def test_max_memory_spills_and_changes_nothing(limit, tmp_path, monkeypatch):
+    texts = [f"w{number % 7} w{number % 11} w{number}" for number in range(3000)]
+    labels = [number % 3 for number in range(3000)]
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
+    TextClassifier().fit(texts, labels).save(tmp_path / "plain")
+    with pytest.raises(bayesift.FileError, match="TMPDIR"):
+        TextClassifier(max_memory=limit).fit(texts, labels)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    TextClassifier(max_memory=limit).fit(texts, labels).save(tmp_path / "spilled")
+    assert (tmp_path / "spilled").read_bytes() == (tmp_path / "plain").read_bytes()

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "corpus.hpp"
+#include "model/model_parts.hpp"
 #include "train/feature_filter.hpp"
 #include "train/row_counter.hpp"
 
@@ -61,6 +62,26 @@ TEST(MemoryLimit, RowsThatCouldNotBeSpilledAreNotLeftOutSilently) {
   EXPECT_THAT([&] { trainer.add(Lent(corpus)); }, ThrowsMessage<FileError>(HasSubstr("TMPDIR")));
   setenv("TMPDIR", folder.c_str(), 1);
   EXPECT_THROW(trainer.finish(), FileError);
+}
+
+TEST(MemoryLimit, AModelThatIsReadFromItsFileWorksAsAMappedOneDoes) {
+  const Corpus corpus = make_corpus({.rows = 2000, .words = 5000});
+  const Model model = train(Lent(corpus));
+  std::string bytes = model.to_bytes();
+  const auto in_a_file = [&] {
+    const StoredBytes file = Spool(MemoryAllowance(0)).keep(bytes);
+    return Model(std::make_shared<ModelParts>(ModelFile(file, "large.bsm")));
+  };
+  const auto updated = [&](const Model& before) {
+    Trainer trainer(before);
+    trainer.add(Lent(std::span(corpus).first(10)));
+    return trainer.finish().to_bytes();
+  };
+  EXPECT_EQ(logs_of(in_a_file(), corpus), logs_of(model, corpus));
+  EXPECT_TRUE(in_a_file().to_bytes() == bytes);
+  EXPECT_TRUE(updated(in_a_file()) == updated(model));
+  bytes[bytes.size() / 2] ^= 1;
+  EXPECT_THAT([&] { in_a_file().verify(); }, ThrowsMessage<ModelError>(HasSubstr("checksum")));
 }
 
 TEST(LargeCounts, StayExactUntilTheyAreRefused) {
