@@ -46,8 +46,10 @@ std::size_t most_tokens(std::span<const Role> roles) {
   if (roles.size() < kLongText) return roles.size();
   std::uint32_t starts = 1;
   for (std::size_t at = 1; at < roles.size(); ++at) {
-    const bool goes_on = ((roles[at] == Role::tail) & (roles[at - 1] != Role::gap)) |
-                         ((roles[at] == Role::word) & (roles[at - 1] == Role::word));
+    const Role here = roles[at];
+    const Role before = roles[at - 1];
+    const bool goes_on = ((here == Role::tail) & (before != Role::gap)) |
+                         ((here == Role::word) & (before == Role::word));
     starts += (roles[at] != Role::gap) & !goes_on;
   }
   return starts;
