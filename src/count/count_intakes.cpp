@@ -86,6 +86,7 @@ WordList number_words(std::span<NumberedIntake> intakes, const Execution& execut
     sorted[task] = sort_words(*intakes[task].intake);
   });
   std::vector<const WordList*> lists;
+  lists.reserve(sorted.size());
   for (const SortedWords& own : sorted) lists.push_back(&own.list);
   WordList words = unite(lists);
   parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
