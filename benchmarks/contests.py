@@ -79,4 +79,4 @@ def contest(bench: Bench, job: Job) -> Contest:
         if peer:
             timers["peer"] = peer.timer(bench, job.workload.name_for_peers(bench), job.verb)
         os.sync()  # Or saving a model would wait for the files that were just prepared.
-        return Contest(race(timers, budget=5 if "AVX2" in ways else 0.6), peer)
+        return Contest(race(timers, budget=10 if "AVX2" in ways else 0.6), peer)

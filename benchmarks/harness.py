@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -81,14 +82,16 @@ def timer(work: Callable[[], object]) -> Timer:
 def race(timers: Mapping[str, Timer], budget: float = 1.5) -> dict[str, float]:
     """The median of each timer. They take turns, so that a busy spell slows them all alike.
 
-    Rounds go on until `budget` seconds are spent, or somewhat longer for the sake of a third.
+    The order changes, as whatever follows a large run finds the caches and memory cold. Rounds go
+    on until `budget` seconds are spent, or somewhat longer for the sake of a third.
     """
-    rounds: list[list[float]] = []
-    spent = 0.0
-    while len(rounds) < 21 and spent < budget + (1.5 if len(rounds) < 3 else 0):
-        rounds.append([seconds() for seconds in timers.values()])
-        spent += sum(rounds[-1])
-    return dict(zip(timers, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+    times: dict[str, list[float]] = {name: [] for name in timers}
+    draws, rounds = random.Random(0), 0
+    while rounds < 21 and sum(map(sum, times.values())) < budget + (1.5 if rounds < 3 else 0):
+        for name in draws.sample(list(timers), len(timers)):
+            times[name].append(timers[name]())
+        rounds += 1
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
 
 
 def median_seconds(work: Callable[[], object], budget: float = 1.5) -> float:
