@@ -39,6 +39,10 @@ TEST(Spool, APieceInAFileCanBeMapped) {
   EXPECT_EQ(spool.keep("second piece").slice(7, 5).whole().view, "piece");
 }
 
+TEST(StoredBytes, NoneAtAllAreSafeToRead) {
+  EXPECT_THROW(ByteReader(StoredBytes().whole().view).integer(), ModelError);
+}
+
 TEST(MemoryAllowance, GetsBackWhatIsFreed) {
   const MemoryAllowance allowance(100);
   std::shared_ptr<char> block = allowance.take(60);
