@@ -90,7 +90,7 @@ void StoredBytes::for_each_stretch(const std::function<void(std::string_view)>& 
 SharedBytes StoredBytes::whole() const {
   // Even no bytes are followed by slack.
   alignas(64) static constexpr char kNothing[kSlackBytes] = {};
-  if (pieces_.empty()) return {{kNothing, 0}, nullptr};
+  if (pieces_.empty()) return {kNothing, nullptr};
   const Piece& piece = pieces_[0];
   if (piece.file) return map(*piece.file, piece.offset, piece.size);
   return {{piece.memory.get() + piece.offset, piece.size}, piece.memory};
