@@ -145,9 +145,13 @@ ClassTally all_rows(const ClassTallies& classes) {
   return all;
 }
 
-double usual_row_weight(const ClassTallies& classes) {
+double mean_row_weight(const ClassTallies& classes) {
   const ClassTally all = all_rows(classes);
-  return std::exp2(std::round(std::log2(all.weight / static_cast<double>(all.rows))));
+  return all.weight / static_cast<double>(all.rows);
+}
+
+double usual_row_weight(const ClassTallies& classes) {
+  return std::exp2(std::round(std::log2(mean_row_weight(classes))));
 }
 
 std::map<std::string_view, std::vector<ClassCount>> category_counts(const ClassTallies& classes,

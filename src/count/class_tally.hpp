@@ -94,6 +94,8 @@ std::vector<std::string_view> keys_of(const ClassTallies& classes);
 /// The rows and weight of all classes together.
 ClassTally all_rows(const ClassTallies& classes);
 
+double mean_row_weight(const ClassTallies& classes);
+
 /// What the kinds that tune themselves measure smoothing in, so that the scale of the weights does
 /// not matter: the power of two nearest the mean weight, which leaving out a row seldom changes.
 double usual_row_weight(const ClassTallies& classes);

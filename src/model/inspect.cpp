@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "base/best.hpp"
@@ -78,9 +77,7 @@ std::vector<double> shares_of_counts(const ModelParts& model, const CountTable& 
   for (const std::vector<double>& sizes : survey(model, table, shares, execution, add)) {
     for (std::size_t c = 0; c < sizes.size(); ++c) shares[c] += sizes[c];
   }
-  const double all = model.description.options.multi_label
-                         ? shares.back()
-                         : std::accumulate(shares.begin(), shares.end(), 0.0);
+  const double all = sum_of_classes(shares, model.description.options.multi_label);
   for (double& share : shares) share /= all;
   return shares;
 }

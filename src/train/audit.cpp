@@ -89,7 +89,7 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   refuse_ids(rows, options, schema);
   RowCounter counter(options, execution, SIZE_MAX);
   counter.add(rows);
-  const Counts counts = counter.counts();
+  const Counts& counts = counter.counts();
   if (all_rows(counts.classes).weight == 0) throw DataError("there are no labelled rows to audit.");
   Description description{options, schema, counts.classes};
   const Families families = list_families(counts, options, execution);

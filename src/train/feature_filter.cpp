@@ -18,11 +18,6 @@ constexpr std::uint64_t kManyPhrasesForSvm = 2'000'000;
 constexpr std::uint64_t kMostScoredCounts = 12'000'000;
 constexpr std::size_t kHighestFloor = 1 << 14;
 
-double mean_row_weight(const ClassTallies& classes) {
-  const ClassTally all = all_rows(classes);
-  return all.weight / static_cast<double>(all.rows);
-}
-
 }  // namespace
 
 double repeated_floor(const ClassTallies& classes) { return 1.5 * mean_row_weight(classes); }

@@ -61,6 +61,21 @@ def review_model(cli, reviews, tmp_path_factory):
     return model
 
 
+@pytest.fixture(scope="session")
+def make_inputs(cli, tmp_path_factory):
+    """Gives the paths of CSV lines ("data"), their first few ("part") and their "model"."""
+
+    def make(lines, part):
+        folder = tmp_path_factory.mktemp("inputs")
+        paths = {name: folder / name for name in ("data", "part", "model")}
+        paths["data"].write_text("label,text\n" + "".join(lines))
+        paths["part"].write_text("label,text\n" + "".join(lines[:part]))
+        cli("train", paths["data"], "-o", paths["model"])
+        return paths
+
+    return make
+
+
 class Terminal:
     """A process whose standard output and error are a terminal of 80 columns."""
 

@@ -23,17 +23,12 @@ WRITERS = [
 
 
 @pytest.fixture(scope="module")
-def inputs(cli, tmp_path_factory):
+def inputs(make_inputs):
     """Enough text for each verb to take a moment, and to write some megabytes."""
     draw = random.Random(0)
     words = [f"w{number}" for number in range(5000)]
     lines = [f"{draw.choice('ab')},{' '.join(draw.choices(words, k=25))}\n" for _ in range(4000)]
-    folder = tmp_path_factory.mktemp("inputs")
-    paths = {name: folder / name for name in ("data", "part", "model")}
-    paths["data"].write_text("label,text\n" + "".join(lines))
-    paths["part"].write_text("label,text\n" + "".join(lines[:100]))
-    cli("train", paths["data"], "-o", paths["model"])
-    return paths
+    return make_inputs(lines, part=100)
 
 
 def within(limit, amount):

@@ -21,19 +21,14 @@ VERBS = [
 
 
 @pytest.fixture(scope="module")
-def inputs(cli, tmp_path_factory):
+def inputs(make_inputs):
     """Several batches of text, with new words to the end."""
     draw = random.Random(0)
     lines = [
         f"{draw.choice('abc')},{' '.join(f'w{int(draw.paretovariate(0.3))}' for _ in range(40))}\n"
         for _ in range(6000)
     ]
-    folder = tmp_path_factory.mktemp("inputs")
-    paths = {name: folder / name for name in ("data", "part", "model")}
-    paths["data"].write_text("label,text\n" + "".join(lines))
-    paths["part"].write_text("label,text\n" + "".join(lines[:3000]))
-    cli("train", paths["data"], "-o", paths["model"])
-    return paths
+    return make_inputs(lines, part=3000)
 
 
 @pytest.fixture
