@@ -73,16 +73,25 @@ Reader Data::open_for_training(const Options& options, Console& console) const {
 
 Reader Data::open_for_model(const Model& model, Console& console) const {
   require_paths();
-  return announced(Reader::for_model(sources(), input_, model.options(), model.schema()), console);
+  return announced(Reader::for_model(sources(), input_, model), console);
+}
+
+Reader Data::open_for_predicting(const Model& model, Console& console) const {
+  if (!texts_.empty()) return Reader::of_texts(texts_, model.schema());
+  return announced(Reader::for_predicting(sources_to_label(console), input_, model), console);
 }
 
 Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
   if (!texts_.empty()) return Reader::of_texts(texts_, schema);
+  return announced(Reader::for_predicting(sources_to_label(console), input_, schema), console);
+}
+
+std::vector<Source> Data::sources_to_label(Console& console) const {
   for (const std::string& path : paths_) refuse_bare_text(path);
   if (paths_.empty() && isatty(STDIN_FILENO) != 0) {
     console.note("Type one text a line, and Ctrl-D to end.");
   }
-  return announced(Reader::for_predicting(sources(), input_, schema), console);
+  return sources();
 }
 
 std::vector<Source> Data::sources() const {

@@ -30,10 +30,13 @@ class Data {
   Reader open_for_training(const Options& options, Console& console) const;
   Reader open_for_model(const Model& model, Console& console) const;
   /// Reads standard input if there is neither DATA nor -t.
+  Reader open_for_predicting(const Model& model, Console& console) const;
   Reader open_for_predicting(const Schema& schema, Console& console) const;
 
  private:
   std::vector<Source> sources() const;
+  /// Those of a verb that also takes texts, and may wait for them to be typed.
+  std::vector<Source> sources_to_label(Console& console) const;
 
   std::vector<std::string> paths_;
   std::vector<std::string> texts_;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
+#include <optional>
 
 #include "bayesift/errors.hpp"
 #include "cli/layout.hpp"
@@ -32,14 +34,24 @@ std::string help_of(const OptionSpec<Settings>& spec) {
   return is_told ? help : fmt::format("{} Default: {}.", help, value);
 }
 
-/// A list option adds to its list each time it is given.
+[[noreturn]] void refuse_repeat(std::string_view name) {
+  throw UsageError(
+      fmt::format("--{} can be given only once.{}", name,
+                  name == "label-column" ? " For several columns, give --label-columns A,B." : ""));
+}
+
+/// A list option adds to its list each time it is given. Any other takes one value.
 template <class Settings>
 OptionGroup group_of(std::string_view title, std::span<const OptionSpec<Settings>> specs,
                      Settings& target) {
   OptionGroup group{title, {}};
   for (const OptionSpec<Settings>& spec : specs) {
-    const auto set = [&spec, &target](const std::string& value) {
+    const auto set = [&spec, &target, first = std::make_shared<std::optional<std::string>>()](
+                         const std::string& value) {
       const std::string before = spec.type == OptionType::list ? spec.get(target) : "";
+      if (spec.type != OptionType::list && first->value_or(value) != value)
+        refuse_repeat(spec.name);
+      *first = value;
       spec.set(target, before.empty() ? value : fmt::format("{}\n{}", before, value));
     };
     group.options.push_back({.name = std::string(spec.name),

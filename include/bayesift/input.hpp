@@ -17,10 +17,13 @@
 
 namespace bayesift {
 
+class Model;
+
 enum class InputFormat { automatic, csv, tsv, lines, jsonl, json, fasttext, xlsx };
 
 /// How files are read. What is left empty is found from the file; docs/input.md says how.
-/// A column is given by its name or by its number from 1, and a list may hold "a,b" for two.
+/// A column is given by its name or by its number from 1, and a list may hold "a,b" for two. A
+/// value that is nested in JSON is named by its path, as "data.text".
 struct InputOptions {
   std::vector<std::string> text_columns = {};
   std::string label_column = {};
@@ -35,6 +38,16 @@ struct InputOptions {
   std::string encoding = {};
   std::string sheet = {};
   bool skip_bad_rows = false;
+  /// In place of `label_column`: a column of 0 and 1 for each label, which is the column's name.
+  std::vector<std::string> label_columns = {};
+  /// In place of `label_column`: the rows of each file have its name as their label.
+  bool label_from_file_name = false;
+  /// Each cell is one label, even if it looks like a list or like labels that were joined.
+  bool whole_labels = false;
+  /// Conditions that a row must meet to be read, each "COLUMN=VALUE" or "COLUMN!=VALUE".
+  std::vector<std::string> where = {};
+  /// How many rows below the header are passed over.
+  std::optional<std::uint64_t> skip_rows = {};
 };
 
 std::span<const OptionSpec<InputOptions>> input_option_specs();
@@ -62,11 +75,14 @@ struct ColumnPreview {
 std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input = {},
                                            const Schema& schema = {});
 
-/// What a cell of JSON input held.
+/// What a cell of JSON or of a workbook held.
 enum class CellType : std::uint8_t {
   string,
-  json,    ///< Any other value, as JSON text. The cell of a null is empty.
-  absent,  ///< The record does not have the key.
+  json,        ///< Any other value, as JSON text. The cell of a null is empty.
+  absent,      ///< The record does not have the key.
+  number,      ///< A number of a workbook.
+  date,        ///< A date or time of a workbook, in ISO form.
+  uncomputed,  ///< A formula with no stored result. The cell is "=" and the formula.
 };
 
 /// Some consecutive rows of a Reader. Its views last until the callbacks for it return.
@@ -75,7 +91,7 @@ struct Batch {
   /// Row after row, the cell of each of Reader::columns() as the file has it.
   std::span<const std::string_view> cells;
   std::size_t width = 0;
-  /// For JSON input, one a cell.
+  /// For JSON and workbooks, one a cell.
   std::span<const CellType> types = {};
   /// For JSON input, one a row: the members that no column holds, as `"key":value,` each.
   std::span<const std::string_view> other_members = {};
@@ -115,10 +131,18 @@ class Reader {
   /// Labelled rows for a new model, which is to be given `options()` and `schema()`.
   static Reader for_training(std::vector<Source> sources, const InputOptions& input,
                              const Options& options);
-  /// Labelled rows to evaluate, update or forget with, for a model's `options` and `schema`.
+  /// Labelled rows to evaluate, update, correct or forget with. The model's columns and labels tell
+  /// which columns to take, and a source in which none looks like its labels is refused.
+  static Reader for_model(std::vector<Source> sources, const InputOptions& input,
+                          const Model& model);
+  /// The same where only a model's `options` and `schema` are at hand.
   static Reader for_model(std::vector<Source> sources, const InputOptions& input,
                           const Options& options, const Schema& schema);
-  /// Rows to label, for a model's `schema`. Those of a pipe are handed on as they arrive.
+  /// Rows to label. Those of a pipe are handed on as they arrive. They have weights only if
+  /// `input` names a column of them.
+  static Reader for_predicting(std::vector<Source> sources, const InputOptions& input,
+                               const Model& model);
+  /// The same where only a model's `schema` is at hand.
   static Reader for_predicting(std::vector<Source> sources, const InputOptions& input,
                                const Schema& schema);
   /// One row to label for each of `texts`, in a column "text". Other columns are missing cells.
@@ -134,9 +158,13 @@ class Reader {
   const Schema& schema() const;
   /// The names of the columns of all the sources.
   std::span<const std::string> columns() const;
-  /// The index in `columns()` for a name or a number from 1. Throws UsageError, naming `option`
-  /// (such as "by") and the columns, if there is none.
+  /// The index in `columns()` for a name or a number from 1. The name of a nested value adds a
+  /// column, which ends the life of earlier views of `columns()`; so call this before `read`.
+  /// Throws UsageError, naming `option` (such as "by") and the columns, if there is none.
   std::size_t find_column(std::string_view name_or_number, std::string_view option) const;
+  /// The same for a list, in which an item may be "a,b".
+  std::vector<std::size_t> find_columns(std::span<const std::string> wanted,
+                                        std::string_view option) const;
   /// One line for each different choice: `reviews.csv: text from "review", labels from "stars".`
   std::span<const std::string> choices() const;
 

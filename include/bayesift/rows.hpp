@@ -18,15 +18,23 @@ struct Schema {
   std::string label = {};
   /// For front ends whose labels need not be strings; the library only keeps it.
   std::string label_type = {};
+  /// The column that said how much each row counts. Labelled rows that have it are weighed by it.
+  std::string weight_column = {};
+  /// In place of `label`, if the labels came from InputOptions::label_columns.
+  std::vector<std::string> label_columns = {};
 
   bool operator==(const Schema&) const = default;
 };
+
+/// Stands before each label of a row, in place of Options::label_separator between them, where a
+/// label itself holds that separator.
+inline constexpr std::string_view kLabelMark = "\x1F";
 
 /// A view of some rows; it owns nothing. Strings are UTF-8. Every span but `texts` may be empty.
 struct Rows {
   /// One a row, empty where there is none. Several text columns are joined by line feeds.
   std::span<const std::string_view> texts = {};
-  /// One a row. Several labels are joined by Options::label_separator.
+  /// One a row. Several labels are joined by Options::label_separator, or see kLabelMark.
   std::span<const std::string_view> labels = {};
   /// One a row, finite and not negative. Without them every row weighs 1.
   std::span<const double> weights = {};

@@ -89,8 +89,8 @@ Reader open_files(const std::vector<std::string>& paths, const Settings& setting
   sources.reserve(paths.size());
   for (const std::string& path : paths) sources.push_back({path});
   if (model == nullptr) return Reader::for_training(sources, settings.input, settings.options);
-  if (!labelled) return Reader::for_predicting(sources, settings.input, model->schema());
-  return Reader::for_model(sources, settings.input, model->options(), model->schema());
+  if (!labelled) return Reader::for_predicting(sources, settings.input, *model);
+  return Reader::for_model(sources, settings.input, *model);
 }
 
 /// For a sample of a table, as Python's csv module writes it.
@@ -135,7 +135,9 @@ void bind_rows(nb::module_& module) {
       .def_rw("numeric", &Schema::numeric)
       .def_rw("category", &Schema::category)
       .def_rw("label", &Schema::label)
-      .def_rw("label_type", &Schema::label_type);
+      .def_rw("label_type", &Schema::label_type)
+      .def_rw("weight_column", &Schema::weight_column)
+      .def_rw("label_columns", &Schema::label_columns);
 
   nb::class_<HeldRows>(module, "Rows")
       .def(nb::init<nb::handle, bool, std::size_t>())

@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "bayesift/options.hpp"
+#include "bayesift/rows.hpp"
 
 namespace bayesift {
 
@@ -15,8 +16,9 @@ void for_each_row_label(std::string_view cell, const Options& options, Visit vis
     label = trim(label);
     if (!label.empty()) visit(label);
   };
-  if (options.multi_label) return for_each_piece(cell, options.label_separator, visit_trimmed);
-  visit_trimmed(cell);
+  if (!options.multi_label) return visit_trimmed(cell);
+  const std::string_view separator = options.label_separator;
+  for_each_piece(cell, cell.starts_with(kLabelMark) ? kLabelMark : separator, visit_trimmed);
 }
 
 /// Equal for the trimmed labels of one class, and ordered as Model::classes is.

@@ -16,8 +16,16 @@ namespace {
 /// Short records in a wide table would otherwise make a batch far larger than its chunk.
 constexpr std::size_t kMostCells = 1 << 18;
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
-constexpr std::array<std::string_view, 7> kFormulaErrors = {"#N/A",  "#DIV/0!", "#NAME?", "#NULL!",
-                                                            "#NUM!", "#REF!",   "#VALUE!"};
+constexpr std::array<std::string_view, 19> kFormulaErrors = {
+    "#N/A",     "#DIV/0!",    "#NAME?",    "#NULL!",    "#NUM!",        "#REF!",  "#VALUE!",
+    "#SPILL!",  "#CALC!",     "#FIELD!",   "#BLOCKED!", "#CONNECT!",    "#BUSY!", "#UNKNOWN!",
+    "#PYTHON!", "#EXTERNAL!", "#TIMEOUT!", "#ERROR!",   "#GETTING_DATA"};
+
+/// Excel's, or LibreOffice's such as "Err:502".
+bool is_formula_error(std::string_view cell) {
+  if (cell.starts_with('#')) return std::ranges::count(kFormulaErrors, cell) > 0;
+  return cell.size() == 7 && cell.starts_with("Err:5") && is_json_number(cell.substr(4));
+}
 
 }  // namespace
 
@@ -27,6 +35,7 @@ void BatchBuilder::start(const PlacedFeed& source, const Records& records, Findi
   records_ = &records;
   findings_ = &findings;
   next_record_ = 0;
+  has_keys_ = feed_->table().shape().naming == Shape::Naming::keys;
 }
 
 std::optional<Batch> BatchBuilder::next() {
@@ -51,21 +60,20 @@ std::optional<Batch> BatchBuilder::next() {
 }
 
 void BatchBuilder::resize(std::size_t rows) {
-  const bool has_keys = feed_->table().shape().naming == Shape::Naming::keys;
   cells_.resize(rows * width_);
-  types_.resize(has_keys ? rows * width_ : 0);
-  other_members_.resize(has_keys ? rows : 0);
+  types_.resize(has_keys_ || !records_->types.empty() ? rows * width_ : 0);
+  other_members_.resize(has_keys_ ? rows : 0);
   texts_.resize(rows);
   labels_.resize(request_.labelled ? rows : 0);
-  weights_.resize(feed_->roles().weight ? rows : 0);
+  const bool is_weighed = request_.labelled && !schema_.weight_column.empty();
+  weights_.resize(is_weighed || feed_->roles().weight ? rows : 0, 1);
   numbers_.resize(rows * schema_.numeric.size(), kMissing);
   categories_.resize(rows * schema_.category.size());
 }
 
 BatchBuilder::Problem BatchBuilder::add(const Record& record) {
   const Layout& layout = feed_->layout();
-  const bool may_be_blank =
-      record.fault != nullptr || !types_.empty() || feed_->keeps_blanks(request_);
+  const bool may_be_blank = record.fault != nullptr || has_keys_ || feed_->keeps_blanks(request_);
   if (!may_be_blank && are_blank(records_->of(record))) return {};
   if (Problem problem = layout.problem_of(*records_, record)) return problem;
   if (Problem problem = place_cells(record)) return problem;
@@ -86,7 +94,7 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
 }
 
 BatchBuilder::Problem BatchBuilder::place_cells(const Record& record) {
-  if (!types_.empty()) {
+  if (has_keys_) {
     place_members(record);
     return {};
   }
@@ -95,7 +103,25 @@ BatchBuilder::Problem BatchBuilder::place_cells(const Record& record) {
   for (std::size_t column = 0; column < width; ++column) {
     cells_[index_of(column)] = column < cells.size() ? cells[column] : std::string_view{};
   }
+  if (!types_.empty()) {
+    for (std::size_t column = 0; column < width; ++column) {
+      types_[index_of(column)] =
+          column < cells.size() ? records_->types[record.first_cell + column] : CellType::string;
+    }
+    if (Problem problem = find_uncomputed()) return problem;
+  }
   return cells.size() > width && filled_width(cells) > width ? join_spill(record) : Problem{};
+}
+
+BatchBuilder::Problem BatchBuilder::find_uncomputed() const {
+  for (std::size_t column = 0; column < feed_->layout().width(); ++column) {
+    if (types_[index_of(column)] != CellType::uncomputed || !feed_->roles().has(column)) continue;
+    return fmt::format(
+        "the formula {} was never computed. Open the workbook in a spreadsheet, recalculate it and "
+        "save it; or if that is a text, store it as one.",
+        in_quotes(cell(column)));
+  }
+  return {};
 }
 
 void BatchBuilder::place_members(const Record& record) {
@@ -213,7 +239,7 @@ BatchBuilder::Problem BatchBuilder::read_label_list(const std::vector<std::strin
 
 /// What a spreadsheet leaves in a column of labels, and would otherwise become a class.
 BatchBuilder::Problem BatchBuilder::spreadsheet_artefact(std::string_view label) {
-  if (label.starts_with('#') && std::ranges::count(kFormulaErrors, label) > 0) {
+  if (is_formula_error(label)) {
     return fmt::format("the label {} is a formula's error. Correct it, or add --skip-bad-rows.",
                        label);
   }

@@ -61,6 +61,7 @@ class BatchBuilder {
   Problem add(const Record& record);
   Problem place_cells(const Record& record);
   void place_members(const Record& record);
+  Problem find_uncomputed() const;
   Problem join_spill(const Record& record);
   bool repeats_header() const;
   std::string_view text();
@@ -84,6 +85,8 @@ class BatchBuilder {
   const Records* records_ = nullptr;
   Findings* findings_ = nullptr;
   std::size_t next_record_ = 0;
+
+  bool has_keys_ = false;
 
   std::size_t rows_ = 0;
   std::vector<std::string_view> cells_;

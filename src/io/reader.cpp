@@ -149,8 +149,20 @@ Reader Reader::for_training(std::vector<Source> sources, const InputOptions& inp
 }
 
 Reader Reader::for_model(std::vector<Source> sources, const InputOptions& input,
+                         const Model& model) {
+  Request request{input, model.options(), model.schema(), true, model};
+  return Reader(std::make_unique<State>(std::move(sources), std::move(request)));
+}
+
+Reader Reader::for_model(std::vector<Source> sources, const InputOptions& input,
                          const Options& options, const Schema& schema) {
   return Reader(std::make_unique<State>(std::move(sources), Request{input, options, schema, true}));
+}
+
+Reader Reader::for_predicting(std::vector<Source> sources, const InputOptions& input,
+                              const Model& model) {
+  Request request{input, model.options(), model.schema(), false, model};
+  return Reader(std::make_unique<State>(std::move(sources), std::move(request)));
 }
 
 Reader Reader::for_predicting(std::vector<Source> sources, const InputOptions& input,
@@ -173,9 +185,14 @@ std::vector<std::string> Reader::notes() const { return state_->notes; }
 const SkippedRows& Reader::skipped() const { return state_->skipped; }
 
 std::size_t Reader::find_column(std::string_view name_or_number, std::string_view option) const {
-  const auto found = io::find_columns(columns(), std::vector{std::string(name_or_number)}, option);
+  const auto found = find_columns(std::vector{std::string(name_or_number)}, option);
   if (found.size() > 1) throw UsageError(fmt::format("--{} takes one column.", option));
   return found[0];
+}
+
+std::vector<std::size_t> Reader::find_columns(std::span<const std::string> wanted,
+                                              std::string_view option) const {
+  return io::find_columns(columns(), wanted, option);
 }
 
 std::uint64_t Reader::read(const Visit& visit, const Visit& in_order, const Execution& execution) {
@@ -185,8 +202,9 @@ std::uint64_t Reader::read(const Visit& visit, const Visit& in_order, const Exec
   std::size_t next = 0;
   const io::Sources sources{state.request, state.schema, state.columns.size(), state.total_bytes(),
                             [&] { return state.take_source(next++); }};
-  io::Totals totals = run_pipeline(sources, visit, in_order,
-                                   {is_small ? 1 : execution.threads, execution.on_progress});
+  Execution own = execution;
+  if (is_small) own.threads = 1;
+  io::Totals totals = run_pipeline(sources, visit, in_order, own);
   state.skipped = std::move(totals.skipped);
   state.notes.insert(state.notes.end(), totals.notes.begin(), totals.notes.end());
   if (totals.rows > 0 || !state.request.labelled) return totals.rows;

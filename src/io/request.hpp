@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "bayesift/input.hpp"
+#include "bayesift/model.hpp"
 #include "bayesift/options.hpp"
 #include "bayesift/rows.hpp"
 
@@ -15,6 +16,8 @@ struct Request {
   /// The columns to find again: a model's, or those taken from the first source.
   std::optional<Schema> schema = {};
   bool labelled = false;
+  /// The model that the rows are for, whose labels are known.
+  std::optional<Model> model = {};
 };
 
 }  // namespace bayesift::io

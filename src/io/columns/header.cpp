@@ -123,9 +123,7 @@ std::optional<std::size_t> find_by_names(RowList rows, const Request& request) {
   return found;
 }
 
-}  // namespace
-
-std::optional<std::size_t> find_header(RowList rows, const Request& request) {
+std::optional<std::size_t> guess_header(RowList rows, const Request& request) {
   if (request.input.header == false || std::ranges::all_of(rows, are_blank)) return std::nullopt;
   if (const auto named = find_by_names(rows, request)) return named;
   const std::size_t first = first_full_row(rows);
@@ -139,6 +137,21 @@ std::optional<std::size_t> find_header(RowList rows, const Request& request) {
     break;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_header(RowList rows, const Request& request) {
+  const auto header = guess_header(rows, request);
+  if (!header || request.input.header == true || counts_columns(rows.subspan(*header)))
+    return header;
+  const KnownNames known(request);
+  const auto is_label = [&](auto cell) {
+    return !known.is_sought(cell) && is_known_label(cell, request);
+  };
+  const bool is_data =
+      std::ranges::any_of(rows[*header], is_label) && count_names(rows.subspan(*header), known) < 2;
+  return is_data ? std::nullopt : header;
 }
 
 }  // namespace bayesift::io

@@ -7,6 +7,7 @@
 
 #include "base/strings.hpp"
 #include "bayesift/errors.hpp"
+#include "count/labels.hpp"
 #include "io/messages.hpp"
 
 namespace bayesift::io {
@@ -89,6 +90,10 @@ bool is_id_name(std::string_view name) {
   return name.size() <= kLongestName && is_among(kIds, last_word(name));
 }
 
+bool is_answer_name(std::string_view name) {
+  return name == "prediction" || name.starts_with("suggested");
+}
+
 std::string numbered_name(std::size_t index) { return "column" + std::to_string(index + 1); }
 
 bool is_numbered_name(std::string_view name) {
@@ -132,6 +137,15 @@ std::vector<std::size_t> find_columns(std::span<const std::string> names,
   return columns;
 }
 
+bool is_known_label(std::string_view cell, const Request& request) {
+  bool is_known = false;
+  if (!request.model || cell.size() > kLongestName) return false;
+  for_each_row_label(cell, request.options, [&](std::string_view label) {
+    is_known |= request.model->find_class(label).has_value();
+  });
+  return is_known;
+}
+
 KnownNames::KnownNames(const Request& request) {
   const InputOptions& input = request.input;
   add_names(inputs_, input.text_columns);
@@ -142,7 +156,7 @@ KnownNames::KnownNames(const Request& request) {
     add_names(inputs_, schema->text);
     add_names(inputs_, schema->numeric);
     add_names(inputs_, schema->category);
-    add_names(others_, {&schema->label, 1});
+    add_names(others_, std::vector{schema->label, schema->weight_column});
     if (std::ranges::all_of(schema->text, is_numbered_name)) inputs_.emplace_back("text");
   }
   std::ranges::sort(inputs_);
@@ -153,11 +167,16 @@ bool KnownNames::is_input(std::string_view cell) const {
   return cell.size() <= kLongestName && std::ranges::binary_search(inputs_, fold_case(trim(cell)));
 }
 
+bool KnownNames::is_sought(std::string_view cell) const {
+  if (cell.size() > kLongestName) return false;
+  return is_input(cell) || std::ranges::binary_search(others_, fold_case(trim(cell)));
+}
+
 bool KnownNames::has(std::string_view cell) const {
   if (cell.size() > kLongestName) return false;
   cell = trim(cell);
   const std::string folded = fold_case(cell);
-  if (is_input(cell) || std::ranges::binary_search(others_, folded)) return true;
+  if (is_sought(cell)) return true;
   // "Great review" may be a text, and "spam" a label.
   if (cell.find(' ') != std::string_view::npos || folded == "spam") return false;
   return folded == "id" || text_hint(cell) >= Hint::usual || label_hint(cell) >= Hint::usual ||

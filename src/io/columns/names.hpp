@@ -20,6 +20,8 @@ enum class Hint { none, weak, usual, certain };
 Hint text_hint(std::string_view name);
 Hint label_hint(std::string_view name);
 bool is_id_name(std::string_view name);
+/// Whether `predict` or `audit` writes a model's labels under that name.
+bool is_answer_name(std::string_view name);
 
 /// The name of a column that has none: "column1" for index 0.
 std::string numbered_name(std::size_t index);
@@ -37,6 +39,9 @@ inline bool takes_text_alone(const Schema& schema) {
   return schema.numeric.empty() && schema.category.empty();
 }
 
+/// Whether `cell` is a label of the model that the rows are for, or several of them.
+bool is_known_label(std::string_view cell, const Request& request);
+
 /// The names by which a header gives itself away: the usual ones, and those that the options or
 /// the model look for.
 class KnownNames {
@@ -44,6 +49,8 @@ class KnownNames {
   explicit KnownNames(const Request& request);
 
   bool has(std::string_view cell) const;
+  /// Whether the options or the model look for such a column.
+  bool is_sought(std::string_view cell) const;
   /// Whether the options or the model take a text, a number or a category from such a column.
   bool is_input(std::string_view cell) const;
 

@@ -76,6 +76,10 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
     if (const auto number = parse_plain(cell)) return number;
   }
   if (cell.size() > kLongestNumber) return std::nullopt;
+  if (cell.size() > 1 && cell.ends_with('%') && !cell.ends_with("%%")) {
+    const auto percent = parse_number(cell.substr(0, cell.size() - 1), mark);
+    return percent ? std::optional(*percent / 100) : std::nullopt;
+  }
   const auto with_point = parse_with(cell, '.');
   const auto with_comma = parse_with(cell, ',');
   if (with_point && with_comma && *with_point != *with_comma) {

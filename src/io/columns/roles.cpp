@@ -40,6 +40,7 @@ class Chooser {
     take_options();
     if (request_.schema) take_model_columns(*request_.schema);
     if (request_.labelled && !roles_.label) take_label_by_name();
+    if (request_.labelled && !roles_.label && request_.model) take_known_labels();
     if (roles_.text.empty() && wants_text()) guess_text_column();
     if (request_.labelled && !roles_.label) guess_label_column();
     if (!request_.schema && !reads_text(request_.options.kind) && !has_other_inputs()) {
@@ -51,10 +52,8 @@ class Chooser {
  private:
   void take_options() {
     roles_.text = claim(input_.text_columns, "text-column");
-    if (request_.labelled) {
-      roles_.label = claim_one(input_.label_column, "label-column");
-      roles_.weight = claim_one(input_.weight_column, "weight-column");
-    }
+    if (request_.labelled) roles_.label = claim_one(input_.label_column, "label-column");
+    roles_.weight = claim_one(input_.weight_column, "weight-column");
     roles_.numeric = claim(input_.numeric_columns, "numeric-columns");
     roles_.category = claim(input_.category_columns, "category-columns");
   }
@@ -79,6 +78,11 @@ class Chooser {
   void take_model_columns(const Schema& schema) {
     find_again(roles_.numeric, schema.numeric, "numeric-columns");
     find_again(roles_.category, schema.category, "category-columns");
+    if (request_.labelled && !roles_.weight) {
+      const auto column = find_free(schema.weight_column);
+      if (column && (!is_numbered_name(names_[*column]) || profile(*column).is_numeric))
+        roles_.weight = column;
+    }
     if (!roles_.text.empty()) return;
     if (schema.text.size() > 1 && names_.size() > 1) {
       find_again(roles_.text, schema.text, "text-column");
@@ -110,14 +114,47 @@ class Chooser {
 
   void take_label_by_name() {
     if (const auto column = request_.schema ? find_free(request_.schema->label) : std::nullopt) {
-      const auto is_labels = [](const Profile& cells) {
-        return cells.repeats() && !cells.is_prose();
-      };
-      if (!is_numbered_name(names_[*column]) || is_labels(profile(*column))) roles_.label = column;
+      const Profile cells = profile(*column);
+      const bool looks_so =
+          request_.model ? count_known(*column) > 0 : cells.repeats() && !cells.is_prose();
+      if (!is_numbered_name(names_[*column]) || looks_so) roles_.label = column;
     }
     Columns named = free_columns();
     std::erase_if(named, [&](auto column) { return label_hint(names_[column]) != Hint::certain; });
     if (!roles_.label && named.size() == 1) roles_.label = named[0];
+  }
+
+  std::size_t count_known(std::size_t column) const {
+    return std::ranges::count_if(sample_.cells[column],
+                                 [&](auto cell) { return is_known_label(cell, request_); });
+  }
+
+  /// Any other column would become new classes.
+  void take_known_labels() {
+    Columns found = free_columns();
+    std::erase_if(found, [&](std::size_t column) {
+      const Profile cells = profile(column);
+      const std::string& name = names_[column];
+      // A column of another name may hold 0 and 1, or 1 to 5, by chance.
+      const bool is_other = !is_numbered_name(name) && label_hint(name) < Hint::usual;
+      const std::size_t known = count_known(column);
+      return known == 0 || (cells.is_numeric && (is_other || 2 * known < cells.filled));
+    });
+    if (found.size() > 1)
+      std::erase_if(found, [&](auto column) { return is_answer_name(names_[column]); });
+    // Rows of a new class may stand as the model's first rows did, without a header.
+    const bool is_as_before =
+        names_.size() == 2 && roles_.text.size() == 1 && find_free(request_.schema->label);
+    if (found.empty() && is_as_before) found = free_columns();
+    if (found.empty()) {
+      const std::string& name = request_.schema->label;
+      throw Unreadable(
+          fmt::format("no column {}holds a label that the model knows. To learn new classes, name "
+                      "their column with --label-column NAME or NUMBER. The columns: {}.",
+                      name.empty() ? "" : fmt::format("is called {} or ", in_quotes(name)),
+                      columns_with_samples()));
+    }
+    roles_.label = settle(found, request_.schema->label, "labels", "label-column");
   }
 
   bool wants_text() const {
@@ -227,8 +264,11 @@ Roles choose_roles(const ColumnSample& sample, const Request& request) {
 }
 
 Schema schema_of(const Roles& roles, const std::vector<std::string>& names) {
-  return {names_of(roles.text, names), names_of(roles.numeric, names),
-          names_of(roles.category, names), roles.label ? names[*roles.label] : ""};
+  return {.text = names_of(roles.text, names),
+          .numeric = names_of(roles.numeric, names),
+          .category = names_of(roles.category, names),
+          .label = roles.label ? names[*roles.label] : "",
+          .weight_column = roles.weight ? names[*roles.weight] : ""};
 }
 
 std::string describe(const Roles& roles, const std::vector<std::string>& names) {
