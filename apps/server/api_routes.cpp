@@ -77,6 +77,12 @@ Response openapi(const Call& call) {
   for (Json& property : body["content"]["application/json"]["schema"]["properties"]) {
     if (property.contains("items")) property["maxItems"] = call.options.max_batch;
   }
+  Json& threshold = body["content"]["application/json"]["schema"]["properties"]["threshold"];
+  // An object of this kind finds a key by a linear search, so the labels are appended directly.
+  auto& labels = (threshold["properties"] = Json::object()).get_ref<Json::object_t&>();
+  for (const ClassInfo& info : call.model.classes()) {
+    labels.emplace_back(info.label, Json{{"$ref", "#/components/schemas/Probability"}});
+  }
   return {.body = document.dump(2, ' ', false, Json::error_handler_t::replace)};
 }
 

@@ -101,7 +101,7 @@ class Question::Parser {
   std::string_view usage() const {
     return max_rows_ == 0 ? R"(Send {"text": "..."} or {"row": {...}}.)"
                           : R"(Send {"texts": ["..."]} or {"rows": [{...}]}, )"
-                            R"(with "top" and "min_confidence" if you like.)";
+                            R"(with "top", "min_confidence" and "threshold" if you like.)";
   }
 
   simdjson::dom::object read_object(const std::string& body) {
@@ -153,10 +153,26 @@ class Question::Parser {
     } else if (key == "min_confidence") {
       result_.options_.min_confidence =
           number_between(value, 0, 1, R"("min_confidence" must be a number from 0 to 1.)");
+    } else if (key == "threshold") {
+      read_thresholds(value);
     } else {
       return false;
     }
     return true;
+  }
+
+  void read_thresholds(element value) {
+    const std::string_view complaint =
+        R"("threshold" must give labels of the model a number from 0 to 1, as {"spam": 0.9} does.)";
+    simdjson::dom::object thresholds;
+    if (value.get(thresholds)) refuse(std::string(complaint));
+    for (const auto [label, least] : thresholds) {
+      if (!model_.find_class(label)) {
+        refuse(fmt::format("the label \"{}\" is not known. {}", label.substr(0, 60), complaint));
+      }
+      result_.options_.thresholds.push_back(
+          {std::string(label), number_between(least, 0, 1, complaint)});
+    }
   }
 
   void add_text(element value) {

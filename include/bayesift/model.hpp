@@ -84,10 +84,13 @@ class Model {
   void log_probabilities(const Rows& rows, std::span<double> out,
                          const Execution& execution = {}) const;
 
-  Explanation explain(const Rows& rows, std::size_t row = 0) const;
+  /// The evidence for the class `of`, by default the likeliest, against the likeliest other one.
+  Explanation explain(const Rows& rows, std::size_t row = 0,
+                      std::optional<std::uint32_t> of = {}) const;
   /// Up to `count` different features of that explanation that speak for the prediction, the
   /// strongest first. It takes a fraction of the time.
-  std::vector<std::string> reasons(const Rows& rows, std::size_t row, std::size_t count) const;
+  std::vector<std::string> reasons(const Rows& rows, std::size_t row, std::size_t count,
+                                   std::optional<std::uint32_t> of = {}) const;
 
   /// For each class, up to `count` features, the most telling first.
   std::vector<std::vector<TellingFeature>> telling_features(std::size_t count,

@@ -9,12 +9,25 @@
 
 namespace bayesift {
 
+/// A label that is given from this probability on, even where another is likelier, and never below.
+struct LabelThreshold {
+  std::string label;
+  double probability;
+};
+
 struct PredictOptions {
   /// How many classes to rank for each row; 0 ranks the chosen ones, and at least the likeliest.
   /// A multi-label model chooses just these, unless `min_confidence` cuts them further.
   std::size_t top = 0;
   /// A class less likely than this is not chosen. A multi-label model has a default of its own.
   std::optional<double> min_confidence = {};
+  /// For their labels they take the place of `min_confidence`. Of several labels that reach theirs,
+  /// a model of one label a row chooses the likeliest.
+  std::vector<LabelThreshold> thresholds = {};
+  /// Chooses also for a blank text, and for one in which the model knows nothing.
+  bool always_answer = false;
+  /// Fills Prediction::likelihoods, which spares a Summarizer scoring the rows again.
+  bool for_summary = false;
 };
 
 struct Guess {
@@ -26,28 +39,53 @@ struct Guess {
 struct Prediction {
   /// Likeliest first, and never empty. Of equally likely classes the lower index comes first.
   std::span<const Guess> ranked;
-  /// The leading part of `ranked` that is the answer: one class, none for an unsure row, or any
-  /// number from a multi-label model.
+  /// The answer: one class, none for a blank or unsure row, or any number from a multi-label model.
+  /// Without thresholds it is the leading part of `ranked`.
   std::span<const Guess> chosen;
   /// The share of the text's words that the model knows; 0 for a text with none.
   double known;
+  /// Whether the text is empty or white space, and every other cell that the model reads is
+  /// missing.
+  bool blank = false;
+  /// How likely the row is under each class, relative to the best, by class index. Those near 0 are
+  /// left out, and a row in which the model knows nothing has none.
+  std::span<const Guess> likelihoods = {};
+
+  /// The first class chosen, or else the likeliest.
+  const Guess& answer() const { return chosen.empty() ? ranked[0] : chosen[0]; }
 };
 
 /// The answers for some rows, in their order.
 class Predictions {
  public:
+  Predictions() = default;
+  explicit Predictions(bool for_summary) : for_summary_(for_summary) {}
+
   std::size_t size() const { return rows_.size(); }
+  /// Whether they were made with PredictOptions::for_summary.
+  bool for_summary() const { return for_summary_; }
 
   Prediction operator[](std::size_t row) const {
     const Entry& entry = rows_[row];
-    const std::span<const Guess> ranked(guesses_.data() + entry.first, entry.ranked);
-    return {ranked, ranked.first(entry.chosen), entry.known};
+    const Guess* ranked = guesses_.data() + entry.first;
+    const Guess* likelihoods = ranked + entry.ranked;
+    const Guess* chosen = entry.chosen_apart ? likelihoods + entry.likelihoods : ranked;
+    return {{ranked, entry.ranked},
+            {chosen, entry.chosen},
+            entry.known,
+            entry.blank,
+            {likelihoods, entry.likelihoods}};
   }
 
   void push_back(const Prediction& row) {
+    const bool chosen_apart = row.chosen.data() != row.ranked.data();
     rows_.push_back({guesses_.size(), static_cast<std::uint32_t>(row.ranked.size()),
-                     static_cast<std::uint32_t>(row.chosen.size()), row.known});
-    guesses_.insert(guesses_.end(), row.ranked.begin(), row.ranked.end());
+                     static_cast<std::uint32_t>(row.chosen.size()),
+                     static_cast<std::uint32_t>(row.likelihoods.size()), chosen_apart, row.blank,
+                     row.known});
+    for (const Guess& guess : row.ranked) guesses_.push_back(guess);
+    for (const Guess& guess : row.likelihoods) guesses_.push_back(guess);
+    if (chosen_apart) guesses_.insert(guesses_.end(), row.chosen.begin(), row.chosen.end());
   }
 
  private:
@@ -55,10 +93,14 @@ class Predictions {
     std::size_t first;
     std::uint32_t ranked;
     std::uint32_t chosen;
+    std::uint32_t likelihoods;
+    bool chosen_apart;
+    bool blank;
     double known;
   };
   std::vector<Entry> rows_;
   std::vector<Guess> guesses_;
+  bool for_summary_ = false;
 };
 
 /// One feature's part in a prediction.

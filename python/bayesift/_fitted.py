@@ -1,5 +1,6 @@
 """A native model that answers in Python's labels."""
 
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesift import _core
+from bayesift._columns import to_text
 from bayesift._labels import Labels
 from bayesift._options import OPTIONS
+
+Thresholds = Sequence[tuple[str, float]]
 
 
 class Fitted:
@@ -42,13 +46,32 @@ class Fitted:
         """`label_of_class` without NumPy's scalars."""
         return list(self.label_of_class.tolist())
 
-    def predict(self, rows: _core.Rows, min_confidence: float | None, run: _core.Run) -> Any:
+    def text_of(self, label: Any) -> str:
+        """How the library spells `label`, which it may also be given as."""
+        if label in self.plain_labels[: self._known]:
+            return str(self.model.classes()[self.plain_labels.index(label)][0])
+        return to_text(label) or ""
+
+    def thresholds(self, given: Mapping[Any, float] | None) -> Thresholds:
+        if given is None:
+            return ()
+        if not isinstance(given, Mapping):
+            raise _core.UsageError('threshold takes a label with each, such as {"spam": 0.9}.')
+        return [(self.text_of(label), float(least)) for label, least in given.items()]
+
+    def predict(
+        self,
+        rows: _core.Rows,
+        min_confidence: float | None,
+        run: _core.Run,
+        thresholds: Thresholds = (),
+    ) -> Any:
         if self.multi_label:
             answer = self._indicators if self.labels.type == "indicator" else self.chosen
-            return answer(rows, min_confidence, run)
+            return answer(rows, min_confidence, run, thresholds)
         indices = np.empty(len(rows), np.int64)
-        self.model.predict(rows, min_confidence, indices, run)
-        if min_confidence is None:
+        self.model.predict(rows, min_confidence, thresholds, indices, run)
+        if min_confidence is None and len(thresholds) < self._known:
             return self.label_of_class[indices]
         return np.where(indices < 0, np.array(None), self.label_of_class[indices])
 
@@ -60,16 +83,24 @@ class Fitted:
         return table.take(self._order, axis=1)
 
     def rank(self, rows: _core.Rows, top: int, run: _core.Run) -> list[list[tuple[Any, float]]]:
-        labels, ranked = self.plain_labels, self.model.guesses(rows, top, None, run)
+        labels, ranked = self.plain_labels, self.model.guesses(rows, top, None, (), run)
         return [[(labels[index], probability) for index, probability in row] for row in ranked]
 
-    def chosen(self, rows: _core.Rows, min_confidence: float | None, run: _core.Run) -> list[Any]:
+    def chosen(
+        self,
+        rows: _core.Rows,
+        min_confidence: float | None,
+        run: _core.Run,
+        thresholds: Thresholds = (),
+    ) -> list[Any]:
         """A list of labels for each row."""
-        guesses = self.model.guesses(rows, 0, min_confidence, run)
+        guesses = self.model.guesses(rows, 0, min_confidence, thresholds, run)
         return [[self.plain_labels[index] for index, _ in row] for row in guesses]
 
-    def _indicators(self, rows: _core.Rows, min_confidence: float | None, run: _core.Run) -> Any:
-        guesses = self.model.guesses(rows, 0, min_confidence, run)
+    def _indicators(
+        self, rows: _core.Rows, min_confidence: float | None, run: _core.Run, thresholds: Thresholds
+    ) -> Any:
+        guesses = self.model.guesses(rows, 0, min_confidence, thresholds, run)
         table = np.zeros((len(rows), len(self.classes)), np.int64)
         for cells, row in zip(table, guesses, strict=True):
             cells[[index for index, _ in row]] = 1

@@ -85,17 +85,27 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
 
         return self._change(change)
 
-    def predict(self, X: Any, *, min_confidence: float | None = None) -> Any:
+    def predict(
+        self,
+        X: Any,
+        *,
+        min_confidence: float | None = None,
+        threshold: Mapping[Any, float] | None = None,
+    ) -> Any:
         """An array of labels, with None where the likeliest is below `min_confidence`.
+
+        A label in `threshold` is given from its probability on, and never below. Without
+        `min_confidence`, even a blank text gets a label, as scikit-learn needs.
 
         With `multi_label`, a list of labels for each row, or a matrix of 0 and 1 if `y` was one.
         """
         fitted = self._fitted()
+        least = fitted.thresholds(threshold)
         with self._run() as run:
             if rows := _plain_texts(X, fitted):
-                return fitted.predict(rows, min_confidence, run)
+                return fitted.predict(rows, min_confidence, run, least)
             batches = Input(vars(self), run, fitted).batches(X)
-            return _joined([fitted.predict(rows, min_confidence, run) for rows in batches])
+            return _joined([fitted.predict(rows, min_confidence, run, least) for rows in batches])
 
     def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
         """The natural logarithms of `predict_proba`."""

@@ -11,6 +11,7 @@
 #include "bayesift/errors.hpp"
 #include "bayesift/trainer.hpp"
 #include "options.hpp"
+#include "predict_options.hpp"
 #include "rows.hpp"
 #include "run.hpp"
 
@@ -24,11 +25,13 @@ nb::bytes to_python(const std::string& bytes) { return nb::bytes(bytes.data(), b
 
 /// Fills `indices` with each row's class, or -1 where none is sure enough.
 void predict(const Model& model, const HeldRows& rows, std::optional<double> min_confidence,
-             nb::handle indices, const Run& run) {
+             const Thresholds& thresholds, nb::handle indices, const Run& run) {
   const Out<std::int64_t> out(indices);
   if (out.span().size() != rows.view().size()) throw UsageError("one index a row is needed.");
   const nb::gil_scoped_release no_gil;
-  const Predictions predictions = model.predict(rows.view(), {0, min_confidence}, run.execution());
+  PredictOptions options = predict_options(min_confidence, thresholds);
+  options.always_answer = !min_confidence;
+  const Predictions predictions = model.predict(rows.view(), options, run.execution());
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     const std::span<const Guess> chosen = predictions[row].chosen;
     out.span()[row] = chosen.empty() ? -1 : std::int64_t{chosen[0].class_index};
@@ -37,9 +40,10 @@ void predict(const Model& model, const HeldRows& rows, std::optional<double> min
 
 /// For each row the `top` likeliest classes, or with 0 the chosen ones, with their probabilities.
 auto guesses(const Model& model, const HeldRows& rows, std::size_t top,
-             std::optional<double> min_confidence, const Run& run) {
-  const Predictions predictions =
-      model.predict(rows.view(), {top, min_confidence}, run.execution());
+             std::optional<double> min_confidence, const Thresholds& thresholds, const Run& run) {
+  PredictOptions options = predict_options(min_confidence, thresholds);
+  options.top = top;
+  const Predictions predictions = model.predict(rows.view(), options, run.execution());
   std::vector<std::vector<std::pair<std::uint32_t, double>>> all(predictions.size());
   for (std::size_t row = 0; row < all.size(); ++row) {
     for (const Guess& guess : top == 0 ? predictions[row].chosen : predictions[row].ranked) {
@@ -110,8 +114,10 @@ void bind_model(nb::module_& module) {
              const std::optional<Estimate> estimate = model.estimate();
              return estimate ? std::optional(estimate->accuracy) : std::nullopt;
            })
-      .def("predict", predict, "rows"_a, "min_confidence"_a.none(), "indices"_a, "run"_a)
-      .def("guesses", guesses, "rows"_a, "top"_a, "min_confidence"_a.none(), "run"_a, NoGil())
+      .def("predict", predict, "rows"_a, "min_confidence"_a.none(), "thresholds"_a, "indices"_a,
+           "run"_a)
+      .def("guesses", guesses, "rows"_a, "top"_a, "min_confidence"_a.none(), "thresholds"_a,
+           "run"_a, NoGil())
       .def("log_probabilities", log_probabilities)
       .def(
           "telling_features",

@@ -32,7 +32,8 @@ bool is_right(const Model& model, std::string_view labels, std::span<const Guess
 /// The weight of the rows that are labelled rightly, and of all. An Evaluation takes no weights.
 std::pair<double, double> score(const Model& model, const HeldRows& held, const Run& run) {
   const Rows& rows = held.view();
-  const Predictions predictions = model.predict(rows, {}, run.execution());
+  const Predictions predictions =
+      model.predict(rows, {.always_answer = !model.options().multi_label}, run.execution());
   double right = 0;
   double total = 0;
   for (std::size_t row = 0; row < rows.labels.size(); ++row) {

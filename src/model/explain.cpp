@@ -45,11 +45,14 @@ std::optional<std::uint32_t> runner_up(std::span<const double> scores, std::uint
 /// Scores one row, and takes the lead of its winner apart.
 class Explainer {
  public:
-  Explainer(Scorer& scorer, const Rows& row, bool with_origins) : scorer_(scorer), row_(row) {
+  Explainer(Scorer& scorer, const Rows& row, bool with_origins, std::optional<std::uint32_t> of)
+      : scorer_(scorer), row_(row) {
     const std::span<const double> scores = scorer.score(row, with_origins);
-    const auto [winner, largest, sum] = softmax_of(scores);
+    const Softmax softmax = softmax_of(scores);
+    const std::uint32_t winner = of.value_or(softmax.winner);
+    if (winner >= scores.size()) throw UsageError("there is no such class to explain.");
     const bool multi_label = scorer.model_.description.options.multi_label;
-    winner_ = {winner, multi_label ? sigmoid(largest) : 1 / sum};
+    winner_ = {winner, multi_label ? sigmoid(scores[winner]) : softmax.probability(scores[winner])};
     if (!multi_label) against_ = runner_up(scores, winner);
     rival_ = against_.value_or(scorer.classes_ - 1);
     parts_.reserve(std::min(scorer.words_.size() * scorer.matches_.size(), kTokensListedApart));
@@ -175,20 +178,22 @@ Rows row_to_explain(const Rows& rows, std::size_t row, const Schema& schema) {
 
 }  // namespace
 
-Explanation Model::explain(const Rows& rows, std::size_t row) const {
+Explanation Model::explain(const Rows& rows, std::size_t row,
+                           std::optional<std::uint32_t> of) const {
   const Rows one = row_to_explain(rows, row, schema());
   Explanation explanation{};
   parts_->scorers.use(
-      [&](Scorer& scorer) { explanation = Explainer(scorer, one, true).explanation(); }, *parts_);
+      [&](Scorer& scorer) { explanation = Explainer(scorer, one, true, of).explanation(); },
+      *parts_);
   return explanation;
 }
 
-std::vector<std::string> Model::reasons(const Rows& rows, std::size_t row,
-                                        std::size_t count) const {
+std::vector<std::string> Model::reasons(const Rows& rows, std::size_t row, std::size_t count,
+                                        std::optional<std::uint32_t> of) const {
   const Rows one = row_to_explain(rows, row, schema());
   std::vector<std::string> reasons;
   parts_->scorers.use(
-      [&](Scorer& scorer) { reasons = Explainer(scorer, one, false).reasons(count); }, *parts_);
+      [&](Scorer& scorer) { reasons = Explainer(scorer, one, false, of).reasons(count); }, *parts_);
   return reasons;
 }
 

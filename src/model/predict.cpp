@@ -1,10 +1,10 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "base/parallel.hpp"
+#include "base/strings.hpp"
 #include "bayesift/model.hpp"
+#include "model/ranker.hpp"
 #include "model/row_checks.hpp"
 #include "model/scorer.hpp"
 #include "model/softmax.hpp"
@@ -12,78 +12,23 @@
 namespace bayesift {
 namespace {
 
-/// Turns scores into the ranked and chosen classes of a Prediction.
-class Ranker {
- public:
-  Ranker(const Description& model, const PredictOptions& options)
-      : multi_label_(model.options.multi_label),
-        top_(options.top),
-        least_(
-            options.min_confidence.value_or(multi_label_ && top_ == 0 ? model.mix.threshold : 0)),
-        hopeless_odds_(std::log(least_ / 2)) {
-    if (!(least_ >= 0 && least_ <= 1)) {
-      throw UsageError(fmt::format("--min-confidence takes a number from 0 to 1, not {}.", least_));
-    }
-  }
+bool is_blank(const Rows& row) {
+  return trim(row.texts[0]).empty() &&
+         std::ranges::all_of(row.numbers, [](double number) { return std::isnan(number); }) &&
+         std::ranges::all_of(row.categories, &std::string_view::empty);
+}
 
-  Prediction rank(std::span<const double> scores, double known) {
-    const std::size_t chosen = multi_label_ ? rank_labels(scores) : rank_classes(scores);
-    return {guesses_, std::span(guesses_).first(chosen), known};
-  }
-
- private:
-  // Each of these two fills in `guesses_`, and returns how many are chosen.
-
-  std::size_t rank_classes(std::span<const double> scores) {
-    const Softmax softmax = softmax_of(scores);
-    if (top_ <= 1) {
-      guesses_.assign(1, {softmax.winner, softmax.largest});
-    } else {
-      pick_best(scores, top_);
-    }
-    for (Guess& guess : guesses_) guess.probability = softmax.probability(guess.probability);
-    return guesses_[0].probability >= least_;
-  }
-
-  std::size_t rank_labels(std::span<const double> odds) {
-    const auto is_sure = [&](double one) {
-      return one >= hopeless_odds_ && sigmoid(one) >= least_;
-    };
-    pick_best(odds,
-              top_ != 0 ? top_ : std::max<std::size_t>(std::ranges::count_if(odds, is_sure), 1));
-    std::size_t sure = 0;
-    for (Guess& guess : guesses_) {
-      guess.probability = sigmoid(guess.probability);
-      sure += guess.probability >= least_;
-    }
-    return sure;
-  }
-
-  /// Leaves the best `count` classes in `guesses_`, in order, with scores for probabilities.
-  void pick_best(std::span<const double> scores, std::size_t count) {
-    const auto is_better = [](const Guess& a, const Guess& b) {
-      return a.probability != b.probability ? a.probability > b.probability
-                                            : a.class_index < b.class_index;
-    };
-    guesses_.resize(std::min(count, scores.size()));
-    for (std::uint32_t c = 0; c < guesses_.size(); ++c) guesses_[c] = {c, scores[c]};
-    std::ranges::make_heap(guesses_, is_better);
-    for (std::uint32_t c = guesses_.size(); c < scores.size(); ++c) {
-      if (scores[c] <= guesses_.front().probability) continue;
-      std::ranges::pop_heap(guesses_, is_better);
-      guesses_.back() = {c, scores[c]};
-      std::ranges::push_heap(guesses_, is_better);
-    }
-    std::ranges::sort_heap(guesses_, is_better);
-  }
-
-  bool multi_label_;
-  std::size_t top_;
-  double least_;
-  /// Lower log-odds are sure to fall short of `least_`.
-  double hopeless_odds_;
-  std::vector<Guess> guesses_;
-};
+Prediction predict_row(const Rows& row, Kind kind, const PredictOptions& options, Scorer& scorer,
+                       Ranker& ranker) {
+  const std::span<const double> scores = scorer.score(row);
+  Prediction prediction = ranker.rank(scores);
+  prediction.known = scorer.known();
+  prediction.blank = prediction.known == 0 && reads_text(kind) && is_blank(row);
+  const bool has_evidence = !prediction.blank && (!tunes_itself(kind) || scorer.recognises_row());
+  if (!has_evidence && !options.always_answer) prediction.chosen = {};
+  if (has_evidence && options.for_summary) prediction.likelihoods = ranker.likelihoods(scores);
+  return prediction;
+}
 
 void write_logs(std::span<const double> scores, bool multi_label, double* logs) {
   if (multi_label) {
@@ -111,12 +56,13 @@ Predictions Model::predict(const Rows& rows, const PredictOptions& options,
   require_columns(rows, schema());
   const std::vector<Shard> shards = shard_rows(rows);
   std::vector<Predictions> parts(std::max<std::size_t>(shards.size(), 1));
+  const Ranker checked(*this, options);
+  const Kind kind = this->options().kind;
   score_shards(*parts_, shards.size(), execution, [&](std::size_t shard, Scorer& scorer) {
-    Ranker ranker(parts_->description, options);
-    Predictions part;
+    Ranker ranker = checked;
+    Predictions part(options.for_summary);
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
-      const std::span<const double> scores = scorer.score(rows.slice(row, 1));
-      part.push_back(ranker.rank(scores, scorer.known()));
+      part.push_back(predict_row(rows.slice(row, 1), kind, options, scorer, ranker));
     }
     parts[shard] = std::move(part);
   });

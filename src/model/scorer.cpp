@@ -45,8 +45,10 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
   }
   sum_terms({terms_.data(), term}, scores_);
 
+  has_scored_cell_ = false;
   for (std::size_t column = 0; column < model_.columns.size(); ++column) {
     if (!model_.columns.score(column, row, {}, {sums_.data(), classes_})) continue;
+    has_scored_cell_ = true;
     for (std::size_t c = 0; c < classes_; ++c) {
       scores_[c] += scoring_.column_weights[column] * sums_[c];
     }
@@ -57,6 +59,20 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
     for (double& label : labels) label -= scores_.back();
   }
   return labels;
+}
+
+bool Scorer::knows_half_of_grams() {
+  if (scoring_.grams == Grams::none) return false;
+  Buffer<Key> keys;
+  std::size_t grams = 0;
+  std::size_t found = 0;
+  for (const std::uint32_t position : matches_[0].missing) {
+    keys.clear();
+    append_gram_keys(tokenizer_.word(position), keys);
+    grams += keys.size();
+    found += finder_.find_grams(tokenizer_.word(position)).size();
+  }
+  return found > 0 && 2 * found >= grams;
 }
 
 void Scorer::add_features() {

@@ -34,11 +34,16 @@ class Scorer {
     return words_.empty() ? 0 : 1 - static_cast<double>(finder_.unknown_words()) / words_.size();
   }
 
+  /// Whether the model knows a word or a cell of the last row, or else half of its words' grams, as
+  /// it would of a misspelt word but not of gibberish.
+  bool recognises_row() { return known() > 0 || has_scored_cell_ || knows_half_of_grams(); }
+
  private:
   friend class Explainer;
 
   /// Leaves the text's weights in `sums_` and `factors_`.
   void add_features();
+  bool knows_half_of_grams();
 
   const ModelParts& model_;
   const Scoring& scoring_;
@@ -52,6 +57,7 @@ class Scorer {
   std::span<const Matches> matches_;
   /// What the weights of its features are multiplied by.
   double scale_ = 1;
+  bool has_scored_cell_ = false;
 
   std::vector<FactorSums> factors_;
   std::vector<Term> terms_;

@@ -26,15 +26,6 @@ std::uint64_t hash_of(const Rows& row) {
 
 }  // namespace
 
-Explanation Example::explain() const {
-  Explanation explanation = model.explain(row.rows());
-  if (explanation.prediction.class_index == guess.class_index) return explanation;
-  if (explanation.against != guess.class_index) return {guess, {}, 0, {}};
-  for (Evidence& item : explanation.evidence) item.weight = -item.weight;
-  return {guess, explanation.prediction.class_index, -explanation.bias,
-          std::move(explanation.evidence)};
-}
-
 void Shortlist::offer(Key key, const Model& model, const Rows& row, Guess guess) {
   if (examples_.size() == capacity_ && key >= examples_.rbegin()->first) return;
   const auto [place, is_new] = examples_.try_emplace(key, Example{model, guess, {}});
@@ -58,11 +49,13 @@ void Sample::add(const Model& model, const Rows& rows, const Predictions& predic
   const std::lock_guard lock(mutex_);
   keep_label_case_ = model.options().keep_label_case;
   for (std::size_t index = 0; index < rows.size(); ++index) {
+    const Prediction prediction = predictions[index];
+    if (prediction.blank) continue;
     const Rows row = rows.slice(index, 1);
-    const Guess guess = predictions[index].ranked[0];
+    const Guess guess = prediction.answer();
     const std::uint64_t hash = hash_of(row);
-    least_sure_.offer({guess.probability, hash}, model, row, guess);
-    if (predictions[index].chosen.empty()) continue;
+    least_sure_.offer({prediction.ranked[0].probability, hash}, model, row, prediction.ranked[0]);
+    if (prediction.chosen.empty()) continue;
 
     Shortlist*& shortlist = shortlists[guess.class_index];
     if (shortlist == nullptr) {

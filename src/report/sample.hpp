@@ -15,7 +15,7 @@
 
 namespace bayesift::report {
 
-/// A copy of one row, with the likeliest class that a model gave it.
+/// A copy of one row, with the class that a model gave it, or else found likeliest.
 struct Example {
   Model model;
   Guess guess;
@@ -25,7 +25,7 @@ struct Example {
   std::string_view text() const { return row.rows().texts[0]; }
   const std::string& label() const { return model.classes()[guess.class_index].label; }
   /// Its weights speak for `guess`, even if the text that is left would get another class.
-  Explanation explain() const;
+  Explanation explain() const { return model.explain(row.rows(), 0, guess.class_index); }
 };
 
 /// The few examples with the lowest keys of all that are offered.

@@ -33,7 +33,7 @@ def test_every_row_and_cell_comes_back_in_order(cli, model, save, tmp_path, name
     header, *written = parsed((tmp_path / name).read_bytes().decode(), delimiter=delimiter)
     assert header == ["id", "review", "prediction", "confidence"]
     assert [row[:2] for row in written] == rows
-    assert [row[2:] for row in written[:3]] == [["a", "0.6"], ["b", "0.692308"], ["a", "0.5"]]
+    assert [row[2:] for row in written[:3]] == [["a", "0.6"], ["b", "0.692308"], ["", "0.5"]]
 
 
 def test_formulas_stay_text(cli, model):

@@ -9,6 +9,7 @@
 #include "cli/destination.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
+#include "cli/threshold_option.hpp"
 #include "cli/verb.hpp"
 #include "cli/views/views.hpp"
 #include "json/json.hpp"
@@ -80,6 +81,7 @@ class Predict : public Verb {
          count_option("top", predict_.top, 1, "Also give the N likeliest labels of each row."),
          share_option("min-confidence", predict_.min_confidence,
                       "Give no label that is less likely than this."),
+         threshold_option(predict_.thresholds),
          flag_option("summary", summary_,
                      "Print each label's count and share. The rows then go only to -o."),
          text_option("by", "COLUMN", by_, "Split the summary or the report by this column."),

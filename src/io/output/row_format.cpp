@@ -38,7 +38,7 @@ void append_json_members(std::string& out, const Model& model, const Prediction&
   append_joined(out, prediction.chosen, ",", append_label);
   out += is_multi ? "]" : prediction.chosen.empty() ? "null" : "";
   out += R"(,"confidence":)";
-  append_probability(out, prediction.ranked[0].probability);
+  append_probability(out, prediction.answer().probability);
   out += R"(,"known":)";
   append_probability(out, prediction.known);
   if (!with_top && !is_multi) return;
@@ -102,8 +102,10 @@ class DelimitedFormat final : public RowFormat {
     }
     if (plan_.output.reasons > 0) {
       std::string cell;
-      append_joined(cell, plan_.model.reasons(batch.rows, row, plan_.output.reasons), " | ",
-                    [&](auto& one) { cell += one; });
+      append_joined(cell,
+                    plan_.model.reasons(batch.rows, row, plan_.output.reasons,
+                                        prediction.answer().class_index),
+                    " | ", [&](auto& one) { cell += one; });
       add_text(out, cell);
     }
     out.back() = '\n';
@@ -114,7 +116,7 @@ class DelimitedFormat final : public RowFormat {
     const std::span<const Guess> chosen = prediction.chosen;
     if (!options_.multi_label) {
       add_text(out, chosen.empty() ? std::string_view{} : label_of(plan_.model, chosen[0]));
-      add_probability(out, prediction.ranked[0].probability);
+      add_probability(out, prediction.answer().probability);
       return;
     }
     std::string labels;
@@ -124,7 +126,7 @@ class DelimitedFormat final : public RowFormat {
     append_joined(probabilities, chosen, options_.label_separator,
                   [&](const Guess& one) { append_probability(probabilities, one.probability); });
     add_text(out, labels);
-    add_probability(out, prediction.ranked[0].probability);
+    add_probability(out, prediction.answer().probability);
     add_text(out, probabilities);
   }
 
@@ -178,8 +180,10 @@ class JsonLinesFormat final : public RowFormat {
     append_json_members(out, plan_.model, prediction, plan_.top > 0);
     if (plan_.output.reasons > 0) {
       out += R"(,"reasons":[)";
-      append_joined(out, plan_.model.reasons(batch.rows, row, plan_.output.reasons), ",",
-                    [&](const std::string& reason) { append_json_string(out, reason); });
+      append_joined(out,
+                    plan_.model.reasons(batch.rows, row, plan_.output.reasons,
+                                        prediction.answer().class_index),
+                    ",", [&](const std::string& reason) { append_json_string(out, reason); });
       out += ']';
     }
     out += "}\n";

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "bayesift/model.hpp"
+
+/// The mixes of labels behind a model of one label a row. Each is by class, and adds up to 1.
+namespace bayesift {
+
+/// The mix that the model's probabilities take for granted. No share is 0.
+std::vector<double> assumed_mix(const Model& model);
+
+/// The mix of the rows that it learned from. It differs from the assumed one if priors were given.
+std::vector<double> training_mix(const Model& model);
+
+}  // namespace bayesift
