@@ -16,6 +16,7 @@ std::string value_name(std::string_view name, OptionType type) {
   if (type == OptionType::flag) return "";
   if (type == OptionType::integer) return "N";
   if (type == OptionType::real) return "X";
+  if (name == "where") return "CONDITION";
   if (name == "keep") return "COLUMNS";
   if (type == OptionType::choice) return "NAME";
   if (name == "stem") return "LANGUAGE";

@@ -7,7 +7,10 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <optional>
 
+#include "bayesift/cells.hpp"
+#include "bayesift/errors.hpp"
 #include "http.hpp"
 
 namespace bayesift::server {
@@ -57,11 +60,12 @@ double number_between(element value, double least, double most, std::string_view
   return number;
 }
 
-/// As a CSV file would have it: 3.0 is "3".
-std::string digits_of(element number) {
-  if (number.is_int64()) return std::to_string(number.get_int64().value());
-  if (number.is_uint64()) return std::to_string(number.get_uint64().value());
-  return fmt::format("{}", number.get_double().value());
+/// A string, a number or a truth value as a file's cell has it. That of a null is empty.
+std::optional<std::string> cell_of(element value) {
+  if (value.is_object() || value.is_array()) return std::nullopt;
+  if (value.is_string()) return std::string(value.get_string().value());
+  if (value.is_double()) return fmt::format("{}", value.get_double().value());
+  return value.is_null() ? "" : simdjson::minify(value);
 }
 
 }  // namespace
@@ -186,30 +190,43 @@ class Question::Parser {
   void add_row(element value) {
     simdjson::dom::object row;
     if (value.get(row)) refuse(fmt::format("row {} must be an object.", row_number()));
-    for (const std::string& name : columns_.numeric) {
-      result_.numbers_.push_back(cell<double>(row, name, kMissing, "a number"));
-    }
+    for (const std::string& name : columns_.numeric) result_.numbers_.push_back(number(row, name));
     for (const std::string& name : columns_.category) {
-      result_.categories_.push_back(
-          row[name].is_number() ? keep(digits_of(row[name].value()))
-                                : cell<std::string_view>(row, name, {}, "a string, a number"));
+      result_.categories_.push_back(keep(spelled(cell(row, name))));
     }
     std::string text;
     for (const std::string& name : columns_.text) {
       if (&name != &columns_.text.front()) text += '\n';
-      text += cell<std::string_view>(row, name, {}, "a string");
+      text += cell(row, name);
     }
     result_.texts_.push_back(keep(std::move(text)));
   }
 
-  template <class Value>
-  Value cell(simdjson::dom::object row, const std::string& name, Value if_null,
-             std::string_view expected) const {
-    Value value = if_null;
-    if (!row[name].is_null() && row[name].get(value)) {
-      refuse(fmt::format("row {} must have \"{}\", as {} or null.", row_number(), name, expected));
+  double number(simdjson::dom::object row, const std::string& name) const {
+    if (double number = 0; !row[name].get(number)) return number;
+    try {
+      return number_in(cell(row, name), name);
+    } catch (const DataError& error) {
+      refuse(fmt::format("row {}: {}", row_number(), error.what()));
     }
-    return value;
+  }
+
+  /// A column is found as in a file: by its name, in any letter case, or as a nested value.
+  std::string cell(simdjson::dom::object row, const std::string& name) const {
+    std::optional<std::string> found;
+    if (element value; !row[name].get(value)) {
+      found = cell_of(value);
+    } else if (const auto nested = nested_json(simdjson::minify(row), name)) {
+      simdjson::dom::parser parser;
+      if (!parser.parse(*nested).get(value)) found = cell_of(value);
+    } else {
+      std::vector<std::string> keys;
+      for (const auto member : row) keys.emplace_back(member.key);
+      if (const auto key = find_column_name(keys, name)) found = cell_of(row[keys[*key]].value());
+    }
+    if (found) return std::move(*found);
+    refuse(fmt::format("row {} must have \"{}\", as a string, a number, true, false or null.",
+                       row_number(), name));
   }
 
   std::string_view keep(std::string text) {

@@ -7,6 +7,7 @@ from bayesift._core import DataError, Error, FileError, ModelError, UsageError
 from bayesift._core import version as __version__
 
 if TYPE_CHECKING:
+    from bayesift._mail import read_mail
     from bayesift.naive_bayes import (
         BernoulliNB,
         CategoricalNB,
@@ -29,6 +30,7 @@ __all__ = [
     "TextClassifier",
     "UsageError",
     "__version__",
+    "read_mail",
 ]
 
 
@@ -36,7 +38,7 @@ def __getattr__(name: str) -> Any:
     # Importing scikit-learn takes a second, which each of Spark's workers is spared.
     if name not in __all__:
         raise AttributeError(f"module 'bayesift' has no attribute {name!r}")
-    home = "naive_bayes" if name.endswith("NB") else "text"
+    home = "naive_bayes" if name.endswith("NB") else "_mail" if name == "read_mail" else "text"
     globals()[name] = getattr(import_module(f"bayesift.{home}"), name)
     return globals()[name]
 

@@ -29,7 +29,9 @@ class Fitted:
 
         texts = [text for text, _ in model.classes()]
         self._known = len(texts)
-        texts += [text for text in self.labels.declared if model.find_class(text) is None]
+        new = [text for text in self.labels.declared if model.find_class(text) is None]
+        spellings = set(map(_core.spelled, texts if new else []))
+        texts += [text for text in new if _core.spelled(text) not in spellings]
         # These are in the model's order, and `classes` in the sorted order of scikit-learn.
         self.label_of_class = self.labels.decode(texts)
         try:

@@ -3,7 +3,7 @@
 import errno
 import os
 import warnings
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sized
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -13,10 +13,18 @@ import numpy as np
 from bayesift import _columns, _core, _options
 from bayesift._columns import Frame
 from bayesift._core import DataError, UsageError
-from bayesift._fitted import Fitted
-from bayesift._labels import Labels
+from bayesift._fitted import Fitted, separator_of
+from bayesift._labels import Labels, as_given
 
 _STREAM_BATCH = 4096
+_COLUMN_ROLES = (
+    "text_column",
+    "label_column",
+    "label_columns",
+    "weight_column",
+    "numeric_columns",
+    "category_columns",
+)
 
 
 class Input:
@@ -38,7 +46,12 @@ class Input:
         self.schema = self._model.schema() if self._model else None
         self.tokens = fitted.takes_tokens if fitted else None
         self._rows_read = 0
+        self._rows_seen = 0
         self._found_text: list[str] = []
+        # What the library takes from a table that holds its labels.
+        self._choice: _core.Schema | None = None
+        # Only the first labels of a new model can make it multi-label.
+        self._may_turn_multi_label = labels is not None and labels.type is None
         # For the batch that was yielded last, its values in the column `by`.
         self.groups: list[str] = []
 
@@ -53,7 +66,7 @@ class Input:
             return None
         if weights is not None or not (y is None or isinstance(y, str)):
             raise UsageError("a file has its own labels and weights. Name their columns.")
-        if all(map(_is_parquet, paths)):
+        if all(_is_parquet(path) or _core.holds_mail(path) for path in paths):
             return None
         self._name_label_column(y)
         return _core.Reader.open(paths, self.settings, self._model, self._labels is not None)
@@ -69,14 +82,54 @@ class Input:
             return
         y = self._name_label_column(y)
         if paths := _paths_in(X):
-            X = chain.from_iterable(map(_read_parquet, paths))
-        if isinstance(X, Sized) or hasattr(X, "__arrow_c_array__"):
-            yield self._batch(X, y, weights, by)
-            return
-        for part in _split_stream(X, y, weights):
-            yield self._batch(*part, by)
-            self._run.announce(f"{self._rows_read:,} rows")
-        self._run.announce("")
+            X = chain.from_iterable(map(_read_tables, paths))
+        X, y = _collected(X), _collected(y)
+        is_whole = isinstance(X, Sized) or hasattr(X, "__arrow_c_array__")
+        # The answers to a table must stay in step with its rows.
+        selects = bool(paths) or self._labels is not None
+        for part, labels, amounts in (
+            [(X, y, weights)] if is_whole else _split_stream(X, y, weights)
+        ):
+            if isinstance(part, bytes | set | frozenset) or hasattr(part, "nnz"):
+                raise UsageError(f"X is a {type(X).__name__}, where a sequence of texts is needed.")
+            frame = self._as_frame(part)
+            if frame is not None and selects:
+                frame, labels, amounts = self._selected(frame, labels, amounts)
+                if not len(frame) and self._rows_seen:
+                    continue
+            yield self._batch(part, frame, labels, amounts, by)
+            if not is_whole:
+                self._run.announce(f"{self._rows_read:,} rows")
+        if not is_whole:
+            self._run.announce("")
+        self._tell_of_selection()
+
+    def _selected(self, frame: Frame, y: Any, weights: Any) -> tuple[Frame, Any, Any]:
+        """Without the rows that `skip_rows` and `where` leave out."""
+        skipped, size = self._parameters["skip_rows"], len(frame)
+        if not (skipped or self._parameters["where"]):
+            return frame, y, weights
+        names = _core.columns_of_conditions(self.settings)
+        cells = [_columns.to_categories(frame[name]) for name in names]
+        met = _core.meet_conditions(names, cells, self.settings) if names else [True] * size
+        kept = [row for row in range(max(0, (skipped or 0) - self._rows_seen), size) if met[row]]
+        self._rows_seen += size
+        y, weights = (
+            each if each is None or isinstance(each, Sized) else list(each) for each in (y, weights)
+        )
+        if any(each is not None and len(each) != size for each in (y, weights)):
+            raise DataError(f"there are {size} rows, but not as many labels or weights.")
+        y, weights = (None if each is None else _columns.take(each, kept) for each in (y, weights))
+        return frame.take(kept), y, weights
+
+    def _tell_of_selection(self) -> None:
+        if self._rows_seen and not self._rows_read:
+            raise DataError(f"where and skip_rows leave none of the {self._rows_seen:,} rows.")
+        left_out = self._rows_seen - (self._parameters["skip_rows"] or 0) - self._rows_read
+        if left_out > 0:
+            warnings.warn(
+                f"where left out {left_out:,} rows and kept {self._rows_read:,}.", stacklevel=4
+            )
 
     def _name_label_column(self, y: Any) -> Any:
         if not isinstance(y, str):
@@ -84,10 +137,9 @@ class Input:
         self._parameters = {**self._parameters, "label_column": y}
         return None
 
-    def _batch(self, X: Any, y: Any, weights: Any, by: str | None) -> _core.Rows:
-        if isinstance(X, bytes | set | frozenset) or hasattr(X, "nnz"):
-            raise UsageError(f"X is a {type(X).__name__}, where a sequence of texts is needed.")
-        frame = self._as_frame(X)
+    def _batch(
+        self, X: Any, frame: Frame | None, y: Any, weights: Any, by: str | None
+    ) -> _core.Rows:
         if frame is None:
             if self._labels is not None and y is None:
                 X, y = _split_pairs(_columns.to_list(X))
@@ -99,7 +151,7 @@ class Input:
                 rows.set_columns(numbers, [""] * (len(rows) * len(self.schema.category)))
         else:
             if self.schema is None:
-                self.schema = self._library_choice(frame) if y is None else self._by_type(frame, y)
+                self.schema = self._choose(frame) if y is None else self._by_type(frame, y)
             rows = self._of_frame(frame, self.schema)
             self.groups = [] if by is None else _columns.to_categories(frame[by])
         if self._labels is not None:
@@ -110,7 +162,13 @@ class Input:
     def _as_frame(self, X: Any) -> Frame | None:
         if isinstance(X, Mapping) and any(np.isscalar(cell) for cell in X.values()):
             X = [X]
+        if hasattr(X, "get_message"):
+            X = list(X)  # A mailbox.
         first = X[0] if isinstance(X, list | tuple) and X else None
+        if hasattr(first, "get_payload"):
+            from bayesift._mail import record_of
+
+            return Frame.of({"text": [record_of(message)["text"] for message in X]})
         if isinstance(first, Mapping):
             X = _columns.as_table(X)
         elif _columns.holds_tokens([first]) and not self.settings.reads_text:
@@ -121,14 +179,72 @@ class Input:
         self, rows: _core.Rows, labels: Labels, frame: Frame | None, y: Any, weights: Any
     ) -> None:
         if frame is not None and y is None:
-            name = self._parameters["label_column"] or (self.schema and self.schema.label)
-            y = frame[str(name or self._library_choice(frame).label)]
-        if frame is not None and weights is None and self._parameters["weight_column"]:
-            weights = frame[str(self._parameters["weight_column"])]
-        labels.attach(y, rows)
+            self._label_from(frame, rows, labels)
+        else:
+            labels.attach(y, rows, self._read_cells)
+        if frame is not None and weights is None:
+            named, learned = (
+                self._parameters["weight_column"],
+                self.schema and self.schema.weight_column,
+            )
+            if named or (learned and learned in frame):
+                weights = frame[str(named or learned)]
+        self._may_turn_multi_label = False
         if weights is not None:
             weights = weights if isinstance(weights, Sized) else list(weights)
             rows.set_weights(_columns.to_numbers(weights, "sample_weight", self._rows_read))
+
+    def _label_from(self, frame: Frame, rows: _core.Rows, labels: Labels) -> None:
+        choice = self._choose(frame)
+        if not choice.label_columns:
+            y = frame[choice.label]
+            first = _columns.to_list(y[:1])
+            # As in a file, lists need no parameter to say that they are lists.
+            if labels.separator is None and first and isinstance(first[0], list | np.ndarray):
+                y = [_columns.to_cell(value) for value in _columns.to_list(y)]
+            return labels.attach(y, rows, self._read_cells)
+        if choice.label:
+            frame[choice.label]  # Refuses a name that several columns have.
+        columns = [_columns.to_categories(frame[name]) for name in choice.label_columns]
+        cells = list(zip(*columns, strict=True))
+        given = list(dict.fromkeys(cells))
+        distinct = [list(column) for column in zip(*given, strict=True)] or columns
+        read = self._read(
+            choice.label_columns, distinct, not choice.label, lambda at: cells.index(given[at])
+        )
+        return labels.attach(list(map(dict(zip(given, read, strict=True)).get, cells)), rows, None)
+
+    def _read_cells(self, given: list[str], cells: Any) -> list[str]:
+        read = self._read(
+            ["y"], [given], False, lambda at: _columns.to_list(cells).index(given[at])
+        )
+        kept, model = as_given(given, read), self._model
+        if model is None:
+            return kept
+        pairs = zip(kept, read, strict=True)
+        return [old if model.find_class(new) is None else new for old, new in pairs]
+
+    def _read(
+        self,
+        names: list[str],
+        columns: list[list[str]],
+        are_named: bool,
+        row_of: Callable[[int], int],
+    ) -> list[str]:
+        """The labels that the library reads in some different rows of cells."""
+        read = _core.read_labels(names, columns, are_named, self.settings, self._model)
+        cells = read.cells
+        if len(cells) < len(columns[0]):
+            read.raise_problem(self._rows_read + row_of(len(cells)))
+        if read.multi_label and self._labels and self._labels.separator is None:
+            if not self._may_turn_multi_label:
+                raise DataError("y has several labels a row, or none. Pass multi_label=True.")
+            self._parameters = {**self._parameters, "multi_label": True}
+            self._labels.separator = separator_of(_options.to_texts(self._parameters))
+            del self.settings
+        for note in read.notes:
+            warnings.warn(note, stacklevel=2)
+        return cells
 
     def _of_texts(self, column: Any) -> _core.Rows:
         texts = _columns.to_strings(column)
@@ -161,7 +277,7 @@ class Input:
         if named := _options.as_list(self._parameters["text_column"]):
             return named
         is_mixed = schema.numeric or schema.category or len(schema.text) > 1
-        if is_mixed or (schema.text and schema.text[0] in frame.names):
+        if is_mixed or (schema.text and schema.text[0] in frame):
             return schema.text
         if len(frame.names) == 1:
             return frame.names
@@ -172,9 +288,19 @@ class Input:
             raise UsageError(f"which of {frame.names} is the text? Set text_column.")
         return self._found_text
 
-    def _library_choice(self, frame: Frame) -> _core.Schema:
+    def _choose(self, frame: Frame) -> _core.Schema:
         """The columns that the command line would take from the same table in a file."""
-        return _core.choose_columns(frame.sample_as_csv(), self.settings)
+        if self._choice is None and self.schema and not self._model:
+            self._choice = self.schema
+        if self._choice is None:
+            named = {
+                name for role in _COLUMN_ROLES for name in _options.as_list(self._parameters[role])
+            }
+            sample = frame.sample_as_csv(
+                [name for name in frame.index if name in {*named, "label"}]
+            )
+            self._choice = _core.choose_columns(sample, self.settings, self._model)
+        return self._choice
 
     def _by_type(self, frame: Frame, y: Any) -> _core.Schema:
         """The columns named, or else all but that of `y`. The text columns need no naming."""
@@ -182,13 +308,14 @@ class Input:
             role: [frame.find(name) for name in _options.as_list(self._parameters[role])]
             for role in ("text_column", "numeric_columns", "category_columns", "weight_column")
         }
-        taken = list(chain(*named.values()))
+        taken = [*chain(*named.values()), *_core.columns_of_conditions(self.settings)]
         if getattr(y, "name", None) in frame.names and _columns.are_equal(frame[y.name], y):
             taken.append(y.name)
         rest = [name for name in frame.names if name not in taken]
         only = {"gaussian": "numeric", "categorical": "category"}.get(self._parameters["kind"])
         roles = {name: only or frame.role_of(name) for name in rest}
         schema = _core.Schema()
+        schema.weight_column = "".join(named["weight_column"])
         schema.text = named["text_column"] or [name for name in rest if roles[name] == "text"]
         schema.numeric, schema.category = named["numeric_columns"], named["category_columns"]
         if not (named["text_column"] or schema.numeric or schema.category):
@@ -217,6 +344,23 @@ def _paths_in(X: Any) -> list[str]:
 
 def _is_parquet(path: str) -> bool:
     return path.lower().rstrip("/").endswith((".parquet", ".pq", ".parq"))
+
+
+def _collected(table: Any) -> Any:
+    """A Polars LazyFrame is a table only once it has been run."""
+    return (
+        table.collect() if hasattr(table, "collect_schema") and hasattr(table, "collect") else table
+    )
+
+
+def _read_tables(path: str) -> Iterator[Any]:
+    if _is_parquet(path):
+        return _read_parquet(path)
+    from bayesift._mail import read_mail
+
+    records = read_mail(path)
+    parts = iter(lambda: list(islice(records, _STREAM_BATCH)), [])
+    return (Frame.of(_columns.as_table(part)) for part in parts)
 
 
 def _read_parquet(path: str) -> Iterator[Any]:

@@ -40,6 +40,9 @@ class Parameters:
 
     text_column: Columns | None = None
     label_column: str | int | None = None
+    label_columns: Columns | None = None
+    label_from_file_name: bool = False
+    whole_labels: bool = False
     weight_column: str | int | None = None
     numeric_columns: Columns | None = None
     category_columns: Columns | None = None
@@ -49,6 +52,8 @@ class Parameters:
     header: bool | None = None
     encoding: str | None = None
     sheet: str | int | None = None
+    where: str | Sequence[str] | None = None
+    skip_rows: int | None = None
     skip_bad_rows: bool = False
 
     threads: int | None = None

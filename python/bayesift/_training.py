@@ -60,6 +60,8 @@ def _opened(
     schema = source.schema or _core.Schema()
     schema.label_type = labels.type or ""
     texts = {"keep-label-case": "true"} | _options.to_texts(parameters)
+    if labels.separator is not None:  # The first rows may have turned it on.
+        texts["multi-label"] = "true"
     if source.tokens:
         texts["tokens"] = "given"
     return _core.Settings.parse(texts), schema, chain([first], batches)

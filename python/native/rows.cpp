@@ -93,31 +93,6 @@ Reader open_files(const std::vector<std::string>& paths, const Settings& setting
   return Reader::for_model(sources, settings.input, *model);
 }
 
-/// For a sample of a table, as Python's csv module writes it.
-InputOptions for_sample(InputOptions input) {
-  input.format = InputFormat::csv;
-  input.delimiter = ",";
-  input.quote = "\"";
-  input.header = true;
-  input.encoding = {};
-  input.skip_bad_rows = true;
-  return input;
-}
-
-Schema choose_columns(std::string_view sample, const Settings& settings) {
-  return Reader::for_training({{"X", sample}}, for_sample(settings.input), settings.options)
-      .schema();
-}
-
-std::vector<std::size_t> find_text_columns(std::string_view sample, const Schema& schema) {
-  const std::vector<ColumnPreview> columns = preview_columns({"X", sample}, for_sample({}), schema);
-  std::vector<std::size_t> found;
-  for (std::size_t index = 0; index < columns.size(); ++index) {
-    if (columns[index].is_text) found.push_back(index);
-  }
-  return found;
-}
-
 std::pair<HeldRows, std::vector<std::string>> load(Reader& reader, const Run& run,
                                                    const std::optional<std::string>& by) {
   const auto column = by ? std::optional(reader.find_column(*by, "by")) : std::nullopt;
@@ -169,8 +144,7 @@ void bind_rows(nb::module_& module) {
       .def("schema", &Reader::schema, nb::rv_policy::copy)
       .def("notes", &Reader::notes)
       .def("load", load, "run"_a, "by"_a.none());
-  module.def("choose_columns", choose_columns);
-  module.def("find_text_columns", find_text_columns);
+  bind_cells(module);
 }
 
 }  // namespace bayesift::python

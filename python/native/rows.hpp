@@ -37,4 +37,7 @@ class HeldRows {
   Rows view_;
 };
 
+/// The part of `bind_rows` that is for single cells and the choice of columns.
+void bind_cells(nb::module_& module);
+
 }  // namespace bayesift::python

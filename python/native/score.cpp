@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "bayesift/cells.hpp"
 #include "bayesift/model.hpp"
 #include "rows.hpp"
 #include "run.hpp"
@@ -15,11 +16,7 @@ bool is_right(const Model& model, std::string_view labels, std::span<const Guess
   const Options& options = model.options();
   if (!options.multi_label) return model.find_class(labels) == chosen[0].class_index;
   std::vector<bool> named(chosen.size());
-  for (std::size_t start = 0, end = 0; end != std::string_view::npos;
-       start = end + options.label_separator.size()) {
-    end = labels.find(options.label_separator, start);
-    const std::string_view label = labels.substr(start, end - start);
-    if (label.find_first_not_of(' ') == std::string_view::npos) continue;
+  for (const std::string_view label : split_labels(labels, options)) {
     const auto found = std::ranges::find(chosen, model.find_class(label), [](const Guess& guess) {
       return std::optional(guess.class_index);
     });

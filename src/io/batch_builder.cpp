@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "bayesift/output.hpp"
-#include "io/formats/json_values.hpp"
+#include "bayesift/spelling.hpp"
+#include "io/formats/json_paths.hpp"
+#include "io/formats/json_spans.hpp"
 #include "io/messages.hpp"
 
 namespace bayesift::io {
@@ -15,36 +16,44 @@ namespace {
 
 /// Short records in a wide table would otherwise make a batch far larger than its chunk.
 constexpr std::size_t kMostCells = 1 << 18;
+/// The rows of one record's list of texts are all in one batch.
+constexpr std::size_t kMostListedCells = 1 << 22;
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
-constexpr std::array<std::string_view, 19> kFormulaErrors = {
-    "#N/A",     "#DIV/0!",    "#NAME?",    "#NULL!",    "#NUM!",        "#REF!",  "#VALUE!",
-    "#SPILL!",  "#CALC!",     "#FIELD!",   "#BLOCKED!", "#CONNECT!",    "#BUSY!", "#UNKNOWN!",
-    "#PYTHON!", "#EXTERNAL!", "#TIMEOUT!", "#ERROR!",   "#GETTING_DATA"};
 
-/// Excel's, or LibreOffice's such as "Err:502".
-bool is_formula_error(std::string_view cell) {
-  if (cell.starts_with('#')) return std::ranges::count(kFormulaErrors, cell) > 0;
-  return cell.size() == 7 && cell.starts_with("Err:5") && is_json_number(cell.substr(4));
+/// Gives row `to` the cells of the row before it, where a row has `width` of them.
+template <class Cell>
+void copy_row_down(std::vector<Cell>& cells, std::size_t width, std::size_t to) {
+  if (!cells.empty()) std::copy_n(&cells[(to - 1) * width], width, &cells[to * width]);
 }
 
 }  // namespace
 
-void BatchBuilder::start(const PlacedFeed& source, const Records& records, Findings& findings) {
-  source_ = &source;
-  feed_ = source.feed.get();
-  records_ = &records;
+void BatchBuilder::start(const std::shared_ptr<const PlacedFeed>& source, const Chunk& chunk,
+                         Findings& findings) {
+  records_ = &chunk.records;
+  is_last_chunk_ = chunk.is_last;
   findings_ = &findings;
   next_record_ = 0;
+  if (source == source_) return;
+  row_labels_.reset();
+  source_ = source;
+  places_ = source->places.data();
+  feed_ = source->feed.get();
+  plan_ = &feed_->plan();
   has_keys_ = feed_->table().shape().naming == Shape::Naming::keys;
+  resize(0);  // So that the columns which this source lacks are missing in every row.
+  const std::vector<std::size_t>& labels = plan_->roles.labels;
+  label_cells_.resize(labels.size());
+  if (!labels.empty())
+    row_labels_.emplace(plan_->label_form, request_, feed_->layout().names()[labels[0]]);
 }
 
 std::optional<Batch> BatchBuilder::next() {
   const std::vector<Record>& list = records_->list;
-  const std::size_t room = std::min(list.size() - next_record_, kMostCells / width_ + 1);
+  if (next_record_ == list.size()) return std::nullopt;
   arena_.clear();
-  resize(0);  // So that the columns which this source lacks are missing in every row.
-  resize(room);
-  for (rows_ = 0; rows_ < room && next_record_ < list.size();) {
+  resize(std::min(list.size() - next_record_, kMostCells / width_ + 1));
+  for (rows_ = 0; rows_ < texts_.size() && next_record_ < list.size();) {
     const Record& record = list[next_record_++];
     Problem problem = add(record);
     if (!problem) continue;
@@ -53,6 +62,8 @@ std::optional<Batch> BatchBuilder::next() {
     }
     if (!request_.input.skip_bad_rows) next_record_ = list.size();
   }
+  if (row_labels_)
+    std::ranges::move(row_labels_->take_new_labels(), back_inserter(findings_->new_labels));
   if (rows_ == 0) return std::nullopt;
   resize(rows_);
   return Batch{
@@ -66,29 +77,47 @@ void BatchBuilder::resize(std::size_t rows) {
   texts_.resize(rows);
   labels_.resize(request_.labelled ? rows : 0);
   const bool is_weighed = request_.labelled && !schema_.weight_column.empty();
-  weights_.resize(is_weighed || feed_->roles().weight ? rows : 0, 1);
+  weights_.resize(is_weighed || plan_->roles.weight ? rows : 0, 1);
   numbers_.resize(rows * schema_.numeric.size(), kMissing);
   categories_.resize(rows * schema_.category.size());
 }
 
 BatchBuilder::Problem BatchBuilder::add(const Record& record) {
-  const Layout& layout = feed_->layout();
-  const bool may_be_blank = record.fault != nullptr || has_keys_ || feed_->keeps_blanks(request_);
-  if (!may_be_blank && are_blank(records_->of(record))) return {};
-  if (Problem problem = layout.problem_of(*records_, record)) return problem;
+  if (record.fault == nullptr && !has_keys_ && are_blank(records_->of(record))) {
+    // Empty cells are a row to label, or else the answers would be out of step with the rows.
+    if (!feed_->keeps_blank_lines(request_) && (request_.labelled || record.size < 2)) return {};
+  } else if (Problem problem = feed_->layout().problem_of(*records_, record)) {
+    return problem;
+  }
   if (Problem problem = place_cells(record)) return problem;
-  if (request_.labelled) {
+  if (!feed_->layout().nested().empty()) place_nested_values();
+  if (!plan_->filter.is_empty() &&
+      !plan_->filter.keeps([&](auto column) { return cell(column); })) {
+    ++findings_->filtered_rows;
+    return {};
+  }
+  if (!has_keys_ && !types_.empty()) {
+    if (Problem problem = find_uncomputed()) return problem;
+  }
+  texts_[rows_] = text();
+  if (row_labels_) {
     if (repeats_header()) {
       remark(Remark::repeated_header, record);
       return {};
     }
-    if (Problem problem = read_label(labels_[rows_])) return problem;
-    if (Problem problem = spreadsheet_artefact(labels_[rows_])) return problem;
+    if (Problem problem = read_labels(record)) return problem;
+  } else if (request_.labelled) {
+    labels_[rows_] = plan_->file_label;
   }
-  if (Problem problem = read_numbers()) return problem;
-  std::size_t next = rows_ * schema_.category.size();
-  for (const std::size_t column : feed_->roles().category) categories_[next++] = value(column);
-  texts_[rows_] = text();
+  if (!numbers_.empty() || !weights_.empty()) {
+    if (Problem problem = read_numbers()) return problem;
+  }
+  if (!categories_.empty()) read_categories();
+  if (has_keys_ && plan_->roles.text.size() == 1) {
+    const std::size_t column = plan_->roles.text[0];
+    if (has_type(column, CellType::absent)) remark(Remark::no_text_key, record);
+    if (plan_->lists_texts && lists_strings(column)) return add_listed_texts(record);
+  }
   ++rows_;
   return {};
 }
@@ -103,25 +132,11 @@ BatchBuilder::Problem BatchBuilder::place_cells(const Record& record) {
   for (std::size_t column = 0; column < width; ++column) {
     cells_[index_of(column)] = column < cells.size() ? cells[column] : std::string_view{};
   }
-  if (!types_.empty()) {
-    for (std::size_t column = 0; column < width; ++column) {
-      types_[index_of(column)] =
-          column < cells.size() ? records_->types[record.first_cell + column] : CellType::string;
-    }
-    if (Problem problem = find_uncomputed()) return problem;
+  for (std::size_t column = 0; !types_.empty() && column < width; ++column) {
+    types_[index_of(column)] =
+        column < cells.size() ? records_->types[record.first_cell + column] : CellType::string;
   }
   return cells.size() > width && filled_width(cells) > width ? join_spill(record) : Problem{};
-}
-
-BatchBuilder::Problem BatchBuilder::find_uncomputed() const {
-  for (std::size_t column = 0; column < feed_->layout().width(); ++column) {
-    if (types_[index_of(column)] != CellType::uncomputed || !feed_->roles().has(column)) continue;
-    return fmt::format(
-        "the formula {} was never computed. Open the workbook in a spreadsheet, recalculate it and "
-        "save it; or if that is a text, store it as one.",
-        in_quotes(cell(column)));
-  }
-  return {};
 }
 
 void BatchBuilder::place_members(const Record& record) {
@@ -147,9 +162,31 @@ void BatchBuilder::place_members(const Record& record) {
   }
   other_members_[rows_] = arena_.keep(joined_);
   if (!joined_.empty()) remark(Remark::late_key, record);
-  const std::vector<std::size_t>& text = feed_->roles().text;
-  if (text.size() == 1 && types_[index_of(text[0])] == CellType::absent)
-    remark(Remark::no_text_key, record);
+}
+
+void BatchBuilder::place_nested_values() {
+  for (const Layout::Nested& nested : feed_->layout().nested()) {
+    const auto value = find_nested(cell(nested.parent), nested.path, arena_);
+    cells_[index_of(nested.column)] = json_as_cell(value.value_or(""), arena_);
+    if (types_.empty()) continue;
+    // JSON that stood in a string has not been checked.
+    const bool is_json =
+        value && !value->starts_with('"') && has_type(nested.parent, CellType::json);
+    types_[index_of(nested.column)] = is_json ? CellType::json
+                                      : value ? CellType::string
+                                              : CellType::absent;
+  }
+}
+
+BatchBuilder::Problem BatchBuilder::find_uncomputed() const {
+  for (std::size_t column = 0; column < feed_->layout().width(); ++column) {
+    if (types_[index_of(column)] != CellType::uncomputed || !feed_->roles().has(column)) continue;
+    return fmt::format(
+        "the formula {} was never computed. Open the workbook in a spreadsheet, recalculate it and "
+        "save it; or if that is a text, store it as one.",
+        in_quotes(cell(column)));
+  }
+  return {};
 }
 
 /// A text in the last column whose delimiters were not quoted runs on into nameless columns.
@@ -174,89 +211,47 @@ BatchBuilder::Problem BatchBuilder::join_spill(const Record& record) {
 
 /// As where files were joined end to end.
 bool BatchBuilder::repeats_header() const {
-  if (!feed_->has_header()) return false;
   const std::vector<std::string>& names = feed_->layout().names();
-  const Roles& roles = feed_->roles();
+  const Roles& roles = plan_->roles;
   const auto is_name = [&](std::size_t column) { return trim(cell(column)) == names[column]; };
-  return roles.label && is_name(*roles.label) && std::ranges::all_of(roles.text, is_name) &&
-         std::ranges::all_of(roles.numeric, is_name) &&
+  return feed_->has_header() && is_name(roles.labels[0]) &&
+         std::ranges::all_of(roles.text, is_name) && std::ranges::all_of(roles.numeric, is_name) &&
          std::ranges::all_of(roles.category, is_name);
 }
 
-std::string_view BatchBuilder::text() {
-  const std::vector<std::size_t>& columns = feed_->roles().text;
-  if (columns.size() <= 1) return columns.empty() ? std::string_view{} : cell(columns[0]);
-  joined_.clear();
-  for (const std::size_t column : columns) joined_.append(cell(column)).push_back('\n');
-  joined_.pop_back();
-  return arena_.keep(joined_);
-}
-
-/// A cell as a label or a category. JSON's 1.0 is 1.
-std::string_view BatchBuilder::value(std::size_t column) const {
-  std::string_view text = trim(cell(column));
-  const bool is_json = !types_.empty() && types_[index_of(column)] == CellType::json;
-  if (is_json && text.ends_with(".0")) text.remove_suffix(2);
-  return text;
-}
-
-BatchBuilder::Problem BatchBuilder::read_label(std::string_view& label) {
-  const std::size_t column = feed_->roles().label.value_or(0);
-  label = value(column);
-  const bool is_json = !types_.empty() && types_[index_of(column)] == CellType::json;
-  if (is_json && (label.starts_with('[') || label.starts_with('{'))) {
-    if (const auto labels = json_items(label)) return read_label_list(*labels, label);
-    return fmt::format("the label {} is neither a value nor a list of values.", in_quotes(label));
+BatchBuilder::Problem BatchBuilder::read_labels(const Record& record) {
+  if (plan_->verdicts) {
+    if (Problem problem = problem_of_verdict(cell(*plan_->verdicts))) return problem;
   }
-  if (feed_->table().shape().has_spaced_labels && label.find(' ') != label.npos) {
-    std::vector<std::string> labels;
-    for_each_piece(label, " ", [&](std::string_view one) { labels.emplace_back(one); });
-    return read_label_list(labels, label);
+  const std::vector<std::size_t>& columns = plan_->roles.labels;
+  for (std::size_t index = 0; index < columns.size(); ++index)
+    label_cells_[index] = cell(columns[index]);
+  if (Problem problem = row_labels_->read(label_cells_, labels_[rows_], arena_)) return problem;
+  if (labels_[rows_].empty() &&
+      (plan_->label_form.is_spaced || has_type(columns[0], CellType::absent))) {
+    remark(Remark::no_labels, record);
   }
-  // Among several labels, none may apply. A fastText line without one is more likely broken.
-  const bool may_be_empty =
-      request_.options.multi_label && !feed_->table().shape().has_spaced_labels;
-  if (!label.empty() || may_be_empty) return {};
-  return fmt::format("the row has no label in the column {}. Fill it in, or add --skip-bad-rows.",
-                     in_quotes(feed_->layout().names()[column]));
-}
-
-BatchBuilder::Problem BatchBuilder::read_label_list(const std::vector<std::string>& labels,
-                                                    std::string_view& label) {
-  if (labels.size() > 1 && !request_.options.multi_label) {
-    return fmt::format("the row has several labels, {}. Train with --multi-label.", listed(labels));
-  }
-  joined_.clear();
-  for (const std::string& one : labels) {
-    if (is_blank(one)) continue;
-    if (!joined_.empty()) joined_ += request_.options.label_separator;
-    joined_ += trim(one);
-  }
-  label = arena_.keep(joined_);
-  if (!label.empty() || request_.options.multi_label) return {};
-  return "the row's list of labels is empty. Fill it in, or add --skip-bad-rows.";
-}
-
-/// What a spreadsheet leaves in a column of labels, and would otherwise become a class.
-BatchBuilder::Problem BatchBuilder::spreadsheet_artefact(std::string_view label) {
-  if (is_formula_error(label)) {
-    return fmt::format("the label {} is a formula's error. Correct it, or add --skip-bad-rows.",
-                       label);
-  }
-  const bool is_last = next_record_ == records_->list.size();
-  if (is_last && is_json_number(label) && label.size() > 1 &&
-      fold_case(trim(text().substr(0, 16))) == "total") {
+  if (is_last_chunk_ && is_total(record))
     return "this is a row of totals. Delete it, or add --skip-bad-rows.";
-  }
   return {};
 }
 
+/// A spreadsheet's last row, whose sum would otherwise become a class.
+bool BatchBuilder::is_total(const Record& record) const {
+  const std::string_view label = labels_[rows_];
+  const auto is_blank_row = [&](const Record& other) { return are_blank(records_->of(other)); };
+  return std::all_of(&record + 1, records_->list.data() + records_->list.size(), is_blank_row) &&
+         is_json_number(label) && label.size() > 1 &&
+         fold_case(trim(texts_[rows_].substr(0, 16))) == "total" &&
+         !plan_->common_labels.contains(label) && !is_known_label(label, request_);
+}
+
 BatchBuilder::Problem BatchBuilder::read_numbers() {
-  const Roles& roles = feed_->roles();
+  const Roles& roles = plan_->roles;
   std::size_t next = rows_ * schema_.numeric.size();
   for (const std::size_t column : roles.numeric) {
     double& number = numbers_[next++];
-    const bool has_point = feed_->decimal_mark(column) != DecimalMark::comma;
+    const bool has_point = plan_->decimal_marks[column] != DecimalMark::comma;
     if (has_point && parse_short_decimal(cell(column), number)) continue;
     if (Problem problem = read_number(column, number)) return problem;
   }
@@ -267,14 +262,74 @@ BatchBuilder::Problem BatchBuilder::read_numbers() {
 }
 
 BatchBuilder::Problem BatchBuilder::read_number(std::size_t column, double& number) const {
-  const auto parsed = parse_number(cell(column), feed_->decimal_mark(column));
+  // JSON's own numbers have a point, whatever the column's strings have.
+  const auto parsed =
+      parse_number(cell(column), has_type(column, CellType::json) ? DecimalMark::point
+                                                                  : plan_->decimal_marks[column]);
   number = parsed.value_or(kMissing);
   if (parsed) return {};
-  const bool is_ambiguous = parse_number(cell(column), DecimalMark::point).has_value();
-  return fmt::format("{} in the column {} {}", in_quotes(cell(column)),
-                     in_quotes(feed_->layout().names()[column]),
-                     is_ambiguous ? "could be thousands or a fraction. Write it without the comma."
-                                  : "is not a number. Correct it, or leave the cell empty.");
+  return number_fault(cell(column), feed_->layout().names()[column]);
+}
+
+void BatchBuilder::read_categories() {
+  std::size_t next = rows_ * schema_.category.size();
+  for (const std::size_t column : plan_->roles.category) {
+    const std::string_view value = spelled(cell(column), joined_);
+    categories_[next++] = value.data() == joined_.data() ? arena_.keep(value) : value;
+  }
+}
+
+/// A JSON list that is not of texts is of one text's words.
+std::string_view BatchBuilder::text_of(std::size_t column) {
+  if (!has_keys_ || plan_->lists_texts || !lists_strings(column)) return cell(column);
+  const char between = request_.options.text.tokens == Tokens::given ? '\x1F' : ' ';
+  char* const words = arena_.allocate(cell(column).size());
+  char* end = words;
+  for (JsonMembers items(cell(column)); const auto item = items.next();) {
+    if (end != words) *end++ = between;
+    end = std::ranges::copy(json_as_cell(item->value, arena_), end).out;
+  }
+  return {words, end};
+}
+
+std::string_view BatchBuilder::text() {
+  const std::vector<std::size_t>& columns = plan_->roles.text;
+  if (columns.size() <= 1) return columns.empty() ? std::string_view{} : text_of(columns[0]);
+  joined_.clear();
+  for (const std::size_t column : columns) joined_.append(text_of(column)).push_back('\n');
+  joined_.pop_back();
+  return arena_.keep(joined_);
+}
+
+/// Makes of the row that is being added one row for each of its texts.
+BatchBuilder::Problem BatchBuilder::add_listed_texts(const Record& record) {
+  const std::size_t column = plan_->roles.text[0];
+  const std::string_view list = cell(column);
+  std::size_t count = 0;
+  for (JsonMembers items(list); items.next();) ++count;
+  if (count > kMostListedCells / width_) {
+    return fmt::format("the record lists more than the limit of {} texts. Divide it.",
+                       grouped(kMostListedCells / width_));
+  }
+  if (rows_ + count > texts_.size()) resize(rows_ + count);
+  const std::size_t first = rows_;
+  for (JsonMembers items(list); const auto item = items.next(); ++rows_) {
+    if (rows_ > first) repeat_row();
+    texts_[rows_] = cells_[index_of(column)] = json_as_cell(item->value, arena_);
+    types_[index_of(column)] = CellType::string;
+    remark(Remark::listed_texts, record);
+  }
+  return {};
+}
+
+void BatchBuilder::repeat_row() {
+  copy_row_down(cells_, width_, rows_);
+  copy_row_down(types_, width_, rows_);
+  copy_row_down(other_members_, 1, rows_);
+  copy_row_down(labels_, 1, rows_);
+  copy_row_down(weights_, 1, rows_);
+  copy_row_down(numbers_, schema_.numeric.size(), rows_);
+  copy_row_down(categories_, schema_.category.size(), rows_);
 }
 
 void BatchBuilder::remark(Remark remark, const Record& record) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 #include "base/arena.hpp"
 #include "bayesift/input.hpp"
 #include "io/feed.hpp"
+#include "io/labels/row_labels.hpp"
 
 namespace bayesift::io {
 
@@ -21,8 +23,8 @@ struct PlacedFeed {
 };
 
 /// What is done to some rows that the user should hear of.
-enum class Remark { joined_spill, repeated_header, late_key, no_text_key };
-constexpr std::size_t kRemarks = 4;
+enum class Remark { joined_spill, repeated_header, late_key, no_text_key, no_labels, listed_texts };
+constexpr std::size_t kRemarks = 6;
 
 /// What befell the records of a chunk. Lines count from the chunk's start.
 struct Findings {
@@ -40,6 +42,10 @@ struct Findings {
   std::uint64_t bad_rows = 0;
   std::vector<Problem> problems;
   std::array<Tally, kRemarks> remarks;
+  /// The rows that did not meet InputOptions::where.
+  std::uint64_t filtered_rows = 0;
+  /// As RowLabels::take_new_labels gives them.
+  std::vector<std::string> new_labels;
 };
 
 /// Makes batches of rows from records. Each worker has one.
@@ -49,8 +55,9 @@ class BatchBuilder {
   BatchBuilder(const Request& request, const Schema& schema, std::size_t width)
       : request_(request), schema_(schema), width_(width) {}
 
-  /// Starts on a chunk's records. All three must outlive the work on them.
-  void start(const PlacedFeed& source, const Records& records, Findings& findings);
+  /// Starts on a chunk's records. The chunk and `findings` must outlive the work on them.
+  void start(const std::shared_ptr<const PlacedFeed>& source, const Chunk& chunk,
+             Findings& findings);
   /// The next rows, valid until the next call. They end before a bad row, unless those are skipped.
   std::optional<Batch> next();
 
@@ -61,32 +68,45 @@ class BatchBuilder {
   Problem add(const Record& record);
   Problem place_cells(const Record& record);
   void place_members(const Record& record);
+  void place_nested_values();
   Problem find_uncomputed() const;
   Problem join_spill(const Record& record);
   bool repeats_header() const;
-  std::string_view text();
-  Problem read_label(std::string_view& label);
-  Problem read_label_list(const std::vector<std::string>& labels, std::string_view& label);
-  Problem spreadsheet_artefact(std::string_view label);
+  Problem read_labels(const Record& record);
+  bool is_total(const Record& record) const;
   Problem read_numbers();
   Problem read_number(std::size_t column, double& number) const;
-  std::size_t index_of(std::size_t column) const {
-    return rows_ * width_ + source_->places[column];
-  }
-  std::string_view cell(std::size_t column) const { return cells_[index_of(column)]; }
-  std::string_view value(std::size_t column) const;
+  void read_categories();
+  std::string_view text_of(std::size_t column);
+  std::string_view text();
+  Problem add_listed_texts(const Record& record);
+  void repeat_row();
   void remark(Remark remark, const Record& record);
+
+  std::size_t index_of(std::size_t column) const { return rows_ * width_ + places_[column]; }
+  std::string_view cell(std::size_t column) const { return cells_[index_of(column)]; }
+  bool has_type(std::size_t column, CellType type) const {
+    return !types_.empty() && types_[index_of(column)] == type;
+  }
+  bool lists_strings(std::size_t column) const {
+    return has_type(column, CellType::json) && cell(column).starts_with("[\"");
+  }
 
   const Request& request_;
   const Schema& schema_;
   std::size_t width_;
-  const PlacedFeed* source_ = nullptr;
+
+  std::shared_ptr<const PlacedFeed> source_;
+  const std::size_t* places_ = nullptr;
   const Feed* feed_ = nullptr;
+  const ReadingPlan* plan_ = nullptr;
+  bool has_keys_ = false;
+  std::optional<RowLabels> row_labels_;
+
   const Records* records_ = nullptr;
+  bool is_last_chunk_ = false;
   Findings* findings_ = nullptr;
   std::size_t next_record_ = 0;
-
-  bool has_keys_ = false;
 
   std::size_t rows_ = 0;
   std::vector<std::string_view> cells_;
@@ -97,6 +117,7 @@ class BatchBuilder {
   std::vector<double> weights_;
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
+  std::vector<std::string_view> label_cells_;
   Arena arena_;
   std::string joined_;
 };

@@ -3,9 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <filesystem>
 
+#include "bayesift/output.hpp"
+#include "io/bytes/encoding.hpp"
 #include "io/columns/header.hpp"
-#include "io/formats/json_values.hpp"
+#include "io/columns/names.hpp"
+#include "io/formats/json_paths.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
 
@@ -29,31 +34,47 @@ auto located(Where where, Step step) {
   }
 }
 
-/// What the cells prove. Failing that, semicolons are used where the comma is the decimal mark.
-DecimalMark find_decimal_mark(Cells cells, std::string_view delimiter) {
-  for (const std::string_view cell : cells) {
-    if (const DecimalMark mark = decimal_mark_of(cell); mark != DecimalMark::unknown) return mark;
-  }
-  const auto has_comma = [](std::string_view cell) { return cell.find(',') != cell.npos; };
-  return delimiter == ";" && std::ranges::any_of(cells, has_comma) ? DecimalMark::comma
-                                                                   : DecimalMark::unknown;
+/// Only the endings of formats are taken off, since "reviews.pos" differs from "reviews.neg" by
+/// its.
+std::string label_of_file(std::filesystem::path path) {
+  static constexpr std::array<std::string_view, 15> kEndings = {
+      ".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx",
+      ".md",  ".dat",  ".gz",  ".zst", ".xz",   ".bz2",   ".zip"};
+  while (std::ranges::count(kEndings, fold_case(path.extension().string())) > 0) path = path.stem();
+  const std::string name = path.filename();
+  return is_utf8(name) ? name : printable(name);
+}
+
+bool is_row(const Records& records, const Record& record) {
+  return record.fault != nullptr || !are_blank(records.of(record));
 }
 
 }  // namespace
 
 Feed::Feed(const Source& source, const Request& request)
     : Feed(located([&] { return name_of(source); }, [&] { return open_table(source, request); }),
-           request) {}
+           request) {
+  file_label_ = label_of_file(source.path);
+}
 
 Feed::Feed(std::unique_ptr<Table> table, const Request& request) : table_(std::move(table)) {
   read_sample();
-  located([&] { return table_->name(); }, [&] { find_layout(request); });
+  find_layout(request);
   gather_sample(request.input.skip_bad_rows);
+  for (const std::string& name : sought_names(request)) {
+    // Rows to label would only gain a column for the model's labels.
+    if (request.labelled || !request.schema || name != request.schema->label)
+      add_nested_column(name);
+  }
 }
 
 void Feed::read_sample() {
   std::uint64_t lines = 0;
   std::size_t rows = 0;
+  for (const Chunk& chunk : sampled_) {
+    lines += chunk.records.lines;
+    rows += chunk.records.list.size();
+  }
   const auto read_chunk = [&] {
     Chunk chunk;
     has_ended_ = !table_->take(chunk);
@@ -66,66 +87,103 @@ void Feed::read_sample() {
   };
   const std::size_t enough = table_->is_live() ? 1 : kEnoughRows;
   while (!has_ended_ && (rows == 0 || (rows < enough && sampled_.size() < kMostChunks))) {
-    located([&] { return table_->place(lines); }, read_chunk);
-    if (rows == 0 && sampled_.size() > kMostChunks) {  // Nothing but white space so far.
+    // Of chunks that hold nothing but white space or skipped rows, only the lines count.
+    while (rows == 0 && sampled_.size() > 1) {
       sampled_.front().records.lines += sampled_.back().records.lines;
       sampled_.pop_back();
     }
+    located([&] { return table_->place(lines); }, read_chunk);
   }
   sample_.is_whole = has_ended_;
 }
 
-void Feed::find_layout(const Request& request) {
-  const Shape& shape = table_->shape();
-  if (shape.naming == Shape::Naming::fixed) {
-    layout_ = Layout::of_names(shape.names);
-    return;
-  }
-  std::vector<std::string_view> keys;
+std::vector<Cells> Feed::first_rows() const {
   std::vector<Cells> rows;
   for (const Chunk& chunk : sampled_) {
-    const Records& records = chunk.records;
-    keys.insert(keys.end(), records.keys.begin(), records.keys.end());
-    if (rows.size() < kMostRows) std::ranges::copy(records.sound_rows(), back_inserter(rows));
-  }
-  if (shape.naming == Shape::Naming::keys) {
-    layout_ = keys.empty() ? Layout::of_names({"text"}) : Layout::of_keys(keys);
-    return;
+    if (rows.size() < kMostRows) std::ranges::copy(chunk.records.sound_rows(), back_inserter(rows));
   }
   rows.resize(std::min(rows.size(), kMostRows));
-  const auto header = find_header(rows, request);
-  has_header_ = header.has_value();
-  layout_ = header ? Layout::of_rows(shape, rows[*header], std::span(rows).subspan(*header + 1))
-                   : Layout::of_rows(shape, std::nullopt, rows);
-  if (header) drop_title(*header);
+  return rows;
 }
 
-void Feed::drop_title(std::size_t header) {
+void Feed::find_layout(const Request& request) {
+  const Shape& shape = table_->shape();
+  const auto name = [&] { return table_->name(); };
+  std::vector<std::string> header;
+  skipped_rows_ = request.input.skip_rows.value_or(0);
+  if (shape.naming == Shape::Naming::header) {
+    const std::size_t added = count_qualtrics_rows(first_rows());
+    header = located(name, [&] { return take_header(added > 0, request); });
+    if (added > skipped_rows_) {
+      table_->add_note(fmt::format("passed over {} that Qualtrics puts below the header.",
+                                   counted(added, "row")));
+      skipped_rows_ = added;
+    }
+  }
+  drop_rows(skipped_rows_);
+  if (shape.naming == Shape::Naming::fixed) {
+    layout_ = Layout::of_names(shape.names);
+  } else if (shape.naming == Shape::Naming::keys) {
+    std::vector<std::string_view> keys;
+    for (const Chunk& chunk : sampled_) std::ranges::copy(chunk.records.keys, back_inserter(keys));
+    layout_ = keys.empty() ? Layout::of_names({"text"})
+                           : located(name, [&] { return Layout::of_keys(keys); });
+  } else {
+    const std::vector<std::string_view> cells(header.begin(), header.end());
+    layout_ = Layout::of_rows(shape, has_header_ ? std::optional<Cells>(cells) : std::nullopt,
+                              first_rows());
+  }
+}
+
+/// Takes the header and any title above it off the records.
+std::vector<std::string> Feed::take_header(bool is_first_row, const Request& request) {
+  const std::vector<Cells> rows = first_rows();
+  const auto index = is_first_row ? 0 : find_header(rows, request);
+  has_header_ = index.has_value();
+  if (!index) return {};
   std::size_t title_rows = 0;
-  std::size_t left = header + 1;
+  std::size_t left = *index + 1;
   for (Chunk& chunk : sampled_) {
     std::vector<Record>& list = chunk.records.list;
     const auto end = list.begin() + std::min(left, list.size());
     left -= end - list.begin();
-    title_rows += std::count_if(list.begin(), end, [&](const Record& record) {
-      return record.fault != nullptr || !are_blank(chunk.records.of(record));
-    });
+    title_rows +=
+        std::count_if(list.begin(), end, [&](auto& one) { return is_row(chunk.records, one); });
     list.erase(list.begin(), end);
   }
-  if (--title_rows == 0) return;
-  table_->add_note(fmt::format("passed over {} above the header.", counted(title_rows, "row")));
+  if (title_rows > 1) {
+    table_->add_note(
+        fmt::format("passed over {} above the header.", counted(title_rows - 1, "row")));
+  }
+  return {rows[*index].begin(), rows[*index].end()};
+}
+
+/// Blank rows do not count.
+void Feed::drop_rows(std::uint64_t count) {
+  while (count > 0) {
+    for (Chunk& chunk : sampled_) {
+      std::vector<Record>& list = chunk.records.list;
+      auto end = list.begin();
+      for (; count > 0 && end != list.end(); ++end) count -= is_row(chunk.records, *end) ? 1 : 0;
+      list.erase(list.begin(), end);
+    }
+    if (has_ended_) return;
+    read_sample();
+  }
 }
 
 void Feed::gather_sample(bool skip_bad_rows) {
   sample_.names = layout_.names();
+  sample_.originals = layout_.originals();
+  sample_.first_nested = layout_.width();
   sample_.cells.resize(layout_.width());
   const std::size_t most = std::clamp(kMostCells / layout_.width(), kEnoughRows, kMostRows);
   std::uint64_t lines = 0;
   for (const Chunk& chunk : sampled_) {
     const Records& records = chunk.records;
     for (const Record& record : records.list) {
-      if (record.fault == nullptr && are_blank(records.of(record))) continue;
-      if (sample_.cells[0].size() == most) {
+      if (!is_row(records, record)) continue;
+      if (sample_.rows() == most) {
         sample_.is_whole = false;
         return;
       }
@@ -149,31 +207,62 @@ void Feed::add_to_sample(const Records& records, const Record& record) {
   }
 }
 
+void Feed::add_nested_column(const std::string& name) {
+  if (name.find('.') == name.npos || find_name(sample_.names, name)) return;
+  for (auto point = name.rfind('.'); point != name.npos && point > 0;
+       point = name.rfind('.', point - 1)) {
+    const auto parent =
+        find_name(std::span(sample_.names).first(layout_.width()), name.substr(0, point));
+    const std::string path = name.substr(point + 1);
+    if (!parent || path.empty()) continue;
+    std::vector<std::string_view> cells;
+    bool is_found = false;
+    for (const std::string_view cell : sample_.cells[*parent]) {
+      const auto value = find_nested(cell, path, nested_cells_);
+      cells.push_back(json_as_cell(value.value_or(""), nested_cells_));
+      is_found |= value.has_value();
+    }
+    if (!is_found) continue;
+    layout_.add_nested(name, *parent, path);
+    sample_.originals.push_back(sample_.names.size());
+    sample_.names.push_back(name);
+    sample_.cells.push_back(std::move(cells));
+    return;
+  }
+}
+
+/// The columns are chosen by the rows that will be read, if the sample has any.
+void Feed::filter_sample(const RowFilter& filter) {
+  std::vector<std::size_t> kept;
+  for (std::size_t row = 0; row < sample_.rows(); ++row) {
+    if (filter.keeps([&](std::size_t column) { return sample_.cells[column][row]; }))
+      kept.push_back(row);
+  }
+  if (kept.empty()) return;
+  for (auto& cells : sample_.cells) {
+    for (std::size_t row = 0; row < kept.size(); ++row) cells[row] = cells[kept[row]];
+    cells.resize(kept.size());
+  }
+}
+
 void Feed::choose_columns(const Request& request) {
-  if (request.labelled && sample_.cells[0].empty() && sample_.is_whole && first_problem_) {
+  if (request.labelled && sample_.rows() == 0 && sample_.is_whole && first_problem_) {
     throw DataError("every row is bad. " + *first_problem_);
   }
-  roles_ = located([&] { return table_->name(); }, [&] { return choose_roles(sample_, request); });
-  const Shape& shape = table_->shape();
-  decimal_marks_.resize(layout_.width());
-  std::vector<std::size_t> numeric = roles_.numeric;
-  if (roles_.weight) numeric.push_back(*roles_.weight);
-  for (const std::size_t column : numeric) {
-    decimal_marks_[column] = find_decimal_mark(sample_.cells[column], shape.delimiter);
-  }
-  if (!roles_.label) return;
-  note_unnamed_columns();
-  lists_labels_ = std::ranges::any_of(sample_.cells[*roles_.label], [&](std::string_view cell) {
-    if (shape.has_spaced_labels) return cell.find(' ') != cell.npos;
-    return shape.naming == Shape::Naming::keys && cell.starts_with('[') &&
-           json_items(cell).value_or(std::vector<std::string>{}).size() > 1;
-  });
+  const auto plan = [&] {
+    RowFilter filter(request.input.where, sample_.names);
+    if (!filter.is_empty()) filter_sample(filter);
+    return plan_reading(sample_, table_->shape(), has_header_, std::move(filter), request);
+  };
+  plan_ = located([&] { return table_->name(); }, plan);
+  if (request.labelled && !request.has_label_cells())
+    plan_.file_label = label_as_read(file_label_, request);
+  if (request.labelled && has_header_) note_unnamed_columns();
 }
 
 void Feed::note_unnamed_columns() {
-  if (!has_header_) return;
   for (std::size_t column = layout_.named_width(); column < layout_.width(); ++column) {
-    if (roles_.has(column) || are_blank(sample_.cells[column])) continue;
+    if (roles().has(column) || are_blank(sample_.cells[column])) continue;
     table_->add_note(fmt::format("column {} has text but no name, and is not used.", column + 1));
     return;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -8,9 +9,8 @@
 #include <vector>
 
 #include "io/columns/layout.hpp"
-#include "io/columns/numbers.hpp"
-#include "io/columns/roles.hpp"
 #include "io/formats/table.hpp"
+#include "io/reading_plan.hpp"
 
 namespace bayesift::io {
 
@@ -24,7 +24,9 @@ class Feed {
   /// Valid until the first `take`.
   const ColumnSample& sample() const { return sample_; }
   /// Whether it is known to have no row, good or bad.
-  bool is_empty() const { return sample_.is_whole && sample_.cells[0].empty() && !first_problem_; }
+  bool is_empty() const { return sample_.is_whole && sample_.rows() == 0 && !first_problem_; }
+  /// Makes a column of the value that `name` finds inside another column, if the sample has one.
+  void add_nested_column(const std::string& name);
   void choose_columns(const Request& request);
 
   enum class Taken { nothing, unparsed, parsed };
@@ -37,35 +39,41 @@ class Feed {
 
   const Table& table() const { return *table_; }
   const Layout& layout() const { return layout_; }
-  const Roles& roles() const { return roles_; }
+  const ReadingPlan& plan() const { return plan_; }
+  const Roles& roles() const { return plan_.roles; }
+  /// How many rows below the header were passed over.
+  std::uint64_t skipped_rows() const { return skipped_rows_; }
   bool has_header() const { return has_header_; }
-  /// A blank line among texts to label is an empty text, and keeps the answers in step with them.
-  bool keeps_blanks(const Request& request) const {
-    return !request.labelled && (layout_.width() == 1 || table_->shape().has_spaced_labels);
+  /// Whether a blank line is a text to label, which keeps the answers in step with the lines.
+  bool keeps_blank_lines(const Request& request) const {
+    const Shape& shape = table_->shape();
+    return !request.labelled &&
+           (layout_.width() == 1 || shape.has_spaced_labels || shape.is_ragged);
   }
-  /// For the numbers of a column.
-  DecimalMark decimal_mark(std::size_t column) const { return decimal_marks_[column]; }
-  /// Whether some sampled row lists more than one label.
-  bool lists_labels() const { return lists_labels_; }
 
  private:
   void read_sample();
+  std::vector<Cells> first_rows() const;
   void find_layout(const Request& request);
-  void drop_title(std::size_t header);
+  std::vector<std::string> take_header(bool is_first_row, const Request& request);
+  void drop_rows(std::uint64_t count);
   void gather_sample(bool skip_bad_rows);
   void add_to_sample(const Records& records, const Record& record);
+  void filter_sample(const RowFilter& filter);
   void note_unnamed_columns();
 
   std::unique_ptr<Table> table_;
+  /// The source's name without its folder and ending.
+  std::string file_label_;
   std::deque<Chunk> sampled_;
   bool has_ended_ = false;
   Layout layout_;
   bool has_header_ = false;
+  std::uint64_t skipped_rows_ = 0;
   ColumnSample sample_;
+  Arena nested_cells_;
   std::optional<std::string> first_problem_;
-  Roles roles_;
-  std::vector<DecimalMark> decimal_marks_;
-  bool lists_labels_ = false;
+  ReadingPlan plan_;
 };
 
 }  // namespace bayesift::io

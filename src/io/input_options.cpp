@@ -5,6 +5,7 @@
 #include "bayesift/input.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/messages.hpp"
+#include "io/row_filter.hpp"
 
 namespace bayesift {
 namespace {
@@ -56,14 +57,43 @@ Spec header_flag(std::string_view name, bool says, std::string_view help) {
   return {name, OptionType::flag, help, {}, get, set};
 }
 
+Spec where_option() {
+  Spec spec = declare::list("where", &InputOptions::where,
+                            "Read only the rows with COLUMN=VALUE, or with COLUMN!=VALUE");
+  spec.set = [set = spec.set](InputOptions& to, std::string_view value) {
+    set(to, value);
+    for (const std::string& text : to.where) io::Condition{text};
+  };
+  return spec;
+}
+
+/// 0 differs from no value: it says that the first rows are data, however they look.
+Spec skip_rows_option() {
+  const auto get = [](const InputOptions& from) {
+    return std::to_string(from.skip_rows.value_or(0));
+  };
+  const auto set = [](InputOptions& to, std::string_view value) {
+    to.skip_rows = declare::parse_integer("skip-rows", value, 0, UINT32_MAX);
+  };
+  return {"skip-rows", OptionType::integer, "How many rows to pass over below the header", {}, get,
+          set};
+}
+
 }  // namespace
 
 std::span<const Spec> input_option_specs() {
   using O = InputOptions;
   static const std::vector<Spec> specs = {
-      declare::list("text-column", &O::text_columns,
-                    "The column of the text, by name or by number from 1; several are joined"),
+      declare::list(
+          "text-column", &O::text_columns,
+          "The column of the text, by name, by number from 1 or as data.text; several are joined"),
       declare::text("label-column", &O::label_column, "The column of the labels"),
+      declare::list("label-columns", &O::label_columns,
+                    "A column of 0 and 1 for each label, or several columns that hold labels"),
+      declare::flag("label-from-file-name", &O::label_from_file_name,
+                    "The rows of each file have its name as their label"),
+      declare::flag("whole-labels", &O::whole_labels,
+                    "A cell that looks like a list, or like labels that were joined, is one label"),
       declare::text("weight-column", &O::weight_column, "A column that says how much a row counts"),
       declare::list("numeric-columns", &O::numeric_columns, "Columns of numbers to learn from"),
       declare::list("category-columns", &O::category_columns,
@@ -80,6 +110,8 @@ std::span<const Spec> input_option_specs() {
               "The encoding of data that is not UTF-8, such as windows-1252"),
       declare::text("sheet", &O::sheet,
                     "Which sheet of a workbook, file of an archive or key of a JSON file to read"),
+      where_option(),
+      skip_rows_option(),
       declare::flag("skip-bad-rows", &O::skip_bad_rows, "Go on past bad rows, and report them"),
   };
   return specs;

@@ -18,11 +18,11 @@ class Pipeline {
         visit_(visit),
         in_order_(in_order),
         execution_(execution),
-        ledger_(sources.request.input.skip_bad_rows) {}
+        collector_(sources.request.input.skip_bad_rows) {}
 
   Totals run(unsigned workers) {
     run_workers(workers, [this](unsigned worker) { work(worker); });
-    return ledger_.close();
+    return collector_.close();
   }
 
  private:
@@ -41,7 +41,7 @@ class Pipeline {
       } catch (...) {
         job->outcome.error = std::current_exception();
       }
-      ledger_.hand_in(job->number, std::move(job->outcome));
+      collector_.hand_in(job->number, std::move(job->outcome));
     }
   }
 
@@ -101,9 +101,10 @@ class Pipeline {
 
   /// A failure must not go unheard behind a pipe that has nothing more to say.
   bool await_input() {
-    while (!ledger_.has_entered(taken_) && !ledger_.has_failure() && !source_->feed->ready(5)) {
+    while (!collector_.has_entered(taken_) && !collector_.has_failure() &&
+           !source_->feed->ready(5)) {
     }
-    return !ledger_.has_failure();
+    return !collector_.has_failure();
   }
 
   void report_progress(unsigned worker) const {
@@ -116,12 +117,12 @@ class Pipeline {
     Outcome& outcome = job.outcome;
     if (!job.is_parsed) outcome.source->feed->table().parse(chunk);
     outcome.lines = chunk.records.lines;
-    builder.start(*outcome.source, chunk.records, outcome.findings);
+    builder.start(outcome.source, chunk, outcome.findings);
     while (std::optional<Batch> batch = builder.next()) {
       batch->worker = worker;
       if (visit_) visit_(*batch);
       if (in_order_) {
-        const auto rows_before = ledger_.wait_for_turn(job.number);
+        const auto rows_before = collector_.wait_for_turn(job.number);
         if (!rows_before) return;
         batch->first_row = *rows_before + outcome.rows;
         in_order_(*batch);
@@ -134,7 +135,7 @@ class Pipeline {
   const Reader::Visit& visit_;
   const Reader::Visit& in_order_;
   const Execution& execution_;
-  Ledger ledger_;
+  Collector collector_;
   std::atomic<std::uint64_t> bytes_read_ = 0;
 
   std::mutex mutex_;

@@ -6,7 +6,7 @@
 
 #include "bayesift/execution.hpp"
 #include "bayesift/input.hpp"
-#include "io/ledger.hpp"
+#include "io/collector.hpp"
 
 namespace bayesift::io {
 

@@ -7,8 +7,8 @@
 
 #include "bayesift/input.hpp"
 #include "bayesift/output.hpp"
-#include "io/columns/guess.hpp"
 #include "io/columns/names.hpp"
+#include "io/formats/folder.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
 #include "io/pipeline.hpp"
@@ -31,6 +31,42 @@ std::optional<std::uint64_t> stored_size(const Source& source) {
   return size;
 }
 
+void check_label_options(const InputOptions& input) {
+  const int ways = int{!input.label_column.empty()} + int{!input.label_columns.empty()} +
+                   int{input.label_from_file_name};
+  if (ways > 1)
+    throw UsageError(
+        "give only one of --label-column, --label-columns and --label-from-file-name.");
+}
+
+/// For --label-from-file-name, a folder stands for the files in it.
+std::vector<Source> named_files(const std::vector<Source>& sources) {
+  std::vector<Source> files;
+  for (const Source& source : sources) {
+    if (source.path == "-")
+      throw UsageError(
+          "standard input has no name for --label-from-file-name to take. Name the files.");
+    std::error_code error;
+    std::vector<std::string> paths;
+    if (!source.bytes) {
+      for (const auto& entry : std::filesystem::directory_iterator(source.path, error)) {
+        if (io::is_hidden(entry.path().filename().string())) continue;
+        if (entry.is_directory()) {
+          throw UsageError(
+              fmt::format("{} holds folders, whose names are labels by themselves. Leave out "
+                          "--label-from-file-name, or name the files.",
+                          io::name_of(source)));
+        }
+        paths.push_back(entry.path());
+      }
+    }
+    if (paths.empty()) files.push_back(source);
+    std::ranges::sort(paths);
+    for (const std::string& path : paths) files.push_back({path});
+  }
+  return files;
+}
+
 }  // namespace
 
 class Reader::State {
@@ -38,16 +74,17 @@ class Reader::State {
   State(std::vector<Source> all, Request asked) : request(std::move(asked)) {
     if (all.empty()) throw UsageError("no data is given. Name a file, or - for standard input.");
     const bool is_new_model = !request.schema;
+    if (request.labelled) check_label_options(request.input);
+    if (request.labelled && request.input.label_from_file_name) all = named_files(all);
     for (Source& source : all) {
       auto feed = std::make_unique<Feed>(source, request);
-      if (feed->is_empty() && !feed->keeps_blanks(request)) {
+      if (feed->is_empty() && !feed->keeps_blank_lines(request)) {
         notes.push_back(feed->table().name() + ": there are no rows in it.");
         if (request.labelled) continue;
       }
       feed->choose_columns(request);
-      if (!request.schema)
-        request.schema = schema = schema_of(feed->roles(), feed->layout().names());
-      if (is_new_model && feed->lists_labels()) turn_on_multi_label(*feed);
+      if (!request.schema) request.schema = schema = schema_of(feed->roles(), feed->sample());
+      if (is_new_model && feed->plan().needs_multi_label) turn_on_multi_label(*feed);
       admit(std::move(feed));
       if (feeds.size() > kMostOpenSources && stored_size(source)) feeds.back().reset();
       sources.push_back(std::move(source));
@@ -72,6 +109,33 @@ class Reader::State {
       throw DataError(feed->table().name() + ": the file changed while it was being read.");
     }
     return std::make_shared<io::PlacedFeed>(io::PlacedFeed{std::move(feed), std::move(places)});
+  }
+
+  /// Makes columns of those `names` that are of nested values.
+  void seek(std::span<const std::string> names) {
+    for (const std::string& list : names) {
+      for_each_piece(list, ",", [&](std::string_view name) {
+        if (is_read || name.find('.') == name.npos) return;
+        request.other_columns.emplace_back(trim(name));
+        for (const auto& feed : feeds) {
+          if (!feed) continue;
+          feed->add_nested_column(request.other_columns.back());
+          place(*feed);
+        }
+      });
+    }
+  }
+
+  /// What only all the labels together can show.
+  void check_labels(const io::LabelSet& labels) {
+    const std::string name = io::name_of(sources[0]) + (sources.size() > 1 ? " and the rest" : "");
+    try {
+      io::refuse_joined_labels(labels, request);
+    } catch (const io::Unreadable& error) {
+      throw DataError(fmt::format("{}: {}", name, error.what()));
+    }
+    if (const auto note = io::note_on_scores(labels))
+      notes.push_back(fmt::format("{}: {}", name, *note));
   }
 
   std::uint64_t total_bytes() const {
@@ -103,18 +167,24 @@ class Reader::State {
 
   void turn_on_multi_label(const Feed& feed) {
     if (std::exchange(request.options.multi_label, true)) return;
-    notes.push_back(feed.table().name() + ": rows list several labels, so --multi-label is on.");
+    notes.push_back(feed.table().name() +
+                    ": rows list several labels or none, so --multi-label is on.");
   }
 
   void admit(std::unique_ptr<Feed> feed) {
     const io::Table& table = feed->table();
     place(*feed);
-    const bool is_lines = table.shape().names.size() == 1;
     const bool lacks_header =
         table.shape().naming == io::Shape::Naming::header && !feed->has_header();
-    const std::string choice = is_lines ? "each line is a text"
-                                        : (lacks_header ? "no header; " : "") +
-                                              describe(feed->roles(), feed->layout().names());
+    std::string choice =
+        table.shape().names.size() == 1
+            ? "each line is a text"
+            : (lacks_header ? "no header; " : "") + describe(feed->roles(), feed->layout().names());
+    if (!feed->plan().file_label.empty()) choice += ", labels from the files' names";
+    if (request.labelled && !schema.weight_column.empty() && !feed->roles().weight) {
+      choice += fmt::format("; with no column {}, each row weighs 1",
+                            io::in_quotes(schema.weight_column));
+    }
     if (std::ranges::count(described_, choice) == 0) {
       described_.push_back(choice);
       choices.push_back(fmt::format("{}: {}.", table.name(), choice));
@@ -185,13 +255,13 @@ std::vector<std::string> Reader::notes() const { return state_->notes; }
 const SkippedRows& Reader::skipped() const { return state_->skipped; }
 
 std::size_t Reader::find_column(std::string_view name_or_number, std::string_view option) const {
-  const auto found = find_columns(std::vector{std::string(name_or_number)}, option);
-  if (found.size() > 1) throw UsageError(fmt::format("--{} takes one column.", option));
-  return found[0];
+  state_->seek(std::vector{std::string(name_or_number)});
+  return io::find_column(columns(), name_or_number, option);
 }
 
 std::vector<std::size_t> Reader::find_columns(std::span<const std::string> wanted,
                                               std::string_view option) const {
+  state_->seek(wanted);
   return io::find_columns(columns(), wanted, option);
 }
 
@@ -207,7 +277,14 @@ std::uint64_t Reader::read(const Visit& visit, const Visit& in_order, const Exec
   io::Totals totals = run_pipeline(sources, visit, in_order, own);
   state.skipped = std::move(totals.skipped);
   state.notes.insert(state.notes.end(), totals.notes.begin(), totals.notes.end());
+  if (!totals.labels.empty()) state.check_labels(totals.labels);
   if (totals.rows > 0 || !state.request.labelled) return totals.rows;
+  if (totals.filtered_rows > 0 && state.skipped.count == 0) {
+    throw DataError(fmt::format(
+        "{}: none of the {} meets --where {}. Check the values, whose letter case counts.",
+        io::name_of(state.sources[0]), counted(totals.filtered_rows, "row"),
+        io::listed(state.request.input.where)));
+  }
   if (state.skipped.count > 0) throw DataError("every row is bad. " + state.skipped.examples[0]);
   throw DataError(io::name_of(state.sources[0]) + ": there are no rows in it.");
 }
@@ -229,7 +306,7 @@ std::vector<ColumnPreview> preview_columns(const Source& source, const InputOpti
   const Request request{input, {}, schema};
   Feed feed(source, request);
   std::vector<ColumnPreview> columns;
-  for (std::size_t column = 0; column < feed.layout().width(); ++column) {
+  for (std::size_t column = 0; column < feed.layout().names().size(); ++column) {
     ColumnPreview& preview = columns.emplace_back(ColumnPreview{feed.layout().names()[column], {}});
     for (const std::string_view cell : feed.sample().cells[column]) {
       if (preview.samples.size() == 3) break;

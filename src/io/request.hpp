@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "bayesift/input.hpp"
 #include "bayesift/model.hpp"
@@ -18,6 +20,10 @@ struct Request {
   bool labelled = false;
   /// The model that the rows are for, whose labels are known.
   std::optional<Model> model = {};
+  /// Columns that are wanted for something else than rows, such as to group them by.
+  std::vector<std::string> other_columns = {};
+
+  bool has_label_cells() const { return labelled && !input.label_from_file_name; }
 };
 
 }  // namespace bayesift::io

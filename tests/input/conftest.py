@@ -1,5 +1,9 @@
 """Ways to see what the command makes of a file."""
 
+import re
+import shlex
+import subprocess
+
 import pytest
 
 ANSWER = ("prediction", "confidence", "known")
@@ -49,6 +53,37 @@ def refusal(cli, tmp_path):
 
     def run(*arguments, **options):
         return cli.error("train", *arguments, "-o", tmp_path / "never.bsm", **options)
+
+    return run
+
+
+@pytest.fixture
+def advice(refusal):
+    """`advice("--where", path)` gives the options, from that one on, that the error says to add."""
+
+    def run(option, *arguments):
+        error = refusal(*arguments)
+        value = r"""(?:'[^']*'|"'"|,|\d+|\w+=\w+)(?=[ .,]|$)"""
+        found = re.search(rf"{option}(?: {value})?(?: --[a-z-]+(?: {value})?)*", error)
+        assert found, error
+        return shlex.split(found[0])
+
+    return run
+
+
+@pytest.fixture
+def converted(refusal, tmp_path):
+    """Runs the shell command that ends the error for some files, and returns the file it made."""
+
+    def run(*paths, placeholders=("FILE",)):
+        error = refusal(*paths)
+        found = re.search(r": ((?:sed|awk|paste) .* > (\S+))$", error)
+        assert found, error
+        command = found[1]
+        for placeholder, path in zip(placeholders, paths, strict=True):
+            command = command.replace(placeholder, shlex.quote(str(path)))
+        subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True)
+        return tmp_path / found[2]
 
     return run
 

@@ -249,7 +249,7 @@ def test_a_pipe_is_answered_line_by_line(cli, model):
     command = cli.argv("predict", "-m", model, "--format", "jsonl")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, text=True, **pipes) as process:
-        for line, label in ("red, red", "a"), ('"blue', "b"), ("", "a"):
+        for line, label in ("red, red", "a"), ('"blue', "b"), ("", None):
             print(line, file=process.stdin, flush=True)
             answer = json.loads(process.stdout.readline())
             assert (answer["text"], answer["prediction"]) == (line, label)
@@ -268,8 +268,3 @@ def test_a_pipe_is_a_table_if_it_names_the_column(records):
 def test_a_text_file_is_lines(records, save):
     lines = ["Well, it is red", "", '"Blue, I think', "Red, as ever"]
     assert [row["text"] for row in records(save("a.txt", "\r\n".join(lines)))] == lines
-
-
-def test_json_by_columns_is_not_taken_for_one_row(refusal, save):
-    path = save("a.json", json.dumps({"text": ["red", "blue"], "label": ["a", "b"]}))
-    assert 'orient="records"' in refusal(path)

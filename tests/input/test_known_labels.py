@@ -48,9 +48,7 @@ def test_new_classes_come_from_a_column_that_is_named(cli, moods, save, classes)
         ("Too long,negative\n" + "".join(f"a very fine film {n},positive\n" for n in range(9)), 9),
     ],
 )
-def test_known_labels_tell_the_column_and_are_no_heading(
-    cli, moods, save, classes, rows, positive
-):
+def test_known_labels_tell_the_column_and_are_no_heading(cli, moods, save, classes, rows, positive):
     cli("update", "-m", moods, save("a.csv", rows))
     assert classes(moods) == {"negative": 7, "positive": 6 + positive}
 

@@ -1,9 +1,12 @@
 #include "io/columns/guess.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
+#include "io/formats/json_paths.hpp"
+#include "io/labels/label_parser.hpp"
 
 namespace bayesift::io {
 namespace {
@@ -19,7 +22,7 @@ struct Candidate {
 };
 using Candidates = std::vector<Candidate>;
 
-Candidates candidates_of(const ColumnSample& sample, const std::vector<std::size_t>& columns,
+Candidates candidates_of(const ColumnSample& sample, const Columns& columns,
                          Hint (*hint)(std::string_view)) {
   Candidates candidates;
   for (const std::size_t column : columns) {
@@ -29,8 +32,8 @@ Candidates candidates_of(const ColumnSample& sample, const std::vector<std::size
   return candidates;
 }
 
-std::vector<std::size_t> columns_of(const Candidates& candidates) {
-  std::vector<std::size_t> columns;
+Columns columns_of(const Candidates& candidates) {
+  Columns columns;
   for (const Candidate& candidate : candidates) columns.push_back(candidate.column);
   return columns;
 }
@@ -58,42 +61,64 @@ void prefer_greatest(Candidates& candidates, double share, Measure measure) {
 double length_of(const Candidate& one) { return one.profile.bytes * one.profile.filled; }
 
 /// The names of the columns that have one are settled before any content is looked at.
-std::vector<std::size_t> with_certain_name(const ColumnSample& sample,
-                                           std::vector<std::size_t> columns,
-                                           Hint (*hint)(std::string_view)) {
+Columns with_certain_name(const ColumnSample& sample, Columns columns,
+                          Hint (*hint)(std::string_view)) {
   std::erase_if(columns, [&](auto column) { return hint(sample.names[column]) != Hint::certain; });
   return columns;
 }
 
+bool is_empty_json(std::string_view cell) { return cell == "{}" || cell == "[]"; }
+
+/// Whether JSON cells are lists or dictionaries of labels, and not something that holds them.
+bool are_label_lists(Cells cells) {
+  Arena arena;
+  const auto is_mark = [](const List::Item& item) {
+    return item.key.empty() || parse_mark(item.value);
+  };
+  return std::ranges::all_of(cells, [&](std::string_view cell) {
+    const auto list = parse_list(cell, arena);
+    return list ? std::ranges::all_of(list->items, is_mark) : !has_nested_values(cell);
+  });
+}
+
 }  // namespace
 
-std::vector<std::size_t> guess_text(const ColumnSample& sample,
-                                    const std::vector<std::size_t>& free) {
+Columns guess_text(const ColumnSample& sample, const Columns& free) {
   if (auto named = with_certain_name(sample, free, text_hint); !named.empty()) return named;
   Candidates candidates = candidates_of(sample, free, text_hint);
-  std::erase_if(candidates, [](const Candidate& one) {
+  const bool may_be_nested =
+      std::ranges::any_of(candidates, [](auto& one) { return one.profile.is_nested; });
+  std::erase_if(candidates, [&](const Candidate& one) {
     return one.hint < Hint::usual &&
-           (one.is_id || one.profile.is_digits || one.profile.filled == 0);
+           (one.is_id || one.profile.is_digits || one.profile.filled == 0 ||
+            (may_be_nested && !one.profile.is_prose()));
   });
   const bool has_prose = prefer(candidates, [](const Candidate& one) {
     return one.profile.is_prose() || (one.hint == Hint::usual && one.profile.filled == 0);
   });
+  // Neither its name nor its length speaks for a column that is mostly empty beside a filled one.
+  const auto is_filled = [&](const Candidate& one) {
+    return 2 * one.profile.filled > sample.rows();
+  };
+  Candidates filled = candidates;
+  std::erase_if(filled, std::not_fn(is_filled));
   if (prefer_hint(candidates, Hint::usual)) {
     prefer_greatest(candidates, 0.25, length_of);
-    return columns_of(candidates);
+  } else {
+    std::erase_if(candidates, [&](const Candidate& one) {
+      return !has_prose && label_hint(sample.names[one.column]) >= Hint::usual;
+    });
+    if (!has_prose && !prefer_hint(candidates, Hint::weak)) {
+      prefer_greatest(candidates, 0.75, [](const Candidate& one) { return one.profile.distinct; });
+    }
+    prefer_greatest(candidates, candidates.size() == 2 && free.size() == 2 ? 0.67 : 0.4, length_of);
   }
-  std::erase_if(candidates, [&](const Candidate& one) {
-    return !has_prose && label_hint(sample.names[one.column]) >= Hint::usual;
-  });
-  if (!has_prose && !prefer_hint(candidates, Hint::weak)) {
-    prefer_greatest(candidates, 0.75, [](const Candidate& one) { return one.profile.distinct; });
-  }
-  prefer_greatest(candidates, candidates.size() == 2 && free.size() == 2 ? 0.67 : 0.4, length_of);
+  if (has_prose && std::ranges::none_of(candidates, is_filled))
+    candidates.insert(candidates.begin(), filled.begin(), filled.end());
   return columns_of(candidates);
 }
 
-std::vector<std::size_t> guess_label(const ColumnSample& sample,
-                                     const std::vector<std::size_t>& free) {
+Columns guess_label(const ColumnSample& sample, const Columns& free) {
   if (auto named = with_certain_name(sample, free, label_hint); !named.empty()) return named;
   Candidates candidates = candidates_of(sample, free, label_hint);
   if (prefer_hint(candidates, Hint::usual)) {
@@ -106,6 +131,9 @@ std::vector<std::size_t> guess_label(const ColumnSample& sample,
     const Profile& profile = one.profile;
     const bool is_varied = is_alone ? profile.distinct == profile.filled : !profile.repeats();
     if (profile.filled == 0 || (is_varied && profile.filled >= kFewRows)) return true;
+    if (std::ranges::all_of(sample.cells[one.column], is_empty_json) ||
+        (profile.is_nested && !are_label_lists(sample.cells[one.column])))
+      return true;
     const bool is_date = profile.is_digits && !profile.is_numeric;
     return (one.is_id && !profile.repeats()) || (!is_alone && (profile.has_fractions || is_date));
   });
@@ -114,10 +142,49 @@ std::vector<std::size_t> guess_label(const ColumnSample& sample,
   if (sample.is_whole) {
     prefer(candidates, [](const Candidate& one) { return one.profile.distinct > 1; });
   }
+  prefer(candidates, [&](const Candidate& one) { return !holds_verdicts(sample, one.column); });
   prefer(candidates,
          [](const Candidate& one) { return one.profile.distinct < one.profile.filled; });
   prefer_greatest(candidates, 0.5, [](const Candidate& one) { return one.profile.filled; });
   return columns_of(candidates);
+}
+
+std::size_t count_known_labels(const ColumnSample& sample, std::size_t column,
+                               const Request& request) {
+  return std::ranges::count_if(sample.cells[column],
+                               [&](auto cell) { return is_known_label(cell, request); });
+}
+
+Columns with_known_labels(const ColumnSample& sample, Columns free, const Request& request) {
+  std::erase_if(free, [&](std::size_t column) {
+    const Profile cells(sample.cells[column]);
+    const std::string& name = sample.names[column];
+    const std::size_t known = count_known_labels(sample, column, request);
+    // A column of another name may hold 0 and 1, or 1 to 5, by chance.
+    const bool is_other = !is_numbered_name(name) && label_hint(name) < Hint::usual;
+    return known == 0 || (is_other && cells.is_numeric) ||
+           (2 * known < cells.filled && (is_other || cells.is_numeric || cells.is_prose()));
+  });
+  if (free.size() > 1)
+    std::erase_if(free, [&](auto column) { return is_answer_name(sample.names[column]); });
+  return free;
+}
+
+bool may_replace_text(const ColumnSample& sample, std::size_t column, const Schema& schema) {
+  const std::string& name = sample.names[column];
+  const bool is_named = !is_numbered_name(name);
+  if (is_named && name == schema.label) return false;
+  if (sample.names.size() == 1 || text_hint(name) != Hint::none) return true;
+  const Profile cells(sample.cells[column]);
+  if (!is_named) return cells.is_prose() || cells.filled <= 10 * cells.distinct;
+  return !is_thing_name(name) && ((cells.is_prose() && cells.words >= 2.5) || name.ends_with('?'));
+}
+
+bool holds_verdicts(const ColumnSample& sample, std::size_t column) {
+  const auto is_verdict = [](std::string_view cell) {
+    return cell == "accept" || cell == "reject" || cell == "ignore" || cell.empty();
+  };
+  return sample.names[column] == "answer" && std::ranges::all_of(sample.cells[column], is_verdict);
 }
 
 }  // namespace bayesift::io

@@ -1,16 +1,35 @@
 #include "io/columns/header.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
+#include "bayesift/spelling.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
+#include "io/labels/label_parser.hpp"
+#include "io/limits.hpp"
+#include "io/messages.hpp"
 
 namespace bayesift::io {
 namespace {
 
 using RowList = std::span<const Cells>;
+
+/// What the first of some rows is.
+enum class Top { data, doubtful, header };
+
+constexpr std::array<std::string_view, 12> kUsualLabels = {
+    "positive", "negative", "neutral", "pos", "neg",  "ham",
+    "good",     "bad",      "yes",     "no",  "true", "false"};
+
+bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != cell.npos; }
+bool is_capitalised(std::string_view cell) {
+  return !cell.empty() && cell[0] >= 'A' && cell[0] <= 'Z';
+}
 
 std::size_t count_filled(Cells row) { return row.size() - std::ranges::count_if(row, is_blank); }
 
@@ -25,8 +44,13 @@ std::vector<std::string_view> cells_below(RowList rows, std::size_t column) {
   return cells;
 }
 
+/// In any letter case and spelling, since the labels of a class may differ so.
 bool has_value(Cells cells, std::string_view value) {
-  return std::ranges::find(cells, trim(value)) != cells.end();
+  const std::string wanted = fold_case(spelled(value));
+  return std::ranges::any_of(cells, [&](std::string_view cell) {
+    return cell == value ||
+           (cell.size() <= wanted.size() + 2 && fold_case(spelled(cell)) == wanted);
+  });
 }
 
 /// How many known names the first of `rows` has. A word that recurs below it is a value.
@@ -34,7 +58,8 @@ std::size_t count_names(RowList rows, const KnownNames& known) {
   std::size_t names = 0;
   for (std::size_t column = 0; column < rows[0].size() && names < 2; ++column) {
     const std::string_view cell = rows[0][column];
-    if (known.has(cell) && (known.is_input(cell) || !has_value(cells_below(rows, column), cell))) {
+    if (known.has(cell) &&
+        (known.is_input(cell) || std::ranges::count(cells_below(rows, column), trim(cell)) == 0)) {
       ++names;
     }
   }
@@ -74,26 +99,45 @@ bool counts_columns(RowList rows) {
   return first.size() > 1;
 }
 
-/// Whether the first of `rows` is unlike the rest in the way that names are.
-bool differs_from_body(RowList rows) {
-  if (counts_columns(rows)) return true;
-  bool word_over_numbers = false;
+/// Whether the first of `rows` is unlike the rest in the way that names are. Failing a word over
+/// numbers, it has a new value over few, and then it may as well be a short text with a rare label.
+Top judge_top(RowList rows) {
+  if (counts_columns(rows)) return Top::header;
+  bool word_over_digits = false;
   bool new_among_few = false;
+  bool has_odd_case = false;
+  bool has_title_case = false;
   bool short_over_long = false;
-  bool all_short = true;
+  bool has_phrase = false;
+  bool has_sentence = false;
   for (std::size_t column = 0; column < std::min<std::size_t>(rows[0].size(), 64); ++column) {
-    const Profile top(rows[0].subspan(column, 1));
+    const std::string_view cell = trim(rows[0][column]);
+    const Profile top({&cell, 1});
     const std::vector<std::string_view> below = cells_below(rows, column);
     const Profile body(below);
     if (top.filled == 0 || body.filled == 0) continue;
-    if (has_value(below, rows[0][column]) || (top.is_numeric && body.is_numeric)) return false;
-    word_over_numbers |= body.is_numeric && !top.is_digits;
+    if (has_value(below, cell) || (top.is_numeric && body.is_numeric)) return Top::data;
+    if (!body.is_numeric && std::ranges::count(kUsualLabels, fold_case(cell)) > 0) return Top::data;
+    word_over_digits |=
+        body.is_numeric ? !top.is_digits : body.is_digits && body.words < 3 && !has_digit(cell);
     new_among_few |= body.repeats();
+    if (body.repeats()) {
+      const bool is_unlike = std::ranges::none_of(
+          below, [&](auto one) { return is_capitalised(one) == is_capitalised(cell); });
+      has_odd_case |= is_unlike;
+      has_title_case |= is_capitalised(cell) && body.distinct > 1;
+    }
     short_over_long |= body.bytes > 2 * top.bytes || body.filled >= 10 * body.distinct;
-    all_short &= top.words <= 4 && top.bytes <= 40;
+    has_phrase |= cell.find(' ') != cell.npos && !body.repeats() && text_hint(cell) == Hint::none;
+    has_sentence |= top.words > 4 || top.bytes > 40;
   }
-  return word_over_numbers || (new_among_few && short_over_long && all_short);
+  if (word_over_digits) return Top::header;
+  if (!new_among_few || !short_over_long) return Top::data;
+  if (has_sentence) return has_phrase && has_odd_case ? Top::doubtful : Top::data;
+  return has_phrase && !has_odd_case && !has_title_case ? Top::doubtful : Top::header;
 }
+
+bool differs_from_body(RowList rows) { return judge_top(rows) == Top::header; }
 
 /// Whether a row with one known name is the header, and not a title or data.
 bool one_name_suffices(RowList rows, std::size_t index, const KnownNames& known) {
@@ -123,13 +167,48 @@ std::optional<std::size_t> find_by_names(RowList rows, const Request& request) {
   return found;
 }
 
-std::optional<std::size_t> guess_header(RowList rows, const Request& request) {
-  if (request.input.header == false || std::ranges::all_of(rows, are_blank)) return std::nullopt;
-  if (const auto named = find_by_names(rows, request)) return named;
-  const std::size_t first = first_full_row(rows);
-  if (request.input.header == true) return first;
+/// A row with a label of the model is data, unless it has several names too.
+bool has_known_label(RowList rows, const Request& request) {
+  const KnownNames known(request);
+  const auto is_label = [&](auto cell) {
+    return !known.is_sought(cell) && is_known_label(cell, request);
+  };
+  return !request.input.header && std::ranges::any_of(rows[0], is_label) && !counts_columns(rows) &&
+         count_names(rows, known) < 2;
+}
+
+/// Without its case and spaces, by which "Start Date" differs from "StartDate".
+std::string squeezed(std::string_view name) {
+  std::string letters = fold_case(name.substr(0, character_start(name, 64)));
+  std::erase(letters, ' ');
+  return letters;
+}
+
+/// Whether a cell says what its column holds, which the cells `below` it do.
+bool is_heading(std::string_view cell, const std::string& name, Cells below) {
+  const auto is_figure = [](std::string_view one) { return has_digit(one) && one.size() <= 32; };
+  return (!has_digit(cell) && std::ranges::all_of(below, is_figure) && Profile(below).is_digits) ||
+         (cell != name && squeezed(cell) == squeezed(name)) || cell.ends_with("Response");
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_header(RowList rows, const Request& request) {
+  const InputOptions& input = request.input;
+  if (input.header == false || std::ranges::all_of(rows, are_blank)) return std::nullopt;
+  const auto named = find_by_names(rows, request);
+  const std::size_t first = named.value_or(first_full_row(rows));
+  if (has_known_label(rows.subspan(first), request)) return std::nullopt;
+  if (named || input.header == true || input.skip_rows > 0) return first;
   if (usual_width(rows) == 1) return std::nullopt;
-  if (differs_from_body(rows.subspan(first))) return first;
+  const Top top = judge_top(rows.subspan(first));
+  if (top == Top::doubtful && request.has_label_cells()) {
+    const std::vector<std::string> cells(rows[first].begin(), rows[first].end());
+    throw Unreadable(
+        fmt::format("the first row, {}, could be the header or data. Add --header or --no-header.",
+                    listed(cells)));
+  }
+  if (top != Top::data) return first;
   // Details such as "Exported by,Ann" may be as wide as the table, but a blank row ends them.
   for (std::size_t index = first + 2; index < std::min(rows.size(), kMaxTitleRows); ++index) {
     if (!are_blank(rows[index - 1]) || are_blank(rows[index])) continue;
@@ -139,19 +218,34 @@ std::optional<std::size_t> guess_header(RowList rows, const Request& request) {
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<std::size_t> find_header(RowList rows, const Request& request) {
-  const auto header = guess_header(rows, request);
-  if (!header || request.input.header == true || counts_columns(rows.subspan(*header)))
-    return header;
-  const KnownNames known(request);
-  const auto is_label = [&](auto cell) {
-    return !known.is_sought(cell) && is_known_label(cell, request);
+std::size_t count_qualtrics_rows(RowList rows) {
+  const auto is_import_id = [](std::string_view cell) {
+    return cell.starts_with('{') && cell.substr(1, 10).find("ImportId") == 1;
   };
-  const bool is_data =
-      std::ranges::any_of(rows[*header], is_label) && count_names(rows.subspan(*header), known) < 2;
-  return is_data ? std::nullopt : header;
+  for (std::size_t index = 1; index < std::min<std::size_t>(rows.size(), 3); ++index) {
+    if (std::ranges::any_of(rows[index], is_import_id)) return index;
+  }
+  return 0;
+}
+
+std::size_t count_heading_rows(const ColumnSample& sample, std::size_t label_column) {
+  constexpr std::size_t kMost = 3;
+  const Cells labels = sample.cells[label_column];
+  if (labels.size() < 2 * kMost) return 0;
+  const Profile body(labels.subspan(kMost));
+  const auto has_heading = [&](std::size_t row) {
+    for (std::size_t column = 0; column < sample.first_nested; ++column) {
+      const Cells cells = sample.cells[column];
+      if (is_heading(trim(cells[row]), sample.names[column], cells.subspan(kMost))) return true;
+    }
+    return labels[row].ends_with('?') || Profile(labels.subspan(row, 1)).words >= body.words + 2;
+  };
+  std::size_t rows = 0;
+  while (rows < kMost && body.repeats() && !is_blank(labels[rows]) &&
+         trim(labels[rows]) != sample.names[label_column] &&
+         !has_value(labels.subspan(rows + 1), labels[rows]) && has_heading(rows))
+    ++rows;
+  return rows;
 }
 
 }  // namespace bayesift::io

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "io/columns/names.hpp"
@@ -22,6 +24,20 @@ std::vector<std::string> unique_names(Cells header, std::size_t width) {
     names.push_back(std::move(name));
   }
   return names;
+}
+
+/// pandas renames the second "Labels" to "Labels.1", but "Q1.1" is a question of its own.
+std::vector<std::size_t> find_originals(Cells header, std::size_t width) {
+  std::vector<std::size_t> originals;
+  std::unordered_map<std::string_view, std::size_t> firsts;
+  for (std::size_t column = 0; column < width; ++column) {
+    std::string_view name = column < header.size() ? trim(header[column]) : "";
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789"));
+    const bool is_renamed = name.substr(stem.size()).starts_with('.') && firsts.contains(stem);
+    if (is_renamed && label_hint(stem) >= Hint::usual) name = stem;
+    originals.push_back(name.empty() ? column : firsts.emplace(name, column).first->second);
+  }
+  return originals;
 }
 
 /// The least width that leaves out text of no more than `rare` of the rows.
@@ -48,6 +64,7 @@ Layout Layout::of_rows(const Shape& shape, std::optional<Cells> header,
   const std::size_t width =
       std::max({layout.named_width_, std::min(used, layout.spare_width_), std::size_t{1}});
   layout.names_ = unique_names(header.value_or(Cells{}), width);
+  layout.originals_ = find_originals(header.value_or(Cells{}), width);
   return layout;
 }
 
@@ -71,8 +88,15 @@ Layout Layout::of_keys(Cells keys) {
 Layout Layout::of_names(std::vector<std::string> names) {
   Layout layout;
   layout.names_ = std::move(names);
+  layout.originals_.resize(layout.names_.size());
+  std::iota(layout.originals_.begin(), layout.originals_.end(), 0);
   layout.named_width_ = layout.spare_width_ = layout.width();
   return layout;
+}
+
+void Layout::add_nested(const std::string& name, std::size_t parent, const std::string& path) {
+  nested_.push_back({names_.size(), parent, path});
+  names_.push_back(name);
 }
 
 std::optional<std::string> Layout::misfit(Cells cells) const {

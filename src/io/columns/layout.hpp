@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
+#include "base/string_map.hpp"
 #include "io/formats/table.hpp"
 
 namespace bayesift::io {
@@ -22,13 +22,21 @@ class Layout {
   static Layout of_keys(Cells keys);
   static Layout of_names(std::vector<std::string> names);
 
-  Layout() = default;
-  Layout(Layout&&) = default;
-  Layout& operator=(Layout&&) = default;
+  /// A column whose cells are values inside the JSON of another.
+  struct Nested {
+    std::size_t column;
+    std::size_t parent;
+    std::string path;
+  };
+  void add_nested(const std::string& name, std::size_t parent, const std::string& path);
+  const std::vector<Nested>& nested() const { return nested_; }
 
-  /// Trimmed, not empty, and all different.
+  /// Trimmed, not empty, and all different. The nested columns come last.
   const std::vector<std::string>& names() const { return names_; }
-  std::size_t width() const { return names_.size(); }
+  /// Without the nested columns.
+  std::size_t width() const { return originals_.size(); }
+  /// For each column, the first that has its heading.
+  const std::vector<std::size_t>& originals() const { return originals_; }
   /// How many columns, from the left, the file itself names.
   std::size_t named_width() const { return named_width_; }
 
@@ -51,11 +59,13 @@ class Layout {
   std::optional<std::size_t> find_key(std::string_view key, std::size_t position) const;
 
   std::vector<std::string> names_;
+  std::vector<std::size_t> originals_;
+  std::vector<Nested> nested_;
   std::size_t named_width_ = 0;
   /// The width with the empty columns that follow the table, as spreadsheets export them.
   std::size_t spare_width_ = 0;
   bool is_ragged_ = false;
-  std::unordered_map<std::string_view, std::size_t> key_columns_;
+  StringMap<std::size_t> key_columns_;
 };
 
 }  // namespace bayesift::io

@@ -7,8 +7,8 @@
 
 #include "base/strings.hpp"
 #include "bayesift/errors.hpp"
-#include "count/labels.hpp"
 #include "io/messages.hpp"
+#include "io/row_filter.hpp"
 
 namespace bayesift::io {
 namespace {
@@ -30,6 +30,8 @@ constexpr std::string_view kUsualLabels =
     "etiqueta "
     "标签 类别 ";
 constexpr std::string_view kWeakLabels = " y type score outcome ";
+constexpr std::string_view kThings =
+    " product item name brand model customer user author company shop store city address file ";
 constexpr std::string_view kIds = " id ids index idx uuid guid key ";
 
 bool is_among(std::string_view list, const std::string& word) {
@@ -70,12 +72,31 @@ std::optional<std::size_t> as_number(std::string_view text) {
 void add_names(std::vector<std::string>& names, std::span<const std::string> more) {
   const auto add = [&](std::string_view name) {
     name = trim(name);
-    if (!name.empty() && !as_number(name)) names.push_back(fold_case(name));
+    if (!name.empty() && !as_number(name)) names.emplace_back(name);
   };
   for (const std::string& name : more) {
     add(name);
     if (name.find(',') != std::string::npos) for_each_piece(name, ",", add);
   }
+}
+
+/// Of the columns that hold a text, a number or a category.
+std::vector<std::string> input_names(const Request& request) {
+  std::vector<std::string> names;
+  const InputOptions& input = request.input;
+  const Schema schema = request.schema.value_or(Schema{});
+  for (const auto* more : {&input.text_columns, &input.numeric_columns, &input.category_columns,
+                           &schema.text, &schema.numeric, &schema.category})
+    add_names(names, *more);
+  if (request.schema && std::ranges::all_of(schema.text, is_numbered_name))
+    names.emplace_back("text");
+  return names;
+}
+
+std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
+  for (std::string& name : names) name = fold_case(name);
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace
@@ -88,6 +109,17 @@ Hint label_hint(std::string_view name) {
 
 bool is_id_name(std::string_view name) {
   return name.size() <= kLongestName && is_among(kIds, last_word(name));
+}
+
+bool is_thing_name(std::string_view name) {
+  return name.size() <= kLongestName && is_among(kThings, last_word(name));
+}
+
+bool is_pandas_index(std::span<const std::string> names, std::size_t column) {
+  const bool is_nameless =
+      column == 0 && names.size() > 1 && is_numbered_name(names[0]) && !is_numbered_name(names[1]);
+  return is_nameless || names[column] == "Unnamed: 0" ||
+         names[column].starts_with("__index_level_");
 }
 
 bool is_answer_name(std::string_view name) {
@@ -115,17 +147,25 @@ std::optional<std::size_t> find_name_or_number(std::span<const std::string> name
   return *number - 1;
 }
 
+std::size_t find_column(std::span<const std::string> names, std::string_view wanted,
+                        std::string_view option) {
+  if (const auto column = find_name_or_number(names, wanted)) return *column;
+  if (wanted.find(',') != wanted.npos) {
+    throw UsageError(
+        fmt::format("--{} takes one column.{}", option,
+                    option == "label-column" ? " Name several with --label-columns." : ""));
+  }
+  throw UsageError(fmt::format("there is no column {} for --{}. The columns are {}.",
+                               in_quotes(wanted), option, listed(names)));
+}
+
 std::vector<std::size_t> find_columns(std::span<const std::string> names,
                                       std::span<const std::string> wanted,
                                       std::string_view option) {
   std::vector<std::size_t> columns;
   const auto add = [&](std::string_view item) {
-    const auto column = find_name_or_number(names, item);
-    if (!column) {
-      throw UsageError(fmt::format("there is no column {} for --{}. The columns are {}.",
-                                   in_quotes(item), option, listed(names)));
-    }
-    if (std::ranges::find(columns, *column) == columns.end()) columns.push_back(*column);
+    const std::size_t column = find_column(names, item, option);
+    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
   };
   for (const std::string& item : wanted) {
     if (find_name(names, item)) {
@@ -137,39 +177,30 @@ std::vector<std::size_t> find_columns(std::span<const std::string> names,
   return columns;
 }
 
-bool is_known_label(std::string_view cell, const Request& request) {
-  bool is_known = false;
-  if (!request.model || cell.size() > kLongestName) return false;
-  for_each_row_label(cell, request.options, [&](std::string_view label) {
-    is_known |= request.model->find_class(label).has_value();
-  });
-  return is_known;
+std::vector<std::string> sought_names(const Request& request) {
+  std::vector<std::string> names = input_names(request);
+  const InputOptions& input = request.input;
+  add_names(names, std::vector{input.label_column, input.weight_column});
+  add_names(names, input.label_columns);
+  add_names(names, request.other_columns);
+  for (const std::string& text : input.where) add_names(names, std::vector{Condition(text).column});
+  if (const auto& schema = request.schema) {
+    add_names(names, std::vector{schema->label, schema->weight_column});
+    add_names(names, schema->label_columns);
+  }
+  return names;
 }
 
-KnownNames::KnownNames(const Request& request) {
-  const InputOptions& input = request.input;
-  add_names(inputs_, input.text_columns);
-  add_names(inputs_, input.numeric_columns);
-  add_names(inputs_, input.category_columns);
-  add_names(others_, std::vector{input.label_column, input.weight_column});
-  if (const auto& schema = request.schema) {
-    add_names(inputs_, schema->text);
-    add_names(inputs_, schema->numeric);
-    add_names(inputs_, schema->category);
-    add_names(others_, std::vector{schema->label, schema->weight_column});
-    if (std::ranges::all_of(schema->text, is_numbered_name)) inputs_.emplace_back("text");
-  }
-  std::ranges::sort(inputs_);
-  std::ranges::sort(others_);
-}
+KnownNames::KnownNames(const Request& request)
+    : inputs_(folded_and_sorted(input_names(request))),
+      sought_(folded_and_sorted(sought_names(request))) {}
 
 bool KnownNames::is_input(std::string_view cell) const {
   return cell.size() <= kLongestName && std::ranges::binary_search(inputs_, fold_case(trim(cell)));
 }
 
 bool KnownNames::is_sought(std::string_view cell) const {
-  if (cell.size() > kLongestName) return false;
-  return is_input(cell) || std::ranges::binary_search(others_, fold_case(trim(cell)));
+  return cell.size() <= kLongestName && std::ranges::binary_search(sought_, fold_case(trim(cell)));
 }
 
 bool KnownNames::has(std::string_view cell) const {
@@ -179,8 +210,8 @@ bool KnownNames::has(std::string_view cell) const {
   if (is_sought(cell)) return true;
   // "Great review" may be a text, and "spam" a label.
   if (cell.find(' ') != std::string_view::npos || folded == "spam") return false;
-  return folded == "id" || text_hint(cell) >= Hint::usual || label_hint(cell) >= Hint::usual ||
-         is_among(kWeakTexts, folded);
+  return folded == "id" || folded == "timestamp" || text_hint(cell) >= Hint::usual ||
+         label_hint(cell) >= Hint::usual || is_among(kWeakTexts, folded);
 }
 
 }  // namespace bayesift::io

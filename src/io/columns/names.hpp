@@ -20,6 +20,10 @@ enum class Hint { none, weak, usual, certain };
 Hint text_hint(std::string_view name);
 Hint label_hint(std::string_view name);
 bool is_id_name(std::string_view name);
+/// Whether a column of that name would hold the names of things, and not what was said of them.
+bool is_thing_name(std::string_view name);
+/// Whether pandas wrote a frame's row numbers there.
+bool is_pandas_index(std::span<const std::string> names, std::size_t column);
 /// Whether `predict` or `audit` writes a model's labels under that name.
 bool is_answer_name(std::string_view name);
 
@@ -31,6 +35,9 @@ bool is_numbered_name(std::string_view name);
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view name);
 std::optional<std::size_t> find_name_or_number(std::span<const std::string> names,
                                                std::string_view wanted);
+/// The column that an option gives by its name or number. Throws UsageError.
+std::size_t find_column(std::span<const std::string> names, std::string_view wanted,
+                        std::string_view option);
 /// The columns that an option lists, where an item may be "a,b". Throws UsageError.
 std::vector<std::size_t> find_columns(std::span<const std::string> names,
                                       std::span<const std::string> wanted, std::string_view option);
@@ -39,8 +46,8 @@ inline bool takes_text_alone(const Schema& schema) {
   return schema.numeric.empty() && schema.category.empty();
 }
 
-/// Whether `cell` is a label of the model that the rows are for, or several of them.
-bool is_known_label(std::string_view cell, const Request& request);
+/// The names of all the columns that the options or the model look for.
+std::vector<std::string> sought_names(const Request& request);
 
 /// The names by which a header gives itself away: the usual ones, and those that the options or
 /// the model look for.
@@ -57,7 +64,7 @@ class KnownNames {
  private:
   /// Case folded and sorted.
   std::vector<std::string> inputs_;
-  std::vector<std::string> others_;
+  std::vector<std::string> sought_;
 };
 
 }  // namespace bayesift::io

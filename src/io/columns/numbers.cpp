@@ -1,5 +1,7 @@
 #include "io/columns/numbers.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -8,6 +10,7 @@
 #include <string>
 
 #include "base/strings.hpp"
+#include "io/messages.hpp"
 
 namespace bayesift::io {
 namespace {
@@ -29,7 +32,7 @@ std::optional<double> parse_plain(std::string_view text) {
 }
 
 std::size_t count_digits(std::string_view text) {
-  return std::min(text.find_first_not_of("0123456789"), text.size());
+  return std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }) - text.begin();
 }
 
 /// Takes a mark that groups thousands, and has three digits after it, off the start of `text`.
@@ -91,6 +94,13 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
     return std::nullopt;
   }
   return std::numeric_limits<double>::quiet_NaN();
+}
+
+std::string number_fault(std::string_view cell, std::string_view column) {
+  const bool is_ambiguous = parse_number(cell, DecimalMark::point).has_value();
+  return fmt::format("{} in the column {} {}", in_quotes(cell), in_quotes(column),
+                     is_ambiguous ? "could be thousands or a fraction. Write it without the comma."
+                                  : "is not a number. Correct it, or leave the cell empty.");
 }
 
 DecimalMark decimal_mark_of(std::string_view cell) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace bayesift::io {
@@ -38,6 +39,9 @@ inline bool parse_short_decimal(std::string_view cell, double& number) {
   number = is_negative ? -size : size;
   return true;
 }
+
+/// Why `cell`, of that column, is no number, and the remedy.
+std::string number_fault(std::string_view cell, std::string_view column);
 
 /// The mark that `cell` proves its column to have, if it does.
 DecimalMark decimal_mark_of(std::string_view cell);

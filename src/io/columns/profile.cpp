@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/columns/numbers.hpp"
+#include "io/formats/json_paths.hpp"
 
 namespace bayesift::io {
 
@@ -15,6 +16,7 @@ Profile::Profile(Cells cells) {
   std::size_t missing = 0;
   std::size_t digits = 0;
   std::size_t seen = 0;
+  std::size_t nested = 0;
   for (std::string_view cell : cells) {
     cell = trim(cell);
     if (cell.empty()) continue;
@@ -22,6 +24,7 @@ Profile::Profile(Cells cells) {
     cell = cell.substr(0, 128);
     hashes.push_back(std::hash<std::string_view>{}(cell));
     seen += cell.size();
+    nested += has_nested_values(cell) ? 1 : 0;
     digits += std::ranges::count_if(cell, [](char byte) { return byte >= '0' && byte <= '9'; });
     const auto wide = std::ranges::count_if(cell, [](char byte) { return (byte & 0xF0) == 0xE0; });
     words += std::max<double>(1 + std::ranges::count(cell, ' '), wide / 2.0);
@@ -38,6 +41,7 @@ Profile::Profile(Cells cells) {
   bytes /= filled;
   words /= filled;
   is_numeric = numbers > 0 && numbers + missing == filled;
+  is_nested = 2 * nested > filled;
   is_digits = is_numeric || 5 * digits > 2 * seen;
 }
 

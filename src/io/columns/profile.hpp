@@ -20,10 +20,14 @@ struct Profile {
   bool has_fractions = false;
   /// Most of its characters are digits, as in dates and codes.
   bool is_digits = false;
+  /// Most of its cells are JSON with keys in it.
+  bool is_nested = false;
 
   bool repeats() const { return 2 * distinct <= filled; }
   /// Long and varied.
-  bool is_prose() const { return !is_digits && (words >= 4 || (words >= 1.5 && !repeats())); }
+  bool is_prose() const {
+    return !is_digits && !is_nested && (words >= 4 || (words >= 1.5 && !repeats()));
+  }
 };
 
 }  // namespace bayesift::io

@@ -4,30 +4,25 @@
 
 #include <algorithm>
 
+#include "io/columns/advice.hpp"
 #include "io/columns/guess.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
+#include "io/labels/label_parser.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
 
 namespace bayesift::io {
 namespace {
 
-using Columns = std::vector<std::size_t>;
+bool contains(const Columns& columns, std::size_t column) {
+  return std::ranges::count(columns, column) > 0;
+}
 
 std::vector<std::string> names_of(const Columns& columns, const std::vector<std::string>& names) {
   std::vector<std::string> chosen;
   for (const std::size_t column : columns) chosen.push_back(names[column]);
   return chosen;
-}
-
-/// A sign that stands on every line, and may be a delimiter.
-char sign_on_every_line(Cells lines) {
-  for (const char sign : std::string_view("|@~^:#")) {
-    const auto has_sign = [&](auto line) { return is_blank(line) || line.find(sign) != line.npos; };
-    if (std::ranges::all_of(lines, has_sign)) return sign;
-  }
-  return '|';
 }
 
 class Chooser {
@@ -36,30 +31,57 @@ class Chooser {
       : sample_(sample), names_(sample.names), request_(request), input_(request.input) {}
 
   Roles choose() {
-    if (request_.labelled && names_.size() == 1) refuse_one_column();
+    if (wants_labels() && names_.size() == 1) {
+      throw Unreadable("there is only one column, but a text and a label are needed. " +
+                       advice_for_one_column(sample_.cells[0]));
+    }
     take_options();
     if (request_.schema) take_model_columns(*request_.schema);
-    if (request_.labelled && !roles_.label) take_label_by_name();
-    if (request_.labelled && !roles_.label && request_.model) take_known_labels();
-    if (roles_.text.empty() && wants_text()) guess_text_column();
-    if (request_.labelled && !roles_.label) guess_label_column();
-    if (!request_.schema && !reads_text(request_.options.kind) && !has_other_inputs()) {
-      (request_.options.kind == Kind::gaussian ? roles_.numeric : roles_.category) = free_columns();
-    }
+    if (wants_labels()) take_certain_label();
+    if (wants_labels() && request_.model) take_known_labels();
+    if (wants_text()) take_likely_text();
+    if (wants_labels()) take_likely_label();
+    if (!request_.schema && !reads_text(request_.options.kind) && !has_other_inputs())
+      take_the_rest();
     return roles_;
   }
 
  private:
+  bool wants_labels() const { return request_.has_label_cells() && roles_.labels.empty(); }
+  bool has_other_inputs() const { return !roles_.numeric.empty() || !roles_.category.empty(); }
+  bool wants_text() const {
+    if (!roles_.text.empty()) return false;
+    if (!request_.schema) return reads_text(request_.options.kind);
+    return !request_.schema->text.empty() || takes_text_alone(*request_.schema);
+  }
+
   void take_options() {
     roles_.text = claim(input_.text_columns, "text-column");
-    if (request_.labelled) roles_.label = claim_one(input_.label_column, "label-column");
-    roles_.weight = claim_one(input_.weight_column, "weight-column");
+    if (request_.has_label_cells()) {
+      roles_.are_labels_named = !input_.label_columns.empty();
+      roles_.labels = claim(input_.label_columns, "label-columns");
+      if (!input_.label_column.empty())
+        roles_.labels = claim({input_.label_column}, "label-column");
+    }
+    if (!input_.weight_column.empty())
+      roles_.weight = claim({input_.weight_column}, "weight-column")[0];
     roles_.numeric = claim(input_.numeric_columns, "numeric-columns");
     roles_.category = claim(input_.category_columns, "category-columns");
   }
 
+  /// A name stands for all the columns that have it, and a number for one.
   Columns claim(const std::vector<std::string>& wanted, std::string_view option) const {
-    Columns columns = find_columns(names_, wanted, option);
+    const bool is_one = option == "label-column" || option == "weight-column";
+    const Columns named = is_one ? Columns{find_column(names_, wanted[0], option)}
+                                 : find_columns(names_, wanted, option);
+    const auto is_number = [](const std::string& name) {
+      return name.find_first_not_of("0123456789, ") == name.npos;
+    };
+    const Columns columns = std::ranges::all_of(wanted, is_number) ? named : with_repeats(named);
+    if (columns != named && option == "weight-column") {
+      throw UsageError(fmt::format("several columns are called {}. Give --{} the number of one.",
+                                   in_quotes(wanted[0]), option));
+    }
     for (const std::size_t column : columns) {
       if (!roles_.has(column)) continue;
       throw UsageError(fmt::format("--{} names the column {}, which another option has taken.",
@@ -68,30 +90,43 @@ class Chooser {
     return columns;
   }
 
-  std::optional<std::size_t> claim_one(const std::string& wanted, std::string_view option) const {
-    if (wanted.empty()) return std::nullopt;
-    const Columns columns = claim({wanted}, option);
-    if (columns.size() > 1) throw UsageError(fmt::format("--{} takes one column.", option));
-    return columns[0];
-  }
-
   void take_model_columns(const Schema& schema) {
     find_again(roles_.numeric, schema.numeric, "numeric-columns");
     find_again(roles_.category, schema.category, "category-columns");
-    if (request_.labelled && !roles_.weight) {
-      const auto column = find_free(schema.weight_column);
-      if (column && (!is_numbered_name(names_[*column]) || profile(*column).is_numeric))
-        roles_.weight = column;
-    }
-    if (!roles_.text.empty()) return;
-    if (schema.text.size() > 1 && names_.size() > 1) {
+    if (roles_.text.empty() && schema.text.size() > 1 && names_.size() > 1) {
       find_again(roles_.text, schema.text, "text-column");
-    } else if (schema.text.size() == 1) {
-      const auto column = find_free(schema.text[0]);
-      // A position says less than a name: this file may lack the labels, or have an id.
-      if (column && (!is_numbered_name(schema.text[0]) || profile(*column).is_prose()))
-        roles_.text = {*column};
+      roles_.text = with_repeats(roles_.text);
     }
+    if (roles_.text.empty() && schema.text.size() == 1) {
+      roles_.text = with_repeats(
+          as_before(schema.text[0], [&](auto column) { return profile(column).is_prose(); }));
+    }
+    if (request_.labelled && !roles_.weight) {
+      const Columns found =
+          as_before(schema.weight_column, [&](auto column) { return profile(column).is_numeric; });
+      if (!found.empty()) roles_.weight = found[0];
+    }
+    if (wants_labels()) {
+      roles_.labels = with_repeats(as_before(schema.label, [&](auto column) {
+        if (request_.model) return count_known_labels(sample_, column, request_) > 0;
+        return profile(column).repeats() && !profile(column).is_prose();
+      }));
+    }
+    const auto is_here = [&](const std::string& name) {
+      return find_name(names_, name).has_value();
+    };
+    if (wants_labels() && std::ranges::any_of(schema.label_columns, is_here)) {
+      find_again(roles_.labels, schema.label_columns, "label-columns");
+      roles_.are_labels_named = true;
+    }
+  }
+
+  /// The model's column of that name. A position says less than a name, since this file may lack
+  /// the labels or have an id, so a column without a name must also pass `test`.
+  template <class Test>
+  Columns as_before(const std::string& name, Test test) const {
+    const auto column = find_free(name);
+    return column && (!is_numbered_name(name) || test(*column)) ? Columns{*column} : Columns{};
   }
 
   void find_again(Columns& columns, const std::vector<std::string>& wanted,
@@ -112,122 +147,82 @@ class Chooser {
     }
   }
 
-  void take_label_by_name() {
-    if (const auto column = request_.schema ? find_free(request_.schema->label) : std::nullopt) {
-      const Profile cells = profile(*column);
-      const bool looks_so =
-          request_.model ? count_known(*column) > 0 : cells.repeats() && !cells.is_prose();
-      if (!is_numbered_name(names_[*column]) || looks_so) roles_.label = column;
-    }
+  void take_certain_label() {
     Columns named = free_columns();
     std::erase_if(named, [&](auto column) { return label_hint(names_[column]) != Hint::certain; });
-    if (!roles_.label && named.size() == 1) roles_.label = named[0];
-  }
-
-  std::size_t count_known(std::size_t column) const {
-    return std::ranges::count_if(sample_.cells[column],
-                                 [&](auto cell) { return is_known_label(cell, request_); });
+    if (named.size() == 1) roles_.labels = with_repeats(named);
   }
 
   /// Any other column would become new classes.
   void take_known_labels() {
-    Columns found = free_columns();
-    std::erase_if(found, [&](std::size_t column) {
-      const Profile cells = profile(column);
-      const std::string& name = names_[column];
-      // A column of another name may hold 0 and 1, or 1 to 5, by chance.
-      const bool is_other = !is_numbered_name(name) && label_hint(name) < Hint::usual;
-      const std::size_t known = count_known(column);
-      return known == 0 || (cells.is_numeric && (is_other || 2 * known < cells.filled));
-    });
-    if (found.size() > 1)
-      std::erase_if(found, [&](auto column) { return is_answer_name(names_[column]); });
-    // Rows of a new class may stand as the model's first rows did, without a header.
-    const bool is_as_before =
-        names_.size() == 2 && roles_.text.size() == 1 && find_free(request_.schema->label);
-    if (found.empty() && is_as_before) found = free_columns();
+    const std::string& name = request_.schema->label;
+    Columns found = with_known_labels(sample_, free_columns(), request_);
+    // Rows of a new class may stand just as the model's first rows did, without a header.
+    if (found.empty() && names_.size() == 2 && !roles_.text.empty() && find_free(name))
+      found = free_columns();
     if (found.empty()) {
-      const std::string& name = request_.schema->label;
       throw Unreadable(
           fmt::format("no column {}holds a label that the model knows. To learn new classes, name "
-                      "their column with --label-column NAME or NUMBER. The columns: {}.",
+                      "their column with --label-column NAME or NUMBER. {}",
                       name.empty() ? "" : fmt::format("is called {} or ", in_quotes(name)),
-                      columns_with_samples()));
+                      columns_with_samples(sample_)));
     }
-    roles_.label = settle(found, request_.schema->label, "labels", "label-column");
+    roles_.labels = settle(found, name, "labels", "label-column");
   }
 
-  bool wants_text() const {
-    if (!request_.schema) return reads_text(request_.options.kind);
-    return !request_.schema->text.empty() || takes_text_alone(*request_.schema);
-  }
-
-  bool has_other_inputs() const { return !roles_.numeric.empty() || !roles_.category.empty(); }
-
-  void guess_text_column() {
+  void take_likely_text() {
     Columns found = names_.size() == 1 ? free_columns() : guess_text(sample_, free_columns());
-    if (!request_.schema && has_other_inputs()) {
+    if (request_.schema) {
+      std::erase_if(
+          found, [&](auto column) { return !may_replace_text(sample_, column, *request_.schema); });
+    } else if (has_other_inputs()) {
       std::erase_if(found, [&](std::size_t column) {
         return text_hint(names_[column]) < Hint::usual && !profile(column).is_prose();
       });
       if (found.empty()) return;
     }
-    if (request_.schema) std::erase_if(found, [&](auto column) { return holds_labels(column); });
     const bool has_name = request_.schema && !request_.schema->text.empty();
-    roles_.text = {settle(found, has_name ? request_.schema->text[0] : "", "text", "text-column")};
+    roles_.text = settle(found, has_name ? request_.schema->text[0] : "", "text", "text-column");
   }
 
-  /// When a file lacks the model's text, its labels must not stand in for it.
-  bool holds_labels(std::size_t column) const {
-    const std::string& name = names_[column];
-    if (name == request_.schema->label && !is_numbered_name(name)) return true;
-    const Profile cells = profile(column);
-    return names_.size() > 1 && text_hint(name) < Hint::usual && !cells.is_prose() &&
-           cells.filled > 10 * cells.distinct;
-  }
-
-  void guess_label_column() {
+  void take_likely_label() {
     Columns free = free_columns();
     Columns words = free;
     std::erase_if(words, [&](auto column) { return profile(column).is_numeric; });
     if (request_.options.kind == Kind::gaussian && words.size() == 1) free = words;
-    roles_.label = settle(guess_label(sample_, free), request_.schema ? request_.schema->label : "",
-                          "labels", "label-column");
+    // Beside a nested text, the outer keys are mostly a tool's own.
+    if (!roles_.text.empty() && roles_.text[0] >= sample_.first_nested) {
+      std::erase_if(free, [&](auto column) { return label_hint(names_[column]) < Hint::usual; });
+    }
+    roles_.labels = settle(guess_label(sample_, free),
+                           request_.schema ? request_.schema->label : "", "labels", "label-column");
   }
 
-  /// The one plausible column. Of several, the one where the model had it.
-  std::size_t settle(const Columns& found, const std::string& model_name, std::string_view role,
-                     std::string_view option) const {
-    if (found.size() == 1) return found[0];
-    const auto as_before = find_free(model_name);
-    if (as_before && (found.empty() || std::ranges::count(found, *as_before) > 0))
-      return *as_before;
+  void take_the_rest() {
+    Columns rest = with_repeats(free_columns());
+    // The numbers of sorted rows would tell their labels.
+    std::erase_if(rest, [&](std::size_t column) { return is_pandas_index(names_, column); });
+    (request_.options.kind == Kind::gaussian ? roles_.numeric : roles_.category) = rest;
+  }
+
+  /// The one plausible column, with its repeats. Of several, the one where the model had it.
+  Columns settle(const Columns& found, const std::string& model_name, std::string_view role,
+                 std::string_view option) const {
+    if (found.size() == 1) return with_repeats(found);
+    const auto before = find_free(model_name);
+    if (before && (found.empty() || contains(found, *before))) return {*before};
     const std::string doubt = found.empty() ? fmt::format("no column looks like the {}", role)
                                             : fmt::format("the {} could be in any of {}", role,
                                                           listed(names_of(found, names_)));
-    throw Unreadable(fmt::format("{}. Name the column with --{} NAME or NUMBER. The columns: {}.",
-                                 doubt, option, columns_with_samples()));
-  }
-
-  std::string columns_with_samples() const {
-    std::string list;
-    const std::size_t shown = std::min<std::size_t>(names_.size(), 20);
-    for (std::size_t column = 0; column < shown; ++column) {
-      const auto& cells = sample_.cells[column];
-      const auto filled = std::ranges::find_if_not(cells, is_blank);
-      list += fmt::format("{}{} {} ({})", column == 0 ? "" : ", ", column + 1,
-                          in_quotes(names_[column]),
-                          filled == cells.end() ? "empty" : in_quotes(shortened(*filled, 24)));
-    }
-    return shown < names_.size() ? fmt::format("{} and {} more", list, names_.size() - shown)
-                                 : list;
-  }
-
-  [[noreturn]] void refuse_one_column() const {
+    const auto has_marks = [&](std::size_t column) {
+      return std::ranges::all_of(sample_.cells[column],
+                                 [](auto cell) { return parse_mark(cell).has_value(); });
+    };
+    const bool may_be_all = role == "labels" && std::ranges::count_if(found, has_marks) > 1;
     throw Unreadable(fmt::format(
-        "there is only one column, but a text and a label are needed. If something other than a "
-        "comma, semicolon or tab separates them, name it, such as --delimiter '{}'.",
-        sign_on_every_line(sample_.cells[0])));
+        "{}. Name the column with --{} NAME or NUMBER{}. {}", doubt, option,
+        may_be_all ? ", or a column of 0 and 1 for each label with --label-columns A,B,C" : "",
+        columns_with_samples(sample_)));
   }
 
   std::optional<std::size_t> find_free(const std::string& name) const {
@@ -237,12 +232,23 @@ class Chooser {
 
   Profile profile(std::size_t column) const { return Profile(sample_.cells[column]); }
 
+  /// Of the columns that share a heading, only the first is among these.
   Columns free_columns() const {
     Columns free;
-    for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (!roles_.has(column)) free.push_back(column);
+    for (std::size_t column = 0; column < sample_.first_nested; ++column) {
+      if (!roles_.has(column) && sample_.originals[column] == column) free.push_back(column);
     }
     return free;
+  }
+
+  Columns with_repeats(Columns columns) const {
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      const std::size_t original = sample_.originals[column];
+      if (original != column && contains(columns, original) && !contains(columns, column) &&
+          !roles_.has(column))
+        columns.push_back(column);
+    }
+    return columns;
   }
 
   const ColumnSample& sample_;
@@ -255,20 +261,29 @@ class Chooser {
 }  // namespace
 
 bool Roles::has(std::size_t column) const {
-  const auto is_in = [&](const Columns& some) { return std::ranges::count(some, column) > 0; };
-  return label == column || weight == column || is_in(text) || is_in(numeric) || is_in(category);
+  return weight == column || contains(labels, column) || contains(text, column) ||
+         contains(numeric, column) || contains(category, column);
 }
 
 Roles choose_roles(const ColumnSample& sample, const Request& request) {
   return Chooser(sample, request).choose();
 }
 
-Schema schema_of(const Roles& roles, const std::vector<std::string>& names) {
-  return {.text = names_of(roles.text, names),
-          .numeric = names_of(roles.numeric, names),
-          .category = names_of(roles.category, names),
-          .label = roles.label ? names[*roles.label] : "",
-          .weight_column = roles.weight ? names[*roles.weight] : ""};
+Schema schema_of(const Roles& roles, const ColumnSample& sample) {
+  const std::vector<std::string>& names = sample.names;
+  Columns text = roles.text;
+  std::erase_if(text, [&](std::size_t column) {
+    return sample.originals[column] != column && contains(roles.text, sample.originals[column]);
+  });
+  Schema schema{names_of(text, names), names_of(roles.numeric, names),
+                names_of(roles.category, names)};
+  if (roles.weight) schema.weight_column = names[*roles.weight];
+  if (roles.are_labels_named) {
+    schema.label_columns = names_of(roles.labels, names);
+  } else if (!roles.labels.empty()) {
+    schema.label = names[roles.labels[0]];
+  }
+  return schema;
 }
 
 std::string describe(const Roles& roles, const std::vector<std::string>& names) {
@@ -281,7 +296,7 @@ std::string describe(const Roles& roles, const std::vector<std::string>& names) 
   add("text", roles.text);
   add("numbers", roles.numeric);
   add("categories", roles.category);
-  if (roles.label) add("labels", {*roles.label});
+  add("labels", roles.labels);
   if (roles.weight) add("weights", {*roles.weight});
   return parts;
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/formats/records.hpp"
 #include "io/request.hpp"
 
 namespace bayesift::io {
@@ -13,9 +14,15 @@ namespace bayesift::io {
 /// The first rows of a table, column by column.
 struct ColumnSample {
   std::vector<std::string> names;
-  std::vector<std::vector<std::string_view>> cells;
+  std::vector<std::vector<std::string_view>> cells = {};
+  /// For each column, the first that has its heading. That is itself unless the heading repeats.
+  std::vector<std::size_t> originals = {};
+  /// The columns from this one on are values nested in the others.
+  std::size_t first_nested = 0;
   /// Whether these are all the rows.
   bool is_whole = false;
+
+  std::size_t rows() const { return cells[0].size(); }
 };
 
 /// Which columns make up a row.
@@ -23,18 +30,20 @@ struct Roles {
   std::vector<std::size_t> text;
   std::vector<std::size_t> numeric;
   std::vector<std::size_t> category;
-  std::optional<std::size_t> label;
+  std::vector<std::size_t> labels;
+  /// Whether the name of each column of `labels` may be a label, as with --label-columns.
+  bool are_labels_named = false;
   std::optional<std::size_t> weight;
 
   bool has(std::size_t column) const;
 };
 
-/// Chooses by the options, then by the model's names, the usual names, and the content. Throws
-/// UsageError for an option that does not fit, and Unreadable if no choice or several are
+/// Chooses by the options, then by the model's names and labels, the usual names, and the content.
+/// Throws UsageError for an option that does not fit, and Unreadable if no choice or several are
 /// plausible.
 Roles choose_roles(const ColumnSample& sample, const Request& request);
 
-Schema schema_of(const Roles& roles, const std::vector<std::string>& names);
+Schema schema_of(const Roles& roles, const ColumnSample& sample);
 
 /// Such as `text from "review", labels from "stars"`.
 std::string describe(const Roles& roles, const std::vector<std::string>& names);

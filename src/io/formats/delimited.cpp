@@ -2,8 +2,10 @@
 #include <optional>
 
 #include "io/columns/names.hpp"
+#include "io/columns/numbers.hpp"
 #include "io/formats/dialect.hpp"
 #include "io/formats/table.hpp"
+#include "io/labels/label_parser.hpp"
 #include "io/limits.hpp"
 
 namespace bayesift::io {
@@ -13,8 +15,9 @@ class DelimitedTable final : public StreamTable {
  public:
   DelimitedTable(TextSource source, const Fit& fit, std::uint64_t lines_before,
                  const InputOptions& input)
-      : StreamTable(std::move(source), {.delimiter = fit.dialect.delimiter}, fit.dialect,
-                    input.encoding),
+      : StreamTable(std::move(source),
+                    {.delimiter = fit.dialect.delimiter, .is_padded = fit.dialect.padded},
+                    fit.dialect, input.encoding),
         judge_(input, fit.width),
         lines_before_(lines_before),
         reads_past_faults_(input.skip_bad_rows) {}
@@ -75,9 +78,10 @@ struct Reading {
   Fit fit;
   /// Whether a row near the top has the names of columns.
   bool has_names = false;
-  /// Whether the first row names the column that the model's text came from.
-  bool starts_with_model_column = false;
-
+  /// Whether the first row has them, so clearly that it can be no line of text.
+  bool starts_with_names = false;
+  /// Whether most rows have a cell that is a number or a label, and so no part of a sentence.
+  bool has_values = false;
   /// Whether the first row has more columns than the limit, which is then the error to give.
   bool is_too_wide = false;
 
@@ -87,26 +91,51 @@ struct Reading {
   double score() const { return (has_names ? 1 : 0) + (fit.width > 1 ? fit.share() : 0); }
 };
 
+bool is_clear_header(Cells cells, bool is_padded, const KnownNames& known) {
+  if (std::ranges::any_of(cells, [&](auto cell) { return known.is_input(cell); })) return true;
+  if (cells.size() == 1) return text_hint(cells[0]) == Hint::certain;
+  const auto names = std::ranges::count_if(cells, [&](auto cell) { return known.has(cell); });
+  // A name stands right after its delimiter, and the rest of a sentence after a space.
+  return names > 1 || (names == 1 && !is_padded);
+}
+
 Reading try_delimiter(const Sample& sample, const std::string& delimiter, const Request& request) {
   Reading reading{best_fit(sample.bytes, sample.extent, delimiter, request.input)};
   Records records;
   scan(sample.bytes, reading.fit.dialect, sample.extent, records);
+  // A long text may have as many commas, but it has more spaces still.
   reading.is_too_wide =
-      request.labelled && !records.list.empty() && records.list[0].size == kMaxColumns;
+      !records.list.empty() && records.list[0].size == kMaxColumns &&
+      (request.has_label_cells() ||
+       std::ranges::count(sample.bytes, ' ') < std::ranges::count(sample.bytes, delimiter[0]) / 2);
   const KnownNames known(request);
+  const auto is_value = [&](std::string_view cell) {
+    return is_json_number(trim(cell)) || is_known_label(cell, request);
+  };
   std::size_t rows = 0;
+  std::size_t with_values = 0;
   for (const Record& record : records.list) {
     const Cells cells = records.of(record);
     if (record.fault != nullptr || are_blank(cells)) continue;
-    if (++rows > kMaxTitleRows) break;
-    if (cells.size() == 1 && (!delimiter.empty() || rows > 1)) continue;
+    if (rows == kMaxTitleRows) break;
+    if (++rows; cells.size() == 1 && (!delimiter.empty() || rows > 1)) continue;
     const auto names = std::ranges::count_if(cells, [&](auto cell) { return known.has(cell); });
     const bool fits = cells.size() == reading.fit.width && reading.fit.share() >= 0.5;
     reading.has_names |= names >= (fits ? 1 : 2);
-    reading.starts_with_model_column |=
-        rows == 1 && std::ranges::any_of(cells, [&](auto cell) { return known.is_input(cell); });
+    reading.starts_with_names |=
+        rows == 1 && is_clear_header(cells, reading.fit.dialect.padded, known);
+    with_values += reading.fit.dialect.padded && std::ranges::any_of(cells, is_value) ? 1 : 0;
   }
+  reading.has_values = 2 * with_values > rows;
   return reading;
+}
+
+bool asks_for_table(const Request& request) {
+  const InputOptions& input = request.input;
+  return input.format != InputFormat::automatic || !input.quote.empty() || input.header == true ||
+         !input.text_columns.empty() || !input.numeric_columns.empty() ||
+         !input.category_columns.empty() || !input.where.empty() || !input.weight_column.empty() ||
+         (request.schema && !takes_text_alone(*request.schema));
 }
 
 /// The reading by the likeliest delimiter, or as one column if none makes a table.
@@ -118,24 +147,24 @@ Reading find_delimiter(const Sample& sample, const Request& request) {
     const Reading reading = try_delimiter(sample, delimiter, request);
     if (reading.is_table() && (!best || reading.score() > best->score())) best = reading;
   }
-  if (best && (best->has_names || request.labelled)) return *best;
+  if (best && (best->has_names || best->is_too_wide || request.has_label_cells())) return *best;
   const Reading one_column = try_delimiter(sample, "", request);
-  return best && !one_column.has_names ? *best : one_column;
-}
-
-bool asks_for_table(const InputOptions& input) {
-  return input.format != InputFormat::automatic || !input.quote.empty() || input.header == true ||
-         !input.text_columns.empty() || !input.numeric_columns.empty() ||
-         !input.category_columns.empty();
+  const bool are_sentences =
+      best && best->fit.dialect.padded && !best->has_values && !asks_for_table(request);
+  return best && !one_column.has_names && !are_sentences ? *best : one_column;
 }
 
 /// Texts to be labelled often come one a line, and then their commas and quotes are only text.
 bool is_plain_lines(const Reading& reading, const TextSource& source, const Request& request) {
-  if (request.labelled) return !reading.is_table();
-  if (asks_for_table(request.input) || reading.starts_with_model_column) return false;
-  if (request.schema && !takes_text_alone(*request.schema)) return false;
+  const bool is_named_table = source.extension == ".csv" || source.extension == ".tsv";
+  if (request.has_label_cells()) {
+    const bool is_ragged_prose =
+        reading.fit.dialect.padded && reading.fit.share() < 0.8 && !reading.has_names;
+    return !reading.is_table() || (is_ragged_prose && !is_named_table && !asks_for_table(request));
+  }
+  if (asks_for_table(request) || reading.starts_with_names || reading.is_too_wide) return false;
   if (source.stream.is_live()) return true;
-  if (source.extension == ".csv" || source.extension == ".tsv") return false;
+  if (is_named_table) return false;
   const bool has_tabs = reading.fit.dialect.delimiter == "\t" && reading.fit.share() > 0.9;
   return !reading.has_names && !has_tabs;
 }

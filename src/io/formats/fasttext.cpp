@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::string_view kPrefix = "__label__";
 constexpr std::string_view kSpaces = " \t\v\f\r\n";
+constexpr std::size_t kLinesLookedAt = 30;
 constexpr auto kNowhere = std::string_view::npos;
 
 /// Where the first word that is a label begins.
@@ -62,7 +63,11 @@ class FastTextTable final : public StreamTable {
         line.remove_prefix(at + kPrefix.size());
         std::string_view label = line.substr(0, line.find_first_of(kSpaces));
         label = label.substr(0, label.find("\u00A0"));
-        labels.add(label);
+        // The space between two labels may have been left out.
+        for_each_piece(label, kPrefix, [&](std::string_view one) {
+          const bool is_glued = one.data() + one.size() != label.data() + label.size();
+          labels.add(is_glued && one.ends_with(',') ? one.substr(0, one.size() - 1) : one);
+        });
         line.remove_prefix(label.size());
       }
       text.add(trim(line));
@@ -77,12 +82,27 @@ class FastTextTable final : public StreamTable {
 
 bool looks_like_fasttext(std::string_view head) {
   head = trim(head);
-  const std::string_view line = head.substr(0, head.find_first_of("\r\n"));
-  const std::size_t at = find_label(line);
-  if (at == kNowhere) return false;
-  // In "__label__a,some text" the label is a cell of a table.
-  const std::string_view word = line.substr(at, line.find_first_of(kSpaces, at) - at);
-  return word.find_first_of(",;") >= word.size() - 1;
+  std::size_t lines = 0;
+  std::size_t labelled = 0;
+  bool has_word = false;
+  bool starts_with_label = false;
+  const std::string_view line_end = has_cr_lines(head) ? "\r" : "\n";
+  for_each_piece(head, line_end, [&](std::string_view line) {
+    if (lines == kLinesLookedAt || is_blank(line)) return;
+    const std::size_t at = find_label(line);
+    ++lines;
+    if (at == kNowhere) return;
+    ++labelled;
+    starts_with_label |= lines == 1;
+    // In "__label__a,some text" the label is a cell of a table.
+    const std::string_view word = line.substr(at, line.find_first_of(kSpaces, at) - at);
+    const std::size_t sign = word.find_first_of(",;");
+    has_word |= sign == kNowhere || word.find(kPrefix, 1) != kNowhere ||
+                (lines == 1 && sign == word.size() - 1);
+  });
+  // A first line without a label may be the header of a table.
+  const bool has_tab = head.substr(0, head.find(line_end)).find('\t') != kNowhere;
+  return has_word && (starts_with_label || (!has_tab && 2 * labelled > lines));
 }
 
 std::unique_ptr<Table> open_fasttext(TextSource source, const Request& request) {

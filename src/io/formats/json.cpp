@@ -1,87 +1,51 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 
-#include "io/columns/names.hpp"
+#include "io/formats/json_layouts.hpp"
 #include "io/formats/json_spans.hpp"
 #include "io/formats/json_values.hpp"
 #include "io/formats/table.hpp"
 #include "io/limits.hpp"
-#include "io/messages.hpp"
 
 namespace bayesift::io {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-constexpr std::size_t kDeepestListing = 3;
-constexpr std::size_t kMostListings = 100;
+constexpr std::string_view kSeparators = ", \t\r\n";
 const Shape kKeyed = {.naming = Shape::Naming::keys};
 
-/// An array of objects under a key.
-struct Listing {
-  std::string key;
-  std::size_t start;
-};
-
-/// What an object holds, in itself and in the objects inside it.
-struct Survey {
-  std::vector<Listing> listings;
-  /// Of the outermost object.
-  bool has_text = false;
-  bool has_scalar = false;
-};
-
-void survey_object(std::string_view text, std::size_t at, std::size_t depth,
-                   const KnownNames& known, Survey& survey) {
-  for (at = skip(text, at + 1); at < text.size() && text[at] == '"';) {
-    const std::size_t key_end = end_of_string(text, at);
-    if (key_end == kNowhere || survey.listings.size() == kMostListings) break;
-    const std::string_view key = text.substr(at + 1, key_end - at - 2);
-    at = skip(text, key_end, ": \t\r\n");
-    const std::string_view value = text.substr(at);
-    if (value.starts_with('{')) {
-      if (depth < kDeepestListing) survey_object(text, at, depth + 1, known, survey);
-    } else if (value.starts_with('[')) {
-      if (value.substr(skip(value, 1)).starts_with('{'))
-        survey.listings.push_back({std::string(key), at});
-    } else if (depth == 0) {
-      survey.has_scalar = true;
-      survey.has_text |= value.starts_with('"') && (key == "text" || known.is_input(key));
-    }
-    at = skip(text, end_of_value(text, at), ", \t\r\n");
-  }
-}
-
-std::size_t choose_listing(const std::vector<Listing>& listings, const std::string& wanted) {
-  if (wanted.empty() && listings.size() == 1) return listings[0].start;
-  std::vector<std::string> keys;
-  for (const Listing& listing : listings) {
-    if (listing.key == (wanted.empty() ? "data" : wanted)) return listing.start;
-    keys.push_back(listing.key);
-  }
+[[noreturn]] void refuse_long_record() {
   throw Unreadable(
-      fmt::format("there are records under {}. Choose one key with --sheet.", listed(keys)));
-}
-
-/// Where the array of records opens; kNowhere if the records stand one after another without one.
-std::size_t find_array(std::string_view text, const Request& request) {
-  const std::size_t start = skip(text, 0);
-  if (text.substr(start).starts_with('[')) return start;
-  if (!text.substr(start).starts_with('{')) return kNowhere;
-  const std::size_t end = end_of_value(text, start);
-  if (skip(text, end) < text.size()) return kNowhere;
-  Survey survey;
-  survey_object(text, start, 0, KnownNames(request), survey);
-  if (survey.has_text) return kNowhere;
-  if (!survey.listings.empty()) return choose_listing(survey.listings, request.input.sheet);
-  if (survey.has_scalar || end == kNowhere) return kNowhere;
-  throw Unreadable(
-      "this JSON object holds no array of records. Write one record for each row; in pandas that "
-      "is to_json(orient=\"records\").");
+      fmt::format("a record is longer than the limit of {} MB.", kMaxRecordBytes / kMegabyte));
 }
 
 void pad(Chunk& chunk) {
   std::fill_n(at_least(chunk.buffer, chunk.size + kJsonPadding) + chunk.size, kJsonPadding, ' ');
+}
+
+/// Faster than std::count where they are few.
+std::uint32_t count_bytes(std::string_view text, char byte) {
+  std::uint32_t count = 0;
+  for (auto at = text.find(byte); at != kNowhere; at = text.find(byte, at + 1)) ++count;
+  return count;
+}
+
+/// Parses a chunk of values one after another. `count_lines` tells how many lines one takes.
+template <class CountLines>
+void parse_values(Chunk& chunk, const std::string& encoding, CountLines count_lines) {
+  pad(chunk);
+  const std::string_view text = chunk.bytes();
+  Records& records = chunk.records;
+  records.clear();
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(end_of_value(text, at), text.size());
+    parse_json_record(text.substr(at, end - at), records.lines, encoding, records);
+    const std::size_t next = skip(text, end, kSeparators);
+    records.lines += count_lines(text.substr(at, next - at));
+    at = next;
+  }
 }
 
 class JsonLinesTable final : public StreamTable {
@@ -102,22 +66,72 @@ class JsonLinesTable final : public StreamTable {
   }
 };
 
+/// A table that a document has in another shape than records, such as column by column.
+class ReshapedTable final : public Table {
+ public:
+  ReshapedTable(TextSource source, JsonLayout layout, std::size_t size, const Request& request)
+      : Table(source.name, kKeyed),
+        stream_(std::move(source.stream)),
+        layout_(std::move(layout)),
+        size_(size),
+        encoding_(request.input.encoding) {}
+
+  bool take(Chunk& chunk) override {
+    // The fault is in the first record of this chunk, where the user is sent.
+    if (fault_) std::rethrow_exception(fault_);
+    text_.clear();
+    std::size_t whole = 0;
+    try {
+      for (chunk.is_last = false; whole < kChunkBytes && !chunk.is_last; whole = text_.size()) {
+        chunk.is_last = !layout_.append_record(text_);
+        if (text_.size() - whole > kMaxRecordBytes) refuse_long_record();
+        if (!chunk.is_last) text_ += '\n';
+      }
+    } catch (const Unreadable&) {
+      if (whole == 0) throw;
+      fault_ = std::current_exception();
+    }
+    chunk.size = text_.copy(at_least(chunk.buffer, whole + kJsonPadding), whole);
+    made_ += chunk.size;
+    return chunk.size > 0;
+  }
+
+  void parse(Chunk& chunk) const override {
+    parse_values(chunk, encoding_, [](std::string_view) { return 1; });
+  }
+
+  std::string place(std::uint64_t line) const override {
+    return fmt::format("{}, record {}", name(), line + 1);
+  }
+  std::uint64_t consumed() const override {
+    return stream_.consumed() * std::min(1.0, static_cast<double>(made_) / size_);
+  }
+
+ private:
+  Stream stream_;
+  JsonLayout layout_;
+  std::size_t size_;
+  std::string encoding_;
+  std::string text_;
+  std::uint64_t made_ = 0;
+  std::exception_ptr fault_;
+};
+
 /// Records that may span lines: those of an array, or values one after another.
 class JsonDocumentTable final : public Table {
  public:
-  JsonDocumentTable(TextSource source, const Request& request)
+  /// `text` is the rest of the source, and `array` is as JsonLayout has it.
+  JsonDocumentTable(TextSource source, std::string_view text, std::size_t array,
+                    const Request& request)
       : Table(source.name, kKeyed),
         stream_(std::move(source.stream)),
-        text_(stream_.rest()),
+        text_(text),
         encoding_(request.input.encoding),
-        line_end_(has_cr_lines(text_.substr(0, kHeadBytes)) ? '\r' : '\n') {
-    const std::size_t array = find_array(text_, request);
-    in_array_ = array != kNowhere;
-    is_outermost_ = array == skip(text_, 0);
-    is_cut_off_ = in_array_ && !is_outermost_ && end_of_value(text_, skip(text_, 0)) == kNowhere;
-    at_ = skip(text_, in_array_ ? array + 1 : 0);
-    lines_before_ = std::ranges::count(text_.substr(0, at_), line_end_);
-  }
+        line_end_(has_cr_lines(text_.substr(0, kHeadBytes)) ? '\r' : '\n'),
+        in_array_(array != kNowhere),
+        is_outermost_(array == skip(text_, 0)),
+        at_(skip(text_, in_array_ ? array + 1 : 0)),
+        lines_before_(std::ranges::count(text_.substr(0, at_), line_end_)) {}
 
   bool take(Chunk& chunk) override {
     const std::size_t begin = at_;
@@ -135,17 +149,8 @@ class JsonDocumentTable final : public Table {
   }
 
   void parse(Chunk& chunk) const override {
-    pad(chunk);
-    const std::string_view text = chunk.bytes();
-    Records& records = chunk.records;
-    records.clear();
-    for (std::size_t at = 0; at < text.size();) {
-      const std::size_t end = std::min(end_of_value(text, at), text.size());
-      parse_json_record(text.substr(at, end - at), records.lines, encoding_, records);
-      const std::size_t next = skip(text, end, kSeparators);
-      records.lines += std::ranges::count(text.substr(at, next - at), line_end_);
-      at = next;
-    }
+    parse_values(chunk, encoding_,
+                 [&](std::string_view record) { return count_bytes(record, line_end_); });
   }
 
   std::string place(std::uint64_t line) const override {
@@ -156,22 +161,17 @@ class JsonDocumentTable final : public Table {
   }
 
  private:
-  static constexpr std::string_view kSeparators = ", \t\r\n";
-
   bool is_at_close() const { return in_array_ && at_ < text_.size() && text_[at_] == ']'; }
 
   const char* ending_fault() const {
     if (!in_array_) return nullptr;
-    if (!is_at_close() || is_cut_off_) return "the JSON is never closed. Is the file cut short?";
+    if (!is_at_close()) return "the JSON is never closed. Is the file cut short?";
     if (!is_outermost_ || skip(text_, at_ + 1) == text_.size()) return nullptr;
     return "more follows the JSON array that ends here. Put all the records in one array.";
   }
 
   [[noreturn]] void refuse_endless_record() const {
-    if (text_.size() - at_ > kMaxRecordBytes) {
-      throw Unreadable(
-          fmt::format("a record is longer than the limit of {} MB.", kMaxRecordBytes / kMegabyte));
-    }
+    if (text_.size() - at_ > kMaxRecordBytes) refuse_long_record();
     throw Unreadable("a JSON record is never closed. Check its quotes and brackets.");
   }
 
@@ -179,11 +179,10 @@ class JsonDocumentTable final : public Table {
   std::string_view text_;
   std::string encoding_;
   char line_end_;
-  bool in_array_ = false;
-  bool is_outermost_ = false;
-  bool is_cut_off_ = false;
-  std::size_t at_ = 0;
-  std::uint64_t lines_before_ = 0;
+  bool in_array_;
+  bool is_outermost_;
+  std::size_t at_;
+  std::uint64_t lines_before_;
 };
 
 /// Whether the first line is a whole value, and not the only one.
@@ -212,7 +211,7 @@ bool looks_like_json(std::string_view head) {
   const std::size_t start = skip(head, 0);
   const std::size_t next = skip(head, start + 1);
   if (next == head.size()) return false;
-  if (head[start] == '[') return head[next] == '{' || head.substr(next).starts_with("[\"");
+  if (head[start] == '[') return head[next] == '{' || first_in_array(head.substr(next)) == '"';
   if (head[start] != '{' || head[next] != '"') return false;
   const std::size_t key_end = end_of_string(head, next);
   return key_end != kNowhere && head.substr(skip(head, key_end)).starts_with(':');
@@ -221,7 +220,12 @@ bool looks_like_json(std::string_view head) {
 std::unique_ptr<Table> open_json(TextSource source, const Request& request) {
   const InputOptions& input = request.input;
   if (input.format != InputFormat::jsonl && !has_value_lines(source.stream)) {
-    return std::make_unique<JsonDocumentTable>(std::move(source), request);
+    const std::string_view text = source.stream.rest();
+    JsonLayout layout = find_json_layout(text, request);
+    if (!layout.append_record)
+      return std::make_unique<JsonDocumentTable>(std::move(source), text, layout.array, request);
+    return std::make_unique<ReshapedTable>(std::move(source), std::move(layout), text.size(),
+                                           request);
   }
   const Dialect lines = plain_lines(source.stream);
   return std::make_unique<JsonLinesTable>(std::move(source), kKeyed, lines, input.encoding);

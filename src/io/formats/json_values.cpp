@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
+
 #include "io/bytes/encoding.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/numbers.hpp"
@@ -17,8 +19,82 @@ using simdjson::error_code;
 
 static_assert(kJsonPadding >= simdjson::SIMDJSON_PADDING);
 
-/// Turns values into cells. The on-demand parser keeps the spelling of numbers, but does not check
-/// what it passes over, so nested values go through the other parser too.
+/// What JSON has for a word that is a value; nothing if it is none. Python writes a missing number
+/// as NaN, and has words for the infinite ones.
+std::string_view as_json(std::string_view word) {
+  if (word == "NaN") return "null";
+  if (word == "Infinity") return R"("Infinity")";
+  if (word == "-Infinity") return R"("-Infinity")";
+  return word == "null" || word == "true" || word == "false" || is_json_number(word) ? word : "";
+}
+
+/// Checks a nested value, which simdjson's on-demand parser only passes over, and copies it without
+/// white space. Its other parser would refuse NaN, and integers past 64 bits.
+class NestedCopier {
+ public:
+  NestedCopier(std::string_view text, Arena& arena)
+      : text_(text), copy_(arena.allocate(text.size() + text.size() / 3)), out_(copy_) {}
+
+  error_code copy_value(std::size_t depth = 0) {
+    const char first = peek();
+    if (first == '"') return copy_string();
+    if (first != '{' && first != '[') return copy_word();
+    if (depth == kMaxJsonDepth) return simdjson::DEPTH_ERROR;
+    const char close = first == '{' ? '}' : ']';
+    take(first);
+    if (take(close)) return simdjson::SUCCESS;
+    do {
+      if (first == '{' && (peek() != '"' || copy_string() || !take(':')))
+        return simdjson::TAPE_ERROR;
+      if (const auto error = copy_value(depth + 1)) return error;
+    } while (take(','));
+    return take(close) ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
+  }
+
+  std::string_view copy() const { return {copy_, out_}; }
+
+ private:
+  char peek() {
+    while (at_ < text_.size() && text_[at_] > '\0' && text_[at_] <= ' ') ++at_;
+    return at_ < text_.size() ? text_[at_] : '\0';
+  }
+
+  bool take(char sign) {
+    if (peek() != sign) return false;
+    *out_++ = text_[at_++];
+    return true;
+  }
+
+  error_code copy_string() {
+    const std::size_t end = end_of_string(text_, at_);
+    if (end == text_.npos) return simdjson::UNCLOSED_STRING;
+    const std::string_view string = text_.substr(at_, end - at_);
+    for (auto at = string.find('\\'); at != string.npos; at = string.find('\\', at + 2)) {
+      const bool is_code =
+          string[at + 1] == 'u' && skip(string.substr(at + 2, 4), 0, "0123456789abcdefABCDEF") == 4;
+      if (!is_code && std::string_view("\"\\/bfnrt").find(string[at + 1]) == string.npos)
+        return simdjson::STRING_ERROR;
+    }
+    out_ = std::ranges::copy(string, out_).out;
+    at_ = end;
+    return simdjson::SUCCESS;
+  }
+
+  error_code copy_word() {
+    const std::size_t end = std::min(end_of_value(text_, at_), text_.size());
+    const std::string_view word = as_json(trim(text_.substr(at_, end - at_)));
+    out_ = std::ranges::copy(word, out_).out;
+    at_ = end;
+    return word.empty() ? simdjson::TAPE_ERROR : simdjson::SUCCESS;
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  char* copy_;
+  char* out_;
+};
+
+/// Turns values into cells. The on-demand parser keeps the spelling of numbers.
 class RecordParser {
  public:
   error_code parse(std::string_view text, Records& records) {
@@ -31,7 +107,7 @@ class RecordParser {
     error_code error = simdjson::INCORRECT_TYPE;
     if (text.starts_with('{')) error = add_members(document);
     if (text.starts_with('[')) error = add_items(document);
-    if (text.starts_with('"')) return add_text(text);
+    if (text.starts_with('"')) return add_text(document, text);
     if (error) return error;
     return document.current_location().error() ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
   }
@@ -62,9 +138,10 @@ class RecordParser {
     return simdjson::SUCCESS;
   }
 
-  error_code add_text(std::string_view text) {
+  error_code add_text(json::document& document, std::string_view text) {
     std::string_view string;
-    if (const auto error = check(text).get(string)) return error;
+    if (const auto error = document.get_string().get(string)) return error;
+    if (end_of_string(text, 0) != text.size()) return simdjson::TAPE_ERROR;
     return add("text", records_->arena.keep(string), CellType::string);
   }
 
@@ -80,27 +157,14 @@ class RecordParser {
     if (token == "{" || token == "[") {
       std::string_view raw;
       if (const auto error = simdjson::to_json_string(value).get(raw)) return error;
-      if (const auto error = check(raw).error()) return error;
-      return add(key, minified(raw), CellType::json);
+      NestedCopier copier(raw, records_->arena);
+      if (const auto error = copier.copy_value()) return error;
+      return add(key, copier.copy(), CellType::json);
     }
-    // Python writes a missing number as NaN.
-    if (token == "null" || token == "NaN") return add(key, {}, CellType::json);
-    if (token != "true" && token != "false" && !is_json_number(token)) return simdjson::TAPE_ERROR;
-    return add(key, token, CellType::json);
-  }
-
-  simdjson::simdjson_result<simdjson::dom::element> check(std::string_view text) {
-    if (checker_.max_depth() != kMaxJsonDepth) {
-      if (const auto error = checker_.allocate(4096, kMaxJsonDepth)) return error_code{error};
-    }
-    return checker_.parse(text.data(), text.size(), false);
-  }
-
-  std::string_view minified(std::string_view text) {
-    char* const out = records_->arena.allocate(text.size() + kJsonPadding);
-    std::size_t size = 0;
-    return simdjson::minify(text.data(), text.size(), out, size) ? text
-                                                                 : std::string_view(out, size);
+    cell = as_json(token);
+    if (cell.empty()) return simdjson::TAPE_ERROR;
+    if (cell.starts_with('"')) return add(key, token, CellType::string);
+    return add(key, cell == "null" ? "" : cell, CellType::json);
   }
 
   error_code add(std::string_view key, std::string_view cell, CellType type) {
@@ -112,7 +176,6 @@ class RecordParser {
   }
 
   json::parser parser_;
-  simdjson::dom::parser checker_;
   Records* records_ = nullptr;
   std::size_t first_cell_ = 0;
 };
@@ -162,19 +225,6 @@ void parse_json_record(std::string_view text, std::uint32_t line, const std::str
   records.cells.resize(record.first_cell);
   records.keys.resize(record.first_cell);
   records.types.resize(record.first_cell);
-}
-
-std::optional<std::vector<std::string>> json_items(std::string_view text) {
-  thread_local simdjson::dom::parser parser;
-  simdjson::dom::array array;
-  if (parser.parse(text.data(), text.size()).get(array)) return std::nullopt;
-  std::vector<std::string> items;
-  for (const simdjson::dom::element item : array) {
-    std::string_view string;
-    if (item.is_object() || item.is_array() || item.is_null()) return std::nullopt;
-    items.push_back(item.get(string) ? simdjson::minify(item) : std::string(string));
-  }
-  return items;
 }
 
 }  // namespace bayesift::io

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "io/formats/records.hpp"
 
@@ -16,8 +14,5 @@ void parse_json_record(std::string_view text, std::uint32_t line, const std::str
                        Records& records);
 
 constexpr std::size_t kJsonPadding = 64;
-
-/// The items of a JSON array of strings, numbers and truth values; nothing if `text` is not one.
-std::optional<std::vector<std::string>> json_items(std::string_view text);
 
 }  // namespace bayesift::io

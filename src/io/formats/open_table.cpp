@@ -4,10 +4,12 @@
 #include <array>
 #include <filesystem>
 
+#include "bayesift/cells.hpp"
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/bytes/unpack.hpp"
 #include "io/formats/folder.hpp"
+#include "io/formats/other_formats.hpp"
 #include "io/formats/table.hpp"
 #include "io/formats/workbook.hpp"
 #include "io/limits.hpp"
@@ -29,20 +31,6 @@ std::string extension_of(const std::filesystem::path& path) {
   return is_any_of(last, {".gz", ".zst", ".xz", ".bz2"}) ? extension_of(path.stem()) : last;
 }
 
-void refuse_other_formats(std::string_view head) {
-  if (head.starts_with("PAR1\x15") || head.starts_with("ARROW1")) {
-    throw Unreadable(fmt::format(
-        "this is {}. The Python package reads it, once pyarrow is installed: "
-        "bayesift.TextClassifier().fit({}).",
-        head[0] == 'P' ? "a Parquet file" : "an Arrow file", head[0] == 'P' ? "PATH" : "COLUMNS"));
-  }
-  if (head.starts_with("\xD0\xCF\x11\xE0")) {
-    throw Unreadable(
-        "this is an old or encrypted workbook. Save it as .xlsx or CSV, with no password.");
-  }
-  if (head.starts_with("%PDF-")) throw Unreadable("this is a PDF, not a table.");
-}
-
 InputFormat find_format(TextSource& source, const Request& request) {
   const InputOptions& input = request.input;
   if (input.format != InputFormat::automatic || !input.delimiter.empty()) return input.format;
@@ -53,6 +41,7 @@ InputFormat find_format(TextSource& source, const Request& request) {
         "this is not UTF-8 text: it is full of zero bytes. If it is UTF-16 with no byte-order "
         "mark, add --encoding utf-16le.");
   }
+  if (!looks_like_json(head)) refuse_text_formats(head, source.extension);
   if (is_any_of(source.extension, {".json", ".jsonl", ".ndjson"}) || looks_like_json(head)) {
     return InputFormat::json;
   }
@@ -60,7 +49,7 @@ InputFormat find_format(TextSource& source, const Request& request) {
 }
 
 std::unique_ptr<Table> open_text(TextSource source, const Request& request) {
-  refuse_other_formats(source.stream.peek(kMagicBytes));
+  refuse_binary_formats(source.stream.peek(kMagicBytes));
   source.stream = decoded(std::move(source.stream), request.input.encoding);
   switch (find_format(source, request)) {
     case InputFormat::xlsx:
@@ -109,6 +98,7 @@ std::string name_of(const Source& source) {
 std::unique_ptr<Table> open_table(const Source& source, const Request& request) {
   std::error_code unused;
   if (!source.bytes && source.path != "-" && std::filesystem::is_directory(source.path, unused)) {
+    if (request.input.text_columns.empty() && holds_mail(source.path)) refuse_mail_folder();
     return open_folder(source.path, request);
   }
   TextSource text{open_stream(source, !request.labelled), name_of(source),

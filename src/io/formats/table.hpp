@@ -41,6 +41,8 @@ struct Shape {
   std::string delimiter = {};
   /// A record leaves out the empty cells at its end.
   bool is_ragged = false;
+  /// A space follows each delimiter.
+  bool is_padded = false;
   /// A label cell lists its labels with spaces between them.
   bool has_spaced_labels = false;
 };

@@ -27,14 +27,18 @@ struct Outcome {
 struct Totals {
   std::uint64_t rows = 0;
   SkippedRows skipped;
+  /// The rows that did not meet InputOptions::where.
+  std::uint64_t filtered_rows = 0;
+  /// Those that no list had set apart; the first few thousand, if there are more.
+  LabelSet labels;
   std::vector<std::string> notes;
 };
 
 /// Takes the outcomes of numbered chunks in any order and enters them in theirs, so that lines get
 /// their numbers, and the error reported is the first in the file, without workers waiting.
-class Ledger {
+class Collector {
  public:
-  explicit Ledger(bool skips_bad_rows) : skips_bad_rows_(skips_bad_rows) {}
+  explicit Collector(bool skips_bad_rows) : skips_bad_rows_(skips_bad_rows) {}
 
   void hand_in(std::uint64_t chunk, Outcome outcome);
   /// Waits until all the chunks before `chunk` are entered, and returns their rows. Returns nothing

@@ -1,4 +1,4 @@
-#include "io/ledger.hpp"
+#include "io/collector.hpp"
 
 #include <fmt/core.h>
 
@@ -8,17 +8,21 @@
 namespace bayesift::io {
 namespace {
 
+constexpr std::size_t kMostLabels = 5000;
+
 /// In the order of Remark.
 constexpr std::array<std::string_view, kRemarks> kRemarkTexts = {
     "cells past the last named column were joined to the text",
     "the header came again and was passed over",
     "a key that the first records lack came up, which only --format jsonl keeps",
     "the record lacks the key of the text, which was taken as empty",
+    "the record names no labels, so none was taken to apply",
+    "the record lists several texts, and each was taken as a row",
 };
 
 }  // namespace
 
-void Ledger::hand_in(std::uint64_t chunk, Outcome outcome) {
+void Collector::hand_in(std::uint64_t chunk, Outcome outcome) {
   const std::lock_guard lock(mutex_);
   has_failure_ |= outcome.error || (outcome.findings.bad_rows > 0 && !skips_bad_rows_);
   waiting_.emplace(chunk, std::move(outcome));
@@ -34,7 +38,7 @@ void Ledger::hand_in(std::uint64_t chunk, Outcome outcome) {
   entered_more_.notify_all();
 }
 
-void Ledger::enter(const Outcome& outcome) {
+void Collector::enter(const Outcome& outcome) {
   if (outcome.source != source_) lines_ = 0;
   source_ = outcome.source;
   const auto place = [&](std::uint64_t line) {
@@ -58,34 +62,43 @@ void Ledger::enter(const Outcome& outcome) {
     if (mention.rows == 0 && tally.rows > 0) mention.first_place = place(tally.first_line);
     mention.rows += tally.rows;
   }
+  for (const std::string& label : outcome.findings.new_labels) {
+    if (totals_.labels.size() < kMostLabels) totals_.labels.insert(label);
+  }
+  totals_.filtered_rows += outcome.findings.filtered_rows;
   totals_.rows += outcome.rows;
   lines_ += outcome.lines;
 }
 
-std::optional<std::uint64_t> Ledger::wait_for_turn(std::uint64_t chunk) {
+std::optional<std::uint64_t> Collector::wait_for_turn(std::uint64_t chunk) {
   std::unique_lock lock(mutex_);
   entered_more_.wait(lock, [&] { return error_ || entered_ == chunk; });
   if (error_) return std::nullopt;
   return totals_.rows;
 }
 
-bool Ledger::has_entered(std::uint64_t chunks) {
+bool Collector::has_entered(std::uint64_t chunks) {
   const std::lock_guard lock(mutex_);
   return entered_ == chunks;
 }
 
-bool Ledger::has_failure() {
+bool Collector::has_failure() {
   const std::lock_guard lock(mutex_);
   return has_failure_;
 }
 
-Totals Ledger::close() {
+Totals Collector::close() {
   if (error_) std::rethrow_exception(error_);
   for (std::size_t remark = 0; remark < kRemarks; ++remark) {
     const Mention& mention = mentions_.at(remark);
     if (mention.rows == 0) continue;
     totals_.notes.push_back(fmt::format("{}: {} ({} in all).", mention.first_place,
                                         kRemarkTexts.at(remark), counted(mention.rows, "row")));
+  }
+  if (totals_.filtered_rows > 0) {
+    totals_.notes.push_back(fmt::format("--where left out {} and kept {}.",
+                                        counted(totals_.filtered_rows, "row"),
+                                        grouped(totals_.rows)));
   }
   const SkippedRows& skipped = totals_.skipped;
   if (skipped.count > 0) {

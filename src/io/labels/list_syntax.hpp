@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.hpp"
+
+namespace bayesift::io {
+
+/// A list or a dictionary of plain values, as JSON, Python, NumPy or a database writes one.
+struct List {
+  struct Item {
+    /// Empty but in a dictionary.
+    std::string_view key;
+    /// Empty for null.
+    std::string_view value;
+    bool is_quoted;
+  };
+  std::vector<Item> items;
+  bool has_keys = false;
+  /// Whether an item is a word without quotes, as in "[deleted]", which may be no list at all.
+  bool has_bare_words = false;
+};
+
+/// The list that a trimmed `cell` is. A dictionary that holds just one list stands for that list.
+std::optional<List> parse_list(std::string_view cell, Arena& arena);
+
+}  // namespace bayesift::io
