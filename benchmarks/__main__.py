@@ -20,12 +20,13 @@ SECTIONS = [
     "scale",
     "upkeep",
     "formats",
+    "forms",
     "recipes",
     "python",
     "server",
     "spark",
 ]
-SLOW_SECTIONS = ["accuracy", "soak"]
+SLOW_SECTIONS = ["accuracy", "shares", "soak"]
 """These run only when they are named."""
 
 
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
         "sections",
         nargs="*",
         metavar="SECTION",
-        help=f"{', '.join(names)} (default: all but {' and '.join(SLOW_SECTIONS)})",
+        help=f"{', '.join(names)} (default: all but {', '.join(SLOW_SECTIONS)})",
     )
     parser.add_argument("--write", action="store_true", help="put the figures into the docs")
     parser.add_argument(

@@ -135,6 +135,9 @@ std::string Table::text() const {
   }
   std::string text;
   for (const auto& row : rows_) {
+    if (const auto before = lines_.find(&row - rows_.data()); before != lines_.end()) {
+      text.append(printable(before->second)).append("\n");
+    }
     std::string line;
     for (std::size_t column = 0; column < row.size(); ++column) {
       const std::string cell = fit(row[column], widths[column]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -56,12 +57,16 @@ class Table {
 
   /// Missing cells are empty.
   void add(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
+  /// A line that runs across the columns, and is never cut.
+  void add_line(std::string line) { lines_.emplace(rows_.size(), std::move(line)); }
   /// A last column that is aligned left is cut to keep lines within the terminal.
   std::string text() const;
 
  private:
   std::string alignments_;
   std::vector<std::vector<std::string>> rows_;
+  /// By the row that each comes before.
+  std::map<std::size_t, std::string> lines_;
 };
 
 }  // namespace bayesift::cli

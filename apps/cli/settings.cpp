@@ -17,7 +17,7 @@ std::string value_name(std::string_view name, OptionType type) {
   if (type == OptionType::integer) return "N";
   if (type == OptionType::real) return "X";
   if (name == "where") return "CONDITION";
-  if (name == "keep") return "COLUMNS";
+  if (name == "keep" || name == "by") return "COLUMNS";
   if (type == OptionType::choice) return "NAME";
   if (name == "stem") return "LANGUAGE";
   std::string last_word(name.substr(name.rfind('-') + 1));
@@ -77,6 +77,10 @@ OptionGroup input_group(InputOptions& input) {
 
 OptionGroup output_group(OutputOptions& output) {
   return group_of("Output", output_option_specs(), output);
+}
+
+OptionGroup summary_group(SummaryOptions& summary) {
+  return group_of("Groups and trends", summary_option_specs(), summary);
 }
 
 Option model_option(std::string& path, std::string help) {

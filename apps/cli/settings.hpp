@@ -9,6 +9,7 @@
 #include "bayesift/options.hpp"
 #include "bayesift/output.hpp"
 #include "bayesift/settings.hpp"
+#include "bayesift/summary.hpp"
 #include "cli/syntax.hpp"
 
 /// The library's options on the command line. Each stores into its target, which must outlive it.
@@ -16,6 +17,7 @@ namespace bayesift::cli {
 
 OptionGroup input_group(InputOptions& input);
 OptionGroup output_group(OutputOptions& output);
+OptionGroup summary_group(SummaryOptions& summary);
 
 /// -m
 Option model_option(std::string& path, std::string help = "The model to use.");

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bayesift/advice.hpp"
 #include "bayesift/settings.hpp"
 
 namespace bayesift {
@@ -100,15 +101,30 @@ Json confused_json(const Evaluation& evaluation) {
   return cells;
 }
 
+Json point_json(const CurvePoint& point) {
+  return {{"threshold", point.threshold},
+          {"precision", point.precision},
+          {"recall", point.recall},
+          {"rows", point.rows}};
+}
+
 Json distribution_json(const Model& model, const Distribution& distribution) {
   const auto share_json = [&](const LabelShare& share) -> Json {
+    const auto& estimate = share.estimate;
     return {{"label", model.classes()[share.class_index].label},
             {"rows", share.rows},
-            {"share", share.share}};
+            {"share", share.share},
+            {"estimate", estimate ? Json(estimate->share) : Json()},
+            {"low", estimate ? Json(estimate->low) : Json()},
+            {"high", estimate ? Json(estimate->high) : Json()}};
   };
-  return {{"rows", distribution.rows},
-          {"unsure", distribution.unsure},
-          {"classes", array_of(distribution.classes, share_json)}};
+  Json object{{"rows", distribution.rows},
+              {"blank", distribution.blank},
+              {"unsure", distribution.unsure},
+              {"classes", array_of(distribution.classes, share_json)},
+              {"unlike_training", distribution.unlike_training}};
+  if (distribution.mean) object["mean"] = *distribution.mean;
+  return object;
 }
 
 }  // namespace
@@ -153,10 +169,11 @@ std::string counts_json(const Model& model, std::string_view feature,
   return line_of({{"feature", feature}, {"counts", array_of(counts, count_json)}});
 }
 
-std::string evaluation_json(const Evaluation& evaluation, bool has_target) {
+std::string evaluation_json(const Evaluation& evaluation) {
   Json document{
       {"rows", evaluation.rows},
       {"accuracy", evaluation.accuracy},
+      {"baseline", evaluation.baseline},
       {"macro_f1", evaluation.macro.f1},
       {"micro_f1", evaluation.micro.f1},
       {"precision_at_1", evaluation.precision_at_1},
@@ -172,17 +189,30 @@ std::string evaluation_json(const Evaluation& evaluation, bool has_target) {
       {"reliability", array_of(evaluation.reliability, bin_json)},
       {"curve", array_of(evaluation.curve, threshold_json)},
       {"seen_in_training", evaluation.seen_in_training},
+      {"warnings", cautions(evaluation)},
   };
-  if (has_target)
+  if (const auto& curve = evaluation.for_label) {
+    Json& target = document["target"];
+    if (curve->target) {
+      target = {{"label", curve->label}};
+      target.update(point_json(*curve->target));
+    }
+    document["label_curve"] = array_of(curve->points, point_json);
+  } else if (evaluation.target_precision) {
     document["target"] = evaluation.target ? threshold_json(*evaluation.target) : Json();
+  }
   return line_of(document);
 }
 
 std::string summary_json(const Model& model, const Summary& summary) {
   Json document = distribution_json(model, summary.total);
+  document["mix_moved"] = !summary.mix_moved.empty();
+  document["notes"] = summary.notes();
   if (summary.groups.empty()) return line_of(document);
+  document["by"] = summary.by;
+  if (summary.date_column) document["every"] = name_of(summary.period);
   document["groups"] = array_of(summary.groups, [&](const Group& group) {
-    Json object{{"value", group.value}};
+    Json object{{"value", group.value}, {"values", group.values}};
     object.update(distribution_json(model, group.distribution));
     return object;
   });

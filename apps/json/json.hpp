@@ -19,7 +19,7 @@ std::string model_json(const Model& model, std::size_t telling = 0);
 std::string counts_json(const Model& model, std::string_view feature,
                         std::span<const ClassCount> counts);
 std::string explanation_json(const Model& model, const Explanation& explanation);
-std::string evaluation_json(const Evaluation& evaluation, bool has_target);
+std::string evaluation_json(const Evaluation& evaluation);
 std::string summary_json(const Model& model, const Summary& summary);
 std::string audit_json(const Audit& audit, const Rows& rows);
 /// Starts a line for a text, or goes on with the one that `lines` ends in.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <optional>
 
 #include "bayesift/input.hpp"
 #include "bayesift/output.hpp"
@@ -26,18 +25,21 @@ Response json_response(const json& document) {
 struct Upload {
   Source source;
   InputOptions input;
-  std::string by;
+  SummaryOptions split;
 
   explicit Upload(const Request& request) : source{"the file", request.body} {
     const auto specs = input_option_specs();
+    const auto split_specs = summary_option_specs();
     for (const auto& [name, value] : request.query()) {
+      const auto split_spec =
+          std::ranges::find(split_specs, name, &OptionSpec<SummaryOptions>::name);
       const auto spec = std::ranges::find(specs, name, &OptionSpec<InputOptions>::name);
       if (spec != specs.end()) {
         spec->set(input, value);
       } else if (name == "name") {
         source.path = value;
-      } else if (name == "by") {
-        by = value;
+      } else if (split_spec != split_specs.end()) {
+        split_spec->set(split, value);
       } else {
         throw Refusal(400, fmt::format("the query's \"{}\" is not an input option.", name));
       }
@@ -99,18 +101,15 @@ Response columns(const Call& call) {
 Response report(const Call& call) {
   const Upload upload(call.request);
   Reader reader = upload.reader(call.model);
-  std::optional<std::size_t> by;
-  if (!upload.by.empty()) by = reader.find_column(upload.by, "by");
+  const GroupColumns by(reader, upload.split);
 
-  PredictionReport drawing(call.model);
+  PredictionReport drawing(call.model, by.options());
   const auto observe = [&](const Batch& batch, const Predictions& predictions) {
-    std::vector<std::string_view> groups(by ? batch.rows.size() : 0);
-    for (std::size_t row = 0; row < groups.size(); ++row) groups[row] = batch.cell(row, *by);
-    drawing.add(batch.rows, predictions, groups);
+    drawing.add(batch.rows, predictions, by.cells(batch));
   };
   const std::uint64_t rows =
-      write_predictions(reader, call.model, {}, {}, {}, observe, call.execution);
-  const ReportOptions options{.group_column = upload.by, .form = HtmlForm::bare};
+      write_predictions(reader, call.model, {}, {.for_summary = true}, {}, observe, call.execution);
+  const ReportOptions options{.form = HtmlForm::bare};
   return json_response(
       {{"rows", rows}, {"notes", reader.notes()}, {"html", drawing.html(options, call.execution)}});
 }

@@ -59,6 +59,30 @@ struct Threshold {
   double accuracy;
 };
 
+/// What comes of giving one label to just the rows that have it at least as likely as `threshold`.
+struct CurvePoint {
+  double threshold;
+  /// The rows that are given it.
+  std::uint64_t rows;
+  double precision;
+  double recall;
+};
+
+/// One label's precision and recall at each threshold.
+struct LabelCurve {
+  std::string label;
+  /// The tested rows that have it.
+  std::uint64_t support = 0;
+  /// From the highest threshold down, in steps of a hundredth of the recall where ties allow.
+  std::vector<CurvePoint> points = {};
+  /// The best precision at the target recall, or the best recall at the target precision, if any
+  /// threshold reaches it. Without a target, the best F1.
+  std::optional<CurvePoint> target = {};
+
+  /// A few of the points, for a table.
+  std::vector<CurvePoint> landmarks() const;
+};
+
 struct Mistake {
   std::string text;
   std::string label;
@@ -98,21 +122,33 @@ struct Evaluation {
   std::vector<Mistake> mistakes = {};
   /// Tested rows whose text was also trained on. Only `evaluate_split` can know of any.
   std::uint64_t seen_in_training = 0;
+  /// The share of the rows that have the commonest label: the accuracy, or with several labels a
+  /// row the precision at 1, of always giving it.
+  double baseline = 0;
+  /// With EvaluateOptions::for_label. There is then no `target`.
+  std::optional<LabelCurve> for_label = {};
+  /// As they were asked for.
+  std::optional<double> target_precision = {};
+  std::optional<double> target_recall = {};
 };
 
 struct EvaluateOptions {
   std::optional<double> target_precision = {};
   /// How many of the surest mistakes to keep.
   std::size_t mistakes = 0;
-  /// How a multi-label model chooses its labels. Other models always answer with the likeliest.
+  /// How a multi-label model chooses its labels. Other models heed only its thresholds.
   PredictOptions choice = {};
   /// Sees each batch of tested rows, with the model that tested it and its answers. It may be
   /// called from several threads at once, in any order, but for one model at a time.
   std::function<void(const Model&, const Rows&, const Predictions&)> on_tested = {};
+  /// The label to find a threshold for. `target_precision` is then that label's.
+  std::optional<std::string> for_label = {};
+  /// It needs `for_label`, and does not go with `target_precision`.
+  std::optional<double> target_recall = {};
 };
 
 /// Tests labelled rows as they come. The result does not depend on their order, their batches or
-/// the number of threads. It keeps eight bytes a row.
+/// the number of threads. It keeps eight bytes a row, and as many again for a label's curve.
 class Evaluator {
  public:
   /// Throws UsageError if an option is out of range.
@@ -125,7 +161,7 @@ class Evaluator {
   /// options, whose classes are matched by label.
   void add(const Model& model, const Rows& rows, const Execution& execution = {});
 
-  /// Throws DataError if there were no rows.
+  /// Throws DataError if there were no rows, or none of EvaluateOptions::for_label.
   Evaluation finish();
 
  private:

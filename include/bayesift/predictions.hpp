@@ -5,9 +5,15 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace bayesift {
+
+class Model;
+
+/// The index of the class `label`. Throws UsageError, naming `option`, if the model lacks it.
+std::uint32_t class_named(const Model& model, std::string_view label, std::string_view option);
 
 /// A label that is given from this probability on, even where another is likelier, and never below.
 struct LabelThreshold {

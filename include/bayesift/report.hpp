@@ -26,23 +26,26 @@ enum class HtmlForm {
 struct ReportOptions {
   /// What the rows are, such as their file's name. It stands under the heading.
   std::string subject = {};
-  /// The name of the column that the rows are split by.
+  /// The name of the column that the rows are split by, if SummaryOptions::by did not give it.
   std::string group_column = {};
   HtmlForm form = HtmlForm::page;
+  /// How an evaluation's rows were tested, such as "in 5 folds (seed 0)".
+  std::string method = {};
 };
 
-/// A page on what a model made of some rows: the distribution, the phrases behind each label, and
-/// typical and unsure examples. It keeps a bounded sample of the rows, picked by their content.
+/// A page on what a model made of some rows: the shares, their trends, the phrases behind each
+/// label, and typical and unsure examples. It keeps a bounded sample of the rows, picked by their
+/// content.
 ///
 /// `add` may be called from several threads at once; the page does not depend on the calls' order.
 class PredictionReport {
  public:
-  explicit PredictionReport(const Model& model);
+  explicit PredictionReport(const Model& model, SummaryOptions options = {});
   PredictionReport(PredictionReport&&) noexcept;
   PredictionReport& operator=(PredictionReport&&) noexcept;
   ~PredictionReport();
 
-  /// `predictions` are the model's for `rows`. `groups` is as for Summarizer::add.
+  /// As Summarizer::add.
   void add(const Rows& rows, const Predictions& predictions,
            std::span<const std::string_view> groups = {});
 

@@ -3,7 +3,7 @@
 import errno
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from functools import cached_property
 from itertools import chain, islice
 from typing import Any
@@ -52,8 +52,8 @@ class Input:
         self._choice: _core.Schema | None = None
         # Only the first labels of a new model can make it multi-label.
         self._may_turn_multi_label = labels is not None and labels.type is None
-        # For the batch that was yielded last, its values in the column `by`.
-        self.groups: list[str] = []
+        # For the batch that was yielded last, its values in each of the columns `by`.
+        self.groups: list[list[str]] = []
 
     @cached_property
     def settings(self) -> _core.Settings:
@@ -72,11 +72,11 @@ class Input:
         return _core.Reader.open(paths, self.settings, self._model, self._labels is not None)
 
     def batches(
-        self, X: Any, y: Any = None, weights: Any = None, by: str | None = None
+        self, X: Any, y: Any = None, weights: Any = None, by: Sequence[str] = ()
     ) -> Iterator[_core.Rows]:
-        """At least one. `y` may name a column of `X`, as `by` does."""
+        """At least one. `y` may name a column of `X`. `by` names columns of a table in memory."""
         if reader := self.reader(X, y, weights):
-            rows, self.groups = reader.load(self._run, by)
+            rows = reader.load(self._run)
             warn_of(reader)
             yield rows
             return
@@ -138,13 +138,13 @@ class Input:
         return None
 
     def _batch(
-        self, X: Any, frame: Frame | None, y: Any, weights: Any, by: str | None
+        self, X: Any, frame: Frame | None, y: Any, weights: Any, by: Sequence[str]
     ) -> _core.Rows:
         if frame is None:
             if self._labels is not None and y is None:
                 X, y = _split_pairs(_columns.to_list(X))
-            if by is not None:
-                raise UsageError(f'X has no columns, so it cannot be split by "{by}".')
+            if by:
+                raise UsageError(f'X has no columns, so it cannot be split by "{by[0]}".')
             rows = self._of_texts(X)
             if self.schema is not None:
                 numbers = np.full(len(rows) * len(self.schema.numeric), np.nan)
@@ -153,7 +153,7 @@ class Input:
             if self.schema is None:
                 self.schema = self._choose(frame) if y is None else self._by_type(frame, y)
             rows = self._of_frame(frame, self.schema)
-            self.groups = [] if by is None else _columns.to_categories(frame[by])
+            self.groups = [_columns.to_categories(frame[name]) for name in by]
         if self._labels is not None:
             self._label(rows, self._labels, frame, y, weights)
         self._rows_read += len(rows)

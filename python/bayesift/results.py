@@ -1,14 +1,16 @@
 """What `TextClassifier` explains, evaluates, reports and audits."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesift import _core
 from bayesift._fitted import Fitted
 from bayesift._labels import Labels
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class Evidence(NamedTuple):
@@ -58,12 +60,23 @@ class ClassScores(NamedTuple):
     support: int
 
 
+class Threshold(NamedTuple):
+    """What comes of `predict(X, threshold={label: threshold})` for that label."""
+
+    label: Any
+    threshold: float
+    precision: float
+    recall: float
+
+
 @dataclass(frozen=True)
 class Evaluation(_Page):
     """How well predictions matched labels; docs/evaluation.md defines each figure."""
 
     rows: int
     accuracy: float
+    # The accuracy of always giving the commonest label.
+    baseline: float
     macro_f1: float
     micro_f1: float
     log_loss: float
@@ -73,16 +86,73 @@ class Evaluation(_Page):
     confusion: dict[tuple[Any, Any], int]
     # The `min_confidence` that reaches `target_precision`, if one was asked for and any does.
     min_confidence: float | None
+    # With `for_label`, the threshold that reaches its target, if any does, and the others.
+    target: Threshold | None
+    label_curve: list[Threshold] = field(repr=False)
+    # That the model is no better than the baseline, or that it rarely finds a label.
+    warnings: list[str]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each label, with its scores."""
+        records = ((label, *scores) for label, scores in self.classes.items())
+        return _frame(records, ["label", *ClassScores._fields])
+
+
+class Share(NamedTuple):
+    """The share of the rows with text that truly have a label, with its 95% interval, and the rows
+    that were given the label, with their share. Without an estimate, the first three are None."""
+
+    estimate: float | None
+    low: float | None
+    high: float | None
+    rows: int
+    share: float
+
+
+class Group(NamedTuple):
+    """The rows that have `values` in the columns `by`."""
+
+    values: tuple[str, ...]
+    shares: dict[Any, Share]
+    rows: int
+    blank: int
+    unsure: int
+    mean: float | None
+    unlike_training: bool
 
 
 @dataclass(frozen=True)
 class Report(_Page):
-    """How many rows were given each label, in all and for each value of `by`."""
+    """How common each label is, in all and for each value of `by`. See docs/reports.md."""
 
+    shares: dict[Any, Share]
+    # That the mix has moved, that the texts are unlike training's, or why there are no estimates.
+    notes: list[str]
     rows: int
+    blank: int
     unsure: int
+    # The mean rating, if the labels are such as stars.
+    mean: float | None
+    unlike_training: bool
+    # The rows given each label, in all and in each group.
     counts: dict[Any, int]
-    groups: dict[str, dict[Any, int]]
+    groups: dict[str, dict[Any, int]] = field(repr=False)
+    # The same groups with their estimates, the columns that made them, and the period of any dates.
+    group_shares: dict[str, Group] = field(repr=False)
+    by: list[str]
+    every: str | None
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each label or, with `by`, for each label of each group."""
+        own = ["label", *Share._fields, "all_rows", "blank", "unsure"]
+        whole = Group((), self.shares, self.rows, self.blank, self.unsure, None, False)
+        records = (
+            (*group.values, label, *share, group.rows, group.blank, group.unsure)
+            for group in (self.group_shares.values() if self.by else [whole])
+            for label, share in group.shares.items()
+        )
+        names = [f"input_{name}" if name in own else name for name in self.by]
+        return _frame(records, [*names, *own])
 
 
 class Suspect(NamedTuple):
@@ -97,12 +167,24 @@ class Suspect(NamedTuple):
 
 @dataclass(frozen=True)
 class Audit:
-    """`pandas.DataFrame(audit.suspects)` makes a table of it."""
+    """The rows whose labels look wrong."""
 
     # The likeliest mistake first.
     suspects: list[Suspect]
     # Groups of rows that are equal but for their labels.
     conflicts: list[list[int]]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """A row for each suspect."""
+        return _frame(self.suspects, Suspect._fields)
+
+
+def _frame(records: Iterable[Sequence[Any]], columns: Sequence[str]) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ImportError as error:
+        raise ImportError("to_frame() needs pandas: pip install pandas") from error
+    return pandas.DataFrame(list(records), columns=list(columns))
 
 
 def audit_of(found: _core.Audit, rows: _core.Rows, labels: Labels, tokens: bool | None) -> Audit:
@@ -136,14 +218,22 @@ def explanation_of(fitted: Fitted, row: _core.Rows) -> Explanation:
     )
 
 
-def evaluation_of(test: _core.Test, decode: Callable[[list[str]], Any]) -> Evaluation:
+def evaluation_of(
+    test: _core.Test, decode: Callable[[list[str]], Any], for_label: Any
+) -> Evaluation:
     found = test.finish()
     labels = decode([each.label for each in found.classes]).tolist()
     scores = (ClassScores(c.precision, c.recall, c.f1, c.support) for c in found.classes)
+
+    def threshold(point: _core.CurvePoint) -> Threshold:
+        return Threshold(for_label, point.threshold, point.precision, point.recall)
+
+    curve = found.for_label
     return Evaluation(
         _draw=test.html,
         rows=found.rows,
         accuracy=found.accuracy,
+        baseline=found.baseline,
         macro_f1=found.macro.f1,
         micro_f1=found.micro.f1,
         log_loss=found.log_loss,
@@ -151,18 +241,41 @@ def evaluation_of(test: _core.Test, decode: Callable[[list[str]], Any]) -> Evalu
         classes=dict(zip(labels, scores, strict=True)),
         confusion={(labels[c.actual], labels[c.predicted]): c.rows for c in found.confusion},
         min_confidence=found.threshold,
+        target=threshold(curve.target) if curve and curve.target else None,
+        label_curve=list(map(threshold, curve.points)) if curve else [],
+        warnings=found.warnings,
     )
 
 
-def report_of(fitted: Fitted, report: _core.Report, group_column: str) -> Report:
-    def counts(distribution: _core.Distribution) -> dict[Any, int]:
-        return {fitted.plain_labels[each.class_index]: each.rows for each in distribution.classes}
+def report_of(fitted: Fitted, report: _core.Report) -> Report:
+    def share_of(label: _core.LabelShare) -> Share:
+        if (estimate := label.estimate) is None:
+            return Share(None, None, None, label.rows, label.share)
+        return Share(estimate.share, estimate.low, estimate.high, label.rows, label.share)
+
+    def group_of(values: Sequence[str], found: _core.Distribution) -> Group:
+        shares = {fitted.plain_labels[each.class_index]: share_of(each) for each in found.classes}
+        counts = found.rows, found.blank, found.unsure
+        return Group(tuple(values), shares, *counts, found.mean, found.unlike_training)
 
     summary = report.summary()
+    whole = group_of((), summary.total)
+    groups = {group.value: group_of(group.values, group.distribution) for group in summary.groups}
     return Report(
-        _draw=partial(report.html, group_column),
-        rows=summary.total.rows,
-        unsure=summary.total.unsure,
-        counts=counts(summary.total),
-        groups={group.value: counts(group.distribution) for group in summary.groups},
+        _draw=report.html,
+        shares=whole.shares,
+        notes=summary.notes(),
+        rows=whole.rows,
+        blank=whole.blank,
+        unsure=whole.unsure,
+        mean=whole.mean,
+        unlike_training=whole.unlike_training,
+        counts={label: share.rows for label, share in whole.shares.items()},
+        groups={
+            value: {label: share.rows for label, share in group.shares.items() if share.rows}
+            for value, group in groups.items()
+        },
+        group_shares=groups,
+        by=summary.by,
+        every=summary.every,
     )

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from bayesift import _columns, _core, _options, _parameters, _training, results
+from bayesift import _core, _options, _parameters, _reporting, _training, results
 from bayesift._core import DataError, UsageError
 from bayesift._fitted import Fitted
 from bayesift._inputs import Input
@@ -155,34 +155,61 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         return results.explanation_of(fitted, rows)
 
     def evaluate(
-        self, X: Any, y: Any = None, *, target_precision: float | None = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        target_precision: float | None = None,
+        for_label: Any = None,
+        target_recall: float | None = None,
+        threshold: Mapping[Any, float] | None = None,
     ) -> results.Evaluation:
-        """The scores on labelled rows, with a page that shows them and the surest mistakes."""
-        fitted, test = self._fitted(), _core.Test(target_precision)
+        """The scores on labelled rows, with a page that shows them and the surest mistakes.
+
+        With `for_label`, `target` is the threshold at which that label reaches `target_recall` or
+        `target_precision`, or else has its best F1.
+        """
+        fitted = self._fitted()
+        wanted = None if for_label is None else fitted.text_of(for_label)
+        test = _core.Test(target_precision, target_recall, wanted, fitted.thresholds(threshold))
         labels = copy.deepcopy(fitted.labels)
         with self._run() as run:
             for rows in Input(vars(self), run, fitted, labels).batches(X, y):
                 test.add(fitted.model, rows, run)
-        return results.evaluation_of(test, labels.decode)
+        return results.evaluation_of(test, labels.decode, for_label)
 
     def report(
-        self, X: Any, *, by: str | Iterable[Any] | None = None, min_confidence: float | None = None
+        self,
+        X: Any,
+        *,
+        by: str | Iterable[Any] | None = None,
+        every: str | None = None,
+        date_order: str | None = None,
+        min_confidence: float | None = None,
+        threshold: Mapping[Any, float] | None = None,
+        sample_weight: Any = None,
     ) -> results.Report:
-        """What the model makes of some rows, split `by` a column's name or by a value a row."""
-        fitted, column = self._fitted(), by if isinstance(by, str) else None
-        given = None if by is None or column else _columns.to_categories(by)
-        report, done = _core.Report(fitted.model), 0
+        """Each label's estimated share of some rows, with its interval and the rows given it.
+
+        `by` is a column's name or a value a row, or a list of two such. Dates are gathered by
+        `every` "hour", "day", "week", "month", "quarter" or "year", and `date_order` is "dmy" or
+        "mdy". `sample_weight` is a column's name or a number a row.
+        """
+        fitted = self._fitted()
         with self._run() as run:
-            source = Input(vars(self), run, fitted)
-            for rows in source.batches(X, by=column):
-                groups = source.groups if given is None else given[done : done + len(rows)]
-                done += len(rows)
-                if given is None or done <= len(given):
-                    report.add(fitted.model, rows, groups, min_confidence, run)
-        if given is not None and done != len(given):
-            raise DataError(f"there are {done} rows but {len(given)} values in by.")
-        name = column or ("" if by is None else str(getattr(by, "name", None) or "group"))
-        return results.report_of(fitted, report, name)
+            report = _reporting.report_on(
+                X,
+                vars(self),
+                fitted,
+                run,
+                by=by,
+                every=every,
+                date_order=date_order,
+                weights=sample_weight,
+                min_confidence=min_confidence,
+                thresholds=fitted.thresholds(threshold),
+            )
+        return results.report_of(fitted, report)
 
     def audit(self, X: Any, y: Any = None, sample_weight: Any = None) -> results.Audit:
         """The rows whose labels look wrong, each judged by a model of all the others.

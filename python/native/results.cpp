@@ -5,10 +5,13 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "bayesift/advice.hpp"
 #include "bayesift/errors.hpp"
 #include "bayesift/evaluate.hpp"
 #include "bayesift/output_file.hpp"
 #include "bayesift/report.hpp"
+#include "predict_options.hpp"
+#include "report.hpp"
 #include "rows.hpp"
 #include "run.hpp"
 
@@ -17,18 +20,21 @@ namespace {
 
 using namespace nb::literals;
 
-HtmlForm form_of(bool whole_page) { return whole_page ? HtmlForm::page : HtmlForm::fragment; }
-
 /// An evaluation, and what its report needs.
 class Test {
  public:
-  explicit Test(std::optional<double> target_precision)
-      : evaluator_({.target_precision = target_precision,
-                    .mistakes = EvaluationReport::mistakes,
-                    .on_tested = [this](const Model& model, const Rows& rows,
-                                        const Predictions& predictions) {
-                      report_.add(model, rows, predictions);
-                    }}) {}
+  Test(std::optional<double> target_precision, std::optional<double> target_recall,
+       std::optional<std::string> for_label, const Thresholds& thresholds)
+      : evaluator_(
+            {.target_precision = target_precision,
+             .mistakes = EvaluationReport::mistakes,
+             .choice = predict_options({}, thresholds),
+             .on_tested =
+                 [this](const Model& model, const Rows& rows, const Predictions& predictions) {
+                   report_.add(model, rows, predictions);
+                 },
+             .for_label = std::move(for_label),
+             .target_recall = target_recall}) {}
   Test(const Test&) = delete;
   Test& operator=(const Test&) = delete;
 
@@ -37,7 +43,8 @@ class Test {
   }
   const Evaluation& finish() { return evaluation_ = evaluator_.finish(); }
   std::string html(bool whole_page) const {
-    return report_.html(evaluation_, {.form = form_of(whole_page)});
+    return report_.html(evaluation_,
+                        {.form = form_of(whole_page), .method = "with a fitted model"});
   }
 
  private:
@@ -45,13 +52,6 @@ class Test {
   Evaluator evaluator_;
   Evaluation evaluation_;
 };
-
-void add_to_report(PredictionReport& report, const Model& model, const HeldRows& rows,
-                   const std::vector<std::string>& groups, std::optional<double> min_confidence,
-                   const Run& run) {
-  const std::vector<std::string_view> views(groups.begin(), groups.end());
-  report.add(rows.view(), model.predict(rows.view(), {0, min_confidence}, run.execution()), views);
-}
 
 /// Each feature, weight, begin and end, with offsets into `text` that count characters, not bytes.
 auto evidence_in(const Explanation& why, std::string_view text) {
@@ -95,9 +95,19 @@ void bind_evaluations(nb::module_& module) {
       .def_ro("actual", &ConfusionCell::actual)
       .def_ro("predicted", &ConfusionCell::predicted)
       .def_ro("rows", &ConfusionCell::rows);
+  nb::class_<CurvePoint>(module, "CurvePoint")
+      .def_ro("threshold", &CurvePoint::threshold)
+      .def_ro("precision", &CurvePoint::precision)
+      .def_ro("recall", &CurvePoint::recall);
+  nb::class_<LabelCurve>(module, "LabelCurve")
+      .def_ro("points", &LabelCurve::points)
+      .def_ro("target", &LabelCurve::target);
   nb::class_<Evaluation>(module, "Evaluation")
       .def_ro("rows", &Evaluation::rows)
       .def_ro("accuracy", &Evaluation::accuracy)
+      .def_ro("baseline", &Evaluation::baseline)
+      .def_ro("for_label", &Evaluation::for_label)
+      .def_prop_ro("warnings", [](const Evaluation& all) { return cautions(all); })
       .def_ro("macro", &Evaluation::macro)
       .def_ro("micro", &Evaluation::micro)
       .def_ro("log_loss", &Evaluation::log_loss)
@@ -108,37 +118,13 @@ void bind_evaluations(nb::module_& module) {
         return all.target ? std::optional(all.target->min_confidence) : std::nullopt;
       });
   nb::class_<Test>(module, "Test")
-      .def(nb::init<std::optional<double>>(), "target_precision"_a.none())
+      .def(nb::init<std::optional<double>, std::optional<double>, std::optional<std::string>,
+                    const Thresholds&>(),
+           "target_precision"_a.none(), "target_recall"_a.none(), "for_label"_a.none(),
+           "thresholds"_a)
       .def("add", &Test::add, NoGil())
       .def("finish", &Test::finish, NoGil())
       .def("html", &Test::html, NoGil());
-}
-
-void bind_reports(nb::module_& module) {
-  nb::class_<LabelShare>(module, "LabelShare")
-      .def_ro("class_index", &LabelShare::class_index)
-      .def_ro("rows", &LabelShare::rows);
-  nb::class_<Distribution>(module, "Distribution")
-      .def_ro("rows", &Distribution::rows)
-      .def_ro("unsure", &Distribution::unsure)
-      .def_ro("classes", &Distribution::classes);
-  nb::class_<Group>(module, "Group")
-      .def_ro("value", &Group::value)
-      .def_ro("distribution", &Group::distribution);
-  nb::class_<Summary>(module, "Summary")
-      .def_ro("total", &Summary::total)
-      .def_ro("groups", &Summary::groups);
-  nb::class_<PredictionReport>(module, "Report")
-      .def(nb::init<const Model&>())
-      .def("add", add_to_report, "model"_a, "rows"_a, "groups"_a, "min_confidence"_a.none(),
-           "run"_a, NoGil())
-      .def("summary", &PredictionReport::summary)
-      .def(
-          "html",
-          [](const PredictionReport& report, const std::string& group_column, bool whole_page) {
-            return report.html({.group_column = group_column, .form = form_of(whole_page)});
-          },
-          NoGil());
 }
 
 }  // namespace

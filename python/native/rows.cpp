@@ -93,11 +93,8 @@ Reader open_files(const std::vector<std::string>& paths, const Settings& setting
   return Reader::for_model(sources, settings.input, *model);
 }
 
-std::pair<HeldRows, std::vector<std::string>> load(Reader& reader, const Run& run,
-                                                   const std::optional<std::string>& by) {
-  const auto column = by ? std::optional(reader.find_column(*by, "by")) : std::nullopt;
-  LoadedRows loaded = without_gil([&] { return reader.load(run.execution(), column); });
-  return {HeldRows(std::move(loaded.dataset)), std::move(loaded.extra)};
+HeldRows load(Reader& reader, const Run& run) {
+  return HeldRows(without_gil([&] { return reader.load(run.execution()); }).dataset);
 }
 
 }  // namespace
@@ -143,7 +140,7 @@ void bind_rows(nb::module_& module) {
            })
       .def("schema", &Reader::schema, nb::rv_policy::copy)
       .def("notes", &Reader::notes)
-      .def("load", load, "run"_a, "by"_a.none());
+      .def("load", load);
   bind_cells(module);
 }
 

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <utility>
 
 namespace bayesift {
 namespace {
 
 constexpr int kBins = 15;
 constexpr std::uint64_t kCurveSteps = 20;
+constexpr std::uint64_t kRecallSteps = 100;
 
 std::vector<ReliabilityBin> reliability_bins(const Confidences& confidences) {
   std::vector<ReliabilityBin> bins(kBins);
@@ -73,12 +75,16 @@ double threshold_for(const Cut& cut) {
   return cut.lowest_kept;
 }
 
+void sort(Confidences& confidences) {
+  std::ranges::sort(confidences.right, std::greater());
+  std::ranges::sort(confidences.wrong, std::greater());
+}
+
 }  // namespace
 
 void describe_confidence(Confidences& confidences, std::optional<double> target_precision,
                          Evaluation& evaluation) {
-  std::ranges::sort(confidences.right, std::greater());
-  std::ranges::sort(confidences.wrong, std::greater());
+  sort(confidences);
   const std::uint64_t rows = confidences.right.size() + confidences.wrong.size();
   const auto share = [&](std::uint64_t part) {
     return static_cast<double>(part) / static_cast<double>(rows);
@@ -102,6 +108,41 @@ void describe_confidence(Confidences& confidences, std::optional<double> target_
   });
   std::ranges::reverse(evaluation.curve);
   if (target) evaluation.target = describe(*target);
+}
+
+std::vector<CurvePoint> LabelCurve::landmarks() const {
+  std::vector<CurvePoint> few;
+  for (const double recall : {0.1, 0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95}) {
+    const auto point = std::ranges::lower_bound(points, recall, {}, &CurvePoint::recall);
+    if (point != points.end() && (few.empty() || few.back().rows != point->rows))
+      few.push_back(*point);
+  }
+  return few;
+}
+
+void describe_label(Confidences& probabilities, const EvaluateOptions& options, LabelCurve& curve) {
+  sort(probabilities);
+  const auto recall = [&](const Cut& cut) {
+    return static_cast<double>(cut.right) / static_cast<double>(curve.support);
+  };
+  const auto describe = [&](const Cut& cut) {
+    return CurvePoint{threshold_for(cut), cut.rows, cut.accuracy(), recall(cut)};
+  };
+  // What to make as large as can be, or 0 for a cut that misses the target.
+  const auto merit = [&](const Cut& cut) {
+    if (options.target_recall) return recall(cut) >= *options.target_recall ? cut.accuracy() : 0;
+    if (options.target_precision)
+      return cut.accuracy() >= *options.target_precision ? recall(cut) : 0;
+    return static_cast<double>(cut.right) / static_cast<double>(cut.rows + curve.support);
+  };
+  std::optional<Cut> best;
+  std::uint64_t steps_done = 0;
+  for_each_cut(probabilities, [&](const Cut& cut) {
+    if (merit(cut) > (best ? merit(*best) : 0)) best = cut;
+    const std::uint64_t steps = cut.right * kRecallSteps / curve.support;
+    if (steps > std::exchange(steps_done, steps)) curve.points.push_back(describe(cut));
+  });
+  if (best) curve.target = describe(*best);
 }
 
 }  // namespace bayesift

@@ -18,4 +18,8 @@ struct Confidences {
 void describe_confidence(Confidences& confidences, std::optional<double> target_precision,
                          Evaluation& evaluation);
 
+/// Sorts `probabilities`, which are of one label, by whether the row has it. Fills the points and
+/// the target of `curve`, whose `support` must be set.
+void describe_label(Confidences& probabilities, const EvaluateOptions& options, LabelCurve& curve);
+
 }  // namespace bayesift

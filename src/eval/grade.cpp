@@ -30,23 +30,30 @@ struct Class {
 
 class Grader {
  public:
-  Grader(const Model& model, GradedRows& graded) : model_(model), graded_(graded) {}
+  Grader(const Model& model, const EvaluateOptions& options, GradedRows& graded)
+      : model_(model),
+        choice_(options.choice),
+        wanted_(options.for_label ? model.find_class(*options.for_label) : std::nullopt),
+        graded_(graded) {}
 
   void grade_one_label(const Rows& rows, std::size_t first_row) {
-    graded_.predictions = model_.predict(rows, {.top = kRankedClasses}, kOneThread);
+    graded_.predictions =
+        model_.predict(rows, {.top = kRankedClasses, .thresholds = choice_.thresholds}, kOneThread);
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const std::span<const Class> own = count_labels(rows.labels[row]);
       if (own.empty()) throw DataError(fmt::format("row {} has no label.", first_row + row + 1));
-      const auto ranked = graded_.predictions[row].ranked;
-      const bool right = count_guess(ranked[0], own);
-      graded_.tally.count_pair(own[0].number, number_of(ranked[0].class_index));
-      const double probability = probability_of(own[0], ranked, rows.slice(row, 1));
+      const Prediction prediction = graded_.predictions[row];
+      const bool right = count_guess(prediction.answer(), own);
+      graded_.tally.count_pair(own[0].number, number_of(prediction.answer().class_index));
+      const double probability =
+          probability_of(own[0].index, prediction.ranked, rows.slice(row, 1));
       count_row(row, right, right, loss_of(probability));
+      count_for_label(prediction, own, rows.slice(row, 1));
     }
   }
 
-  void grade_label_sets(const Rows& rows, const PredictOptions& choice) {
-    graded_.predictions = model_.predict(rows, choice, kOneThread);
+  void grade_label_sets(const Rows& rows) {
+    graded_.predictions = model_.predict(rows, choice_, kOneThread);
     const std::size_t classes = model_.classes().size();
     const std::size_t step = std::max<std::size_t>(1, kScoresAtOnce / classes);
     for (std::size_t row = 0; row < rows.size(); ++row) {
@@ -56,8 +63,9 @@ class Grader {
       std::size_t found = 0;
       for (const Guess& guess : prediction.chosen) found += count_guess(guess, own) ? 1 : 0;
       count_row(row, found == own.size() && found == prediction.chosen.size(),
-                is_among(prediction.ranked[0].class_index, own),
+                is_among(prediction.answer().class_index, own),
                 mean_loss(std::span(scores_).subspan(row % step * classes, classes), own));
+      count_for_label(prediction, own, rows.slice(row, 1));
     }
   }
 
@@ -80,12 +88,25 @@ class Grader {
     model_.log_probabilities(rows, scores_, kOneThread);
   }
 
-  double probability_of(const Class& own, std::span<const Guess> ranked, const Rows& row) {
-    if (!own.index) return 0;
-    const auto found = std::ranges::find(ranked, *own.index, &Guess::class_index);
+  double probability_of(std::optional<std::uint32_t> index, std::span<const Guess> ranked,
+                        const Rows& row) {
+    if (!index) return 0;
+    const auto found = std::ranges::find(ranked, *index, &Guess::class_index);
     if (found != ranked.end()) return found->probability;
-    score(row);
-    return std::exp(scores_[*own.index]);
+    row_scores_.resize(model_.classes().size());
+    model_.log_probabilities(row, row_scores_, kOneThread);
+    return std::exp(row_scores_[*index]);
+  }
+
+  void count_for_label(const Prediction& prediction, std::span<const Class> own, const Rows& row) {
+    if (!wanted_) return;
+    // No threshold gives a label to a row in which the model knows nothing.
+    const bool is_unknown =
+        prediction.known == 0 && prediction.chosen.empty() &&
+        model_.predict(row, {.min_confidence = 0}, kOneThread)[0].chosen.empty();
+    if (is_unknown) return;
+    graded_.tally.count_for_label(is_among(*wanted_, own),
+                                  probability_of(wanted_, prediction.ranked, row));
   }
 
   std::uint32_t number_of(std::uint32_t index) {
@@ -132,26 +153,30 @@ class Grader {
   }
 
   void count_row(std::size_t row, bool exact, bool right, double loss) {
-    graded_.tally.count_row(exact, right, graded_.predictions[row].ranked[0].probability, loss);
+    graded_.tally.count_row(exact, right, graded_.predictions[row].answer().probability, loss);
     if (!right) graded_.wrong.push_back(row);
   }
 
   const Model& model_;
+  const PredictOptions& choice_;
+  /// The class whose curve is wanted.
+  std::optional<std::uint32_t> wanted_;
   GradedRows& graded_;
   boost::unordered_flat_map<std::uint32_t, std::uint32_t> by_index_;
   boost::unordered_flat_map<std::string_view, Class> by_label_;
   std::vector<Class> own_;
   std::vector<double> scores_;
+  std::vector<double> row_scores_;
 };
 
 }  // namespace
 
-GradedRows grade(const Model& model, const Rows& rows, const PredictOptions& choice,
+GradedRows grade(const Model& model, const Rows& rows, const EvaluateOptions& options,
                  std::size_t first_row) {
   GradedRows graded;
-  Grader grader(model, graded);
+  Grader grader(model, options, graded);
   if (model.options().multi_label) {
-    grader.grade_label_sets(rows, choice);
+    grader.grade_label_sets(rows);
   } else {
     grader.grade_one_label(rows, first_row);
   }

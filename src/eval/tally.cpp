@@ -1,5 +1,7 @@
 #include "eval/tally.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -74,11 +76,13 @@ void Tally::merge(const Tally& other) {
     cells_[{here[cell.first], here[cell.second]}] += rows;
   extend(confidences_.right, other.confidences_.right);
   extend(confidences_.wrong, other.confidences_.wrong);
+  extend(for_label_.right, other.for_label_.right);
+  extend(for_label_.wrong, other.for_label_.wrong);
   exact_ += other.exact_;
   loss_units_ += other.loss_units_;
 }
 
-Evaluation Tally::evaluation(std::optional<double> target_precision) {
+Evaluation Tally::evaluation(const EvaluateOptions& options, const std::string& label_key) {
   Evaluation result;
   result.rows = confidences_.right.size() + confidences_.wrong.size();
   if (result.rows == 0) throw DataError("there are no rows to test.");
@@ -95,6 +99,7 @@ Evaluation Tally::evaluation(std::optional<double> target_precision) {
     result.classes.push_back(
         {scores_of(tally), tally.label, tally.support, tally.predicted, tally.unknown});
     add_counts(total, tally);
+    result.baseline = std::max(result.baseline, static_cast<double>(tally.support) / rows);
   }
   result.micro = scores_of(total);
   result.macro = mean_scores(result.classes, [](const ClassScores&) { return 1; });
@@ -106,7 +111,22 @@ Evaluation Tally::evaluation(std::optional<double> target_precision) {
   std::ranges::sort(result.confusion, {}, [](const ConfusionCell& cell) {
     return std::tie(cell.actual, cell.predicted);
   });
-  describe_confidence(confidences_, target_precision, result);
+  result.target_precision = options.target_precision;
+  result.target_recall = options.target_recall;
+  describe_confidence(confidences_, options.for_label ? std::nullopt : options.target_precision,
+                      result);
+  if (!options.for_label) return result;
+
+  const auto found = numbers_.find(label_key);
+  const ClassOutcomes wanted = found == numbers_.end() ? ClassOutcomes() : classes_[found->second];
+  if (wanted.support == wanted.unknown) {
+    throw DataError(fmt::format(
+        "--for-label names \"{}\", but no row of it was both tested and known to the model. Check "
+        "its spelling, or test more rows.",
+        *options.for_label));
+  }
+  describe_label(for_label_, options,
+                 result.for_label.emplace(LabelCurve{wanted.label, wanted.support}));
   return result;
 }
 

@@ -33,16 +33,22 @@ class Tally {
   void count_pair(std::uint32_t actual, std::uint32_t predicted) { ++cells_[{actual, predicted}]; }
   /// `exact` is whether the row was given just its labels, `right` whether the likeliest is one.
   void count_row(bool exact, bool right, double confidence, double loss);
+  /// `probability` is that of the label whose curve is wanted.
+  void count_for_label(bool has_label, double probability) {
+    (has_label ? for_label_.right : for_label_.wrong).push_back(probability);
+  }
 
   void merge(const Tally& other);
-  /// Everything but the mistakes. Throws DataError without rows.
-  Evaluation evaluation(std::optional<double> target_precision);
+  /// Everything but the mistakes. `label_key` is the class key of EvaluateOptions::for_label.
+  /// Throws DataError without rows, or without any of that label.
+  Evaluation evaluation(const EvaluateOptions& options, const std::string& label_key);
 
  private:
   std::map<std::string, std::uint32_t> numbers_;
   std::vector<ClassOutcomes> classes_;
   boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> cells_;
   Confidences confidences_;
+  Confidences for_label_;
   std::uint64_t exact_ = 0;
   unsigned __int128 loss_units_ = 0;
 };

@@ -1,18 +1,13 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "bayesift/model.hpp"
 #include "model/softmax.hpp"
 
 namespace bayesift {
-
-/// The index of the class `label`. Throws UsageError, naming `option`, if the model lacks it.
-std::uint32_t class_named(const Model& model, std::string_view label, std::string_view option);
 
 /// Turns a row's scores into a Prediction, which is valid until the next call. One for each thread.
 class Ranker {

@@ -7,100 +7,228 @@ namespace bayesift::report {
 namespace {
 
 constexpr std::size_t kMostGroups = 400;
-constexpr std::size_t kMostGroupLabels = 5;
+/// Series of periods are shown whole, until so many lines are used.
+constexpr std::size_t kMostPeriodLines = 2000;
 
-/// The largest groups, in their order.
-std::vector<const Group*> largest(std::span<const Group> groups) {
+std::string_view without_label(bool multi_label) { return multi_label ? "no label" : "unsure"; }
+
+Html interval(const ShareEstimate& estimate) {
+  return html("{:.1f}–{:.1f}%", 100 * estimate.low, 100 * estimate.high);
+}
+
+Html share_bar(double share, const std::optional<ShareEstimate>& estimate, double longest) {
+  if (!estimate) return bar(share / longest);
+  return interval_bar(estimate->share / longest, estimate->low / longest, estimate->high / longest);
+}
+
+Html share_cell(const LabelShare& label) {
+  return html("<td class=share>{}{}{}", percent(label.best()),
+              label.estimate ? html(" <small>{}</small>", interval(*label.estimate)) : Html(),
+              share_bar(label.share, label.estimate, 1));
+}
+
+/// The largest groups, in their order. No period is left out of a series that is shown.
+std::vector<const Group*> shown_groups(const Summary& summary) {
+  std::vector<std::span<const Group>> runs;
+  std::size_t most = kMostGroups;
+  for (const Series& series : summary.series()) {
+    runs.push_back(series.groups);
+    most = std::max({most, kMostPeriodLines, series.groups.size() + kMostGroups});
+  }
+  for (const Group& group : summary.groups) {
+    if (!group.start) runs.emplace_back(&group, 1);
+  }
+  std::ranges::stable_sort(runs, std::greater{}, rows_in);
   std::vector<const Group*> chosen;
-  for (const Group& group : groups) chosen.push_back(&group);
-  std::ranges::stable_sort(chosen, std::greater{},
-                           [](const Group* group) { return group->distribution.rows; });
-  chosen.resize(std::min(chosen.size(), kMostGroups));
+  for (const std::span<const Group> run : runs) {
+    if (chosen.size() + run.size() > most) continue;
+    for (const Group& group : run) chosen.push_back(&group);
+  }
   std::ranges::sort(chosen);
   return chosen;
 }
 
-std::string_view without_label(bool multi_label) { return multi_label ? "no label" : "unsure"; }
+/// A table with a line for each group.
+class GroupTable {
+ public:
+  GroupTable(const Summary& summary, const Model& model)
+      : total_(summary.total), model_(model), columns_(summary.label_columns()) {}
 
-Html share_cell(double share, std::string_view style = {}) {
-  return html("<td class=share>{}{}", percent(share), bar(share, style));
-}
-
-Html group_row(const Group& group, std::span<const LabelShare> labels, bool with_unsure) {
-  const Distribution& counts = group.distribution;
-  Html row =
-      html("<tr><th>{}<td>{}", group.value.empty() ? html("<i>empty</i>") : name(group.value),
-           grouped(counts.rows));
-  for (const LabelShare& label : labels) {
-    const auto found =
-        std::ranges::find(counts.classes, label.class_index, &LabelShare::class_index);
-    row.add("{}", share_cell(found == counts.classes.end() ? 0 : found->share));
+  Html heading(const Html& column) const {
+    Html line =
+        html("<tr><th>{}<th>Rows{}{}", column, total_.blank > 0 ? html("<th>Blank") : Html(),
+             total_.mean ? html("<th>Mean") : Html());
+    for (const std::uint32_t index : columns_) line.add("<th class=share>{}", label(index));
+    if (columns_.empty()) line.add("<th class=main>Its main labels");
+    if (total_.unsure > 0) {
+      line.add("<th class=share><i>{}</i>", without_label(model_.options().multi_label));
+    }
+    return line;
   }
-  if (with_unsure) row.add("{}", share_cell(share_of(counts.unsure, counts.rows), "muted"));
-  return row;
-}
+
+  Html line(const Group& group) const {
+    const Distribution& counts = group.distribution;
+    Html values;
+    for (const std::string& value : group.values) {
+      values.add("{}{}", values.empty() ? "" : " / ", value_name(value));
+    }
+    Html line = html("\n<tr><th>{}{}<td>{}", values,
+                     counts.unlike_training ? html(" <i>(unlike training)</i>") : Html(),
+                     grouped(counts.rows));
+    if (total_.blank > 0) line.add("<td>{}", grouped(counts.blank));
+    if (total_.mean) line.add("<td>{}", counts.mean ? html("{:.2f}", *counts.mean) : Html());
+    if (counts.blank == counts.rows) return line;
+    for (const std::uint32_t index : columns_) line.add("{}", share_cell(counts.of(index)));
+    if (columns_.empty()) line.add("<td class=main><ul>{}</ul>", main_labels(counts));
+    if (total_.unsure > 0) {
+      line.add("<td class=share>{}{}", percent(counts.unsure_share),
+               bar(counts.unsure_share, "muted"));
+    }
+    return line;
+  }
+
+ private:
+  Html label(std::uint32_t index) const { return name(model_.classes()[index].label); }
+
+  Html main_labels(const Distribution& counts) const {
+    const auto [labels, rest] = counts.main_labels(!model_.options().multi_label);
+    Html items;
+    for (const LabelShare& one : labels) {
+      items.add("<li>{} <b>{}</b>{}", label(one.class_index), percent(one.best()),
+                one.estimate ? html(" <small>{}</small>", interval(*one.estimate)) : Html());
+    }
+    if (rest > 0) items.add("<li><i>the rest</i> <b>{}</b>", percent(rest));
+    return items;
+  }
+
+  const Distribution& total_;
+  const Model& model_;
+  std::vector<std::uint32_t> columns_;
+};
 
 }  // namespace
 
-Html distribution_section(std::span<const LabelCount> labels, std::uint64_t rows,
-                          std::uint64_t unsure, bool multi_label) {
-  if (rows == 0 || labels.empty()) return {};
+Html summary_tiles(const Summary& summary, const Model& model) {
+  const Distribution& total = summary.total;
+  Html tiles;
+  if (total.mean) {
+    tiles =
+        tile(html("Mean"), html("{:.2f}", *total.mean),
+             html("of the {}", summary.no_estimate.empty() ? "estimated labels" : "labels given"));
+  }
+  std::vector<LabelShare> leading = total.classes;
+  std::ranges::stable_sort(leading, std::greater{}, &LabelShare::best);
+  leading.resize(std::min<std::size_t>(leading.size(), 2));
+  for (const LabelShare& label : leading) {
+    if (label.best() == 0) break;
+    tiles.add(
+        "{}",
+        tile(name(model.classes()[label.class_index].label), html("{}", percent(label.best())),
+             label.estimate ? html("estimated; 95% interval {}", interval(*label.estimate))
+                            : html("{}", counted(label.rows, "row"))));
+  }
+  tiles.add("{}", tile(html("Rows"), html("{}", grouped(total.rows)),
+                       total.blank > 0
+                           ? html("{} blank, and counted apart", grouped(total.blank))
+                           : html("by a model of {}", counted(model.classes().size(), "label"))));
+  if (total.unsure > 0) {
+    tiles.add("{}", tile(html("{}", model.options().multi_label ? "No label" : "Unsure"),
+                         html("{}", percent(total.unsure_share)),
+                         html("{}", counted(total.unsure, "row"))));
+  }
+  return html("<dl class=tiles>{}</dl>{}{}{}", tiles, remark("caution", summary.unlike_training),
+              remark("note", summary.mix_moved), remark("note", summary.no_estimate));
+}
+
+Html distribution_section(std::span<const LabelCount> labels, const Distribution& total,
+                          bool multi_label) {
+  if (total.rows == 0 || labels.empty()) return {};
+  const bool has_estimates = labels[0].estimate.has_value();
   const auto shown = labels.first(std::min(labels.size(), kMostLabels));
-  std::uint64_t others = 0;
-  for (const LabelCount& label : labels.subspan(shown.size())) others += label.rows;
-  const std::uint64_t longest = std::max({labels[0].rows, unsure, others});
+  LabelCount others{"", 0, 0};
+  double others_estimate = 0;
+  for (const LabelCount& label : labels.subspan(shown.size())) {
+    others.rows += label.rows;
+    others.share += label.share;
+    others_estimate += label.estimate ? label.estimate->share : label.share;
+  }
+  double longest = std::max(others_estimate, has_estimates ? 0 : total.unsure_share);
+  for (const LabelCount& label : shown) {
+    longest = std::max(longest, label.estimate ? label.estimate->high : label.share);
+  }
 
   Html body;
-  const auto add_row = [&](const Html& heading, std::uint64_t number, std::string_view style) {
-    body.add("<tr><th>{}<td class=wide>{}<td>{}<td><b>{}</b>", heading,
-             bar(share_of(number, longest), style), grouped(number),
-             percent(share_of(number, rows)));
+  const auto add_row = [&](const Html& heading, const Html& picture, const Html& estimate,
+                           std::uint64_t rows, const std::string& share) {
+    if (has_estimates) {
+      body.add("<tr><th>{}<td class=wide><div class=estimate><span>{}</span>{}</div><td>{}<td>{}",
+               heading, estimate, picture, grouped(rows), share);
+    } else {
+      body.add("<tr><th>{}<td class=wide>{}<td>{}<td><b>{}</b>", heading, picture, grouped(rows),
+               share);
+    }
   };
-  for (const LabelCount& label : shown) add_row(name(label.label), label.rows, "");
-  if (labels.size() > shown.size()) {
-    add_row(html("<i>{}</i>", counted(labels.size() - shown.size(), "other label")), others,
-            "muted");
+  for (const auto& [label, rows, share, estimate] : shown) {
+    add_row(name(label), share_bar(share, estimate, longest),
+            estimate
+                ? html("<b>{}</b> <small>{}</small>", percent(estimate->share), interval(*estimate))
+                : Html(),
+            rows, percent(share));
   }
-  if (unsure > 0) add_row(html("<i>{}</i>", without_label(multi_label)), unsure, "muted");
+  if (labels.size() > shown.size()) {
+    add_row(html("<i>{}</i>", counted(labels.size() - shown.size(), "other label")),
+            bar(others_estimate / longest, "muted"), html("<b>{}</b>", percent(others_estimate)),
+            others.rows, percent(others.share));
+  }
+  if (total.unsure > 0) {
+    add_row(html("<i>{}</i>", without_label(multi_label)),
+            has_estimates ? Html() : bar(total.unsure_share / longest, "muted"), {}, total.unsure,
+            percent(total.unsure_share));
+  }
+  if (total.blank > 0) add_row(html("<i>blank</i>"), {}, {}, total.blank, "");
 
-  const Html table = html(
-      "<table><thead><tr><th>Label<td><th>Rows<th>Share</thead><tbody>{}</tbody></table>", body);
-  return section("distribution", html("How the rows were labelled"),
-                 html("{}", multi_label ? "A row can have several labels, so the shares can add up "
-                                          "to more than 100%."
-                                        : "Each label’s share of all the rows."),
-                 scrolling("Rows of each label", shown.size(), table));
+  const Html table =
+      html("<table><thead><tr><th>Label{}</thead><tbody>{}</tbody></table>",
+           has_estimates ? html("<th class=main>Estimated share<th>Rows given<th>Their share")
+                         : html("<td><th>Rows<th>Share"),
+           body);
+  const std::string_view guide =
+      has_estimates
+          ? "Each label’s estimated share of the rows with text, and its 95% interval. Counting "
+            "the "
+            "rows that were given a label favours the common ones; the estimate corrects for that. "
+            "It assumes that each label is written about as it was in training."
+      : multi_label ? "A row can have several labels, so the shares can add up to more than 100%."
+                    : "Each label’s share of the rows with text.";
+  return section(
+      "distribution",
+      html("{}", has_estimates ? "How common each label is" : "How the rows were labelled"),
+      html("{}", guide), scrolling("Rows of each label", shown.size(), table));
 }
 
 Html groups_section(const Summary& summary, const Model& model, std::string_view column) {
   if (summary.groups.empty()) return {};
-  const auto classes = model.classes();
-  const auto labels =
-      std::span(summary.total.classes).first(std::min(classes.size(), kMostGroupLabels));
-  const bool with_unsure = summary.total.unsure > 0;
-  const Html column_name = name(column.empty() ? "group" : column);
-
-  Html table = html("<table><thead><tr><th>{}<th>Rows", column_name);
-  for (const LabelShare& label : labels) {
-    table.add("<th class=share>{}", name(classes[label.class_index].label));
+  Html columns;
+  for (const std::string& one : summary.by) {
+    columns.add("{}{}", columns.empty() ? "" : " and ", name(column.empty() ? one : column));
   }
-  if (with_unsure)
-    table.add("<th class=share><i>{}</i>", without_label(model.options().multi_label));
-  table.add("</thead><tbody>");
-  for (const Group* group : largest(summary.groups)) {
-    table.add("{}", group_row(*group, labels, with_unsure));
-  }
+  const GroupTable groups(summary, model);
+  const std::vector<const Group*> shown = shown_groups(summary);
+  Html table = html("<table><thead>{}</thead><tbody>", groups.heading(columns));
+  for (const Group* group : shown) table.add("{}", groups.line(*group));
   table.add("</tbody></table>");
 
-  Html guide = html("The share of each group’s rows that got {}.",
-                    labels.size() < classes.size() ? "each of the commonest labels" : "each label");
-  if (summary.groups.size() > kMostGroups) {
-    guide.add(" These are the largest {} of {}.", kMostGroups,
+  Html guide = html("{}", summary.no_estimate.empty()
+                              ? "The estimated share of each group’s rows with text that has each "
+                                "label, and its 95% interval."
+                              : "The share of each group’s rows with text that got each label.");
+  if (summary.period == Period::week) guide.add(" A week is named by its Monday.");
+  if (shown.size() < summary.groups.size()) {
+    guide.add(" These are the largest {} of {}.", grouped(shown.size()),
               counted(summary.groups.size(), "group"));
   }
-  return section(
-      "groups", html("By {}", column_name), guide,
-      scrolling("Labels in each group", std::min(summary.groups.size(), kMostGroups), table));
+  return section("groups", html("By {}", columns), guide,
+                 scrolling("Labels in each group", shown.size(), table));
 }
 
 }  // namespace bayesift::report

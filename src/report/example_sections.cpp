@@ -53,9 +53,10 @@ Html label_details(const LabelCount& label, std::span<const Example* const> exam
   for (const Phrase& phrase : phrases.first(std::min<std::size_t>(phrases.size(), 4))) {
     preview.add("{}{}", preview.empty() ? "" : " · ", name(phrase.text));
   }
+  // What is inside a closed <details> is not printed, so the style sheet folds what follows it.
   return html(
       "<details{}><summary><h3>{}</h3> <span>{}</span> <span class=preview>{}</span></summary>"
-      "<div class=columns>{}{}</div></details>\n",
+      R"(</details><div class="columns folded">{}{}</div>)",
       is_open ? " open" : "", name(label.label), counted(label.rows, "row"), preview,
       phrase_bars(phrases), typical_rows(examples, is_open ? 3 : 2));
 }
@@ -67,10 +68,10 @@ Html verdict(std::string_view label, double confidence) {
   return html("<b class=badge>{}</b> {} sure", name(label), percent(std::min(confidence, 0.9999)));
 }
 
-Html legend() {
+Html legend(const Html& label) {
   return html(
-      "Marked words speak <mark class=for3>for</mark> or <mark class=against3>against</mark> the "
-      "label.");
+      "Marked words speak <mark class=for3>for</mark> or <mark class=against3>against</mark> {}.",
+      label);
 }
 
 Html marked_row(std::string_view text, std::span<const Evidence> evidence, std::size_t most_bytes) {

@@ -20,7 +20,7 @@ constexpr std::size_t kExcerptBytes = 360;
 Html verdict(std::string_view label, double confidence);
 
 /// What the two kinds of mark mean.
-Html legend();
+Html legend(const Html& label = html("the label"));
 
 /// A row's marked text, and the values of its other columns that count most.
 Html marked_row(std::string_view text, std::span<const Evidence> evidence,

@@ -40,22 +40,31 @@ Html evidence_table(std::span<const Phrase> phrases) {
 
 Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
   constexpr std::size_t kMostBytes = 20'000;
+  const Predictions predictions = model.predict(rows.slice(row, 1));
+  const Prediction prediction = predictions[0];
+  if (prediction.blank) {
+    return html(
+        "<section class=explanation><p class=verdict><b class=badge>No label</b> The text is "
+        "blank.</p></section>");
+  }
   const Explanation explanation = model.explain(rows, row);
   const auto classes = model.classes();
-  Html rival;
-  if (explanation.against) rival.add(" · runner-up: {}", name(classes[*explanation.against].label));
-  if (model.options().multi_label) {
-    const Predictions answer = model.predict(rows.slice(row, 1));
-    for (const Guess& guess : answer[0].chosen) {
-      if (guess.class_index == explanation.prediction.class_index) continue;
-      rival.add(" · {}", verdict(classes[guess.class_index].label, guess.probability));
-    }
+  const Html label = name(classes[explanation.prediction.class_index].label);
+  Html answer;
+  for (const Guess& guess : prediction.chosen) {
+    answer.add("{}{}", answer.empty() ? "" : " · ",
+               verdict(classes[guess.class_index].label, guess.probability));
+  }
+  if (prediction.chosen.empty()) {
+    answer = html("<b class=badge>No label</b> The likeliest is {}, at {}.", label,
+                  percent(explanation.prediction.probability));
+  } else if (explanation.against) {
+    answer.add(" · runner-up: {}", name(classes[*explanation.against].label));
   }
   return html(
-      "<section class=explanation><p class=verdict>{}{}</p>{}<p class=guide>{}</p>{}</section>",
-      verdict(classes[explanation.prediction.class_index].label,
-              explanation.prediction.probability),
-      rival, marked_row(rows.texts[row], explanation.evidence, kMostBytes), legend(),
+      "<section class=explanation><p class=verdict>{}</p>{}<p class=guide>{}</p>{}</section>",
+      answer, marked_row(rows.texts[row], explanation.evidence, kMostBytes),
+      prediction.chosen.size() == 1 ? legend() : legend(html("<b>{}</b>", label)),
       evidence_table(strongest(explanation.evidence)));
 }
 

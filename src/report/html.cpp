@@ -1,5 +1,7 @@
 #include "report/html.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "embedded/report_css.hpp"
@@ -9,6 +11,25 @@ namespace bayesift {
 std::string_view report_style_sheet() { return embedded::report_css; }
 
 namespace report {
+namespace {
+
+/// `text` with a place to break a line after each underscore, and within each very long word.
+Html breakable(std::string_view text) {
+  constexpr std::size_t kLongestWord = 28;
+  Html pieces;
+  std::size_t begin = 0;
+  for (std::size_t at = 1, word = 0; at < text.size(); ++at) {
+    if (text[at - 1] == ' ') word = at;
+    const bool is_long =
+        at - word >= kLongestWord && is_visible_ascii(text[at]) && is_visible_ascii(text[at - 1]);
+    if (text[at - 1] != '_' && !is_long) continue;
+    pieces.add("{}<wbr>", text.substr(begin, at - begin));
+    begin = word = at;
+  }
+  return pieces.add("{}", text.substr(begin));
+}
+
+}  // namespace
 
 std::string Html::escaped(std::string_view text) {
   std::string result;
@@ -29,14 +50,17 @@ std::string Html::escaped(std::string_view text) {
 }
 
 Html name(std::string_view text) {
-  constexpr std::size_t kLongest = 80;
-  const std::size_t end = character_start(text, kLongest);
-  Html pieces;
-  for_each_piece(text.substr(0, end), "_", [&, is_first = true](std::string_view piece) mutable {
-    if (!std::exchange(is_first, false)) pieces.add("_<wbr>");
-    pieces.add("{}", piece);
-  });
-  return html("<bdi>{}{}</bdi>", pieces, end < text.size() ? "…" : "");
+  constexpr std::size_t kLongest = 300;
+  constexpr std::size_t kEnds = 100;
+  if (text.size() <= kLongest) return html("<bdi>{}</bdi>", breakable(text));
+  return html("<bdi>{}…{}</bdi> <i>#{:06x}</i>",
+              breakable(text.substr(0, character_start(text, kEnds))),
+              breakable(text.substr(character_start(text, text.size() - kEnds))),
+              XXH3_64bits(text.data(), text.size()) >> 40);
+}
+
+Html value_name(std::string_view value) {
+  return value.empty() ? html("<i>empty</i>") : name(value);
 }
 
 std::string percent(double share) {
@@ -56,8 +80,26 @@ Html bar(double fraction, std::string_view style) {
               style, fraction > 0 ? 100 * std::min(fraction, 1.0) : 0.0);
 }
 
-Html tile(const Html& term, const Html& figure, const Html& remark) {
-  return html("<div><dt>{}<dd class=figure>{}<dd>{}</div>", term, figure, remark);
+Html interval_bar(double fraction, double low, double high) {
+  return html(R"(<svg class="bar estimated" aria-hidden=true><rect width={:.1f}% height=100% />)"
+              R"(<line x1={:.1f}% x2={:.1f}% y1=50% y2=50% /></svg>)",
+              100 * fraction, 100 * low, 100 * high);
+}
+
+Html remark(std::string_view style, std::string_view text) {
+  if (text.empty()) return {};
+  Html words;
+  for_each_piece(text, " ", [&](std::string_view word) {
+    // A browser would break an option after its dashes.
+    const bool is_option = word.starts_with("--") && word.size() < 24;
+    words.add("{}{}", words.empty() ? "" : " ",
+              is_option ? html("<code>{}</code>", word) : html("{}", word));
+  });
+  return html("<p class={}>{}</p>", style, words);
+}
+
+Html tile(const Html& term, const Html& figure, const Html& detail) {
+  return html("<div><dt>{}<dd class=figure>{}<dd>{}</div>", term, figure, detail);
 }
 
 Html section(std::string_view id, const Html& heading, const Html& guide, const Html& body) {

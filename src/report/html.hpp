@@ -70,8 +70,11 @@ Html html(fmt::format_string<const Values&...> markup, const Values&... values) 
   return result;
 }
 
-/// A label, phrase or value: cut short if it is very long, and set in its own direction.
+/// A label, phrase or value, set in its own direction. A very long one loses its middle, and gets a
+/// hash that tells it from its like.
 Html name(std::string_view text);
+/// The same for a group's value, which may be empty.
+Html value_name(std::string_view value);
 
 /// "12.3%". Only 0 and 1 themselves are shown as 0% and 100%.
 std::string percent(double share);
@@ -82,8 +85,14 @@ double share_of(std::uint64_t part, std::uint64_t whole);
 /// strict content security policy would refuse.
 Html bar(double fraction, std::string_view style = {});
 
+/// A bar with a line over it from `low` to `high`.
+Html interval_bar(double fraction, double low, double high);
+
+/// A paragraph that stands out, in the `style` "caution" or "note"; nothing if `text` is empty.
+Html remark(std::string_view style, std::string_view text);
+
 /// One large figure, for a <dl class=tiles>.
-Html tile(const Html& term, const Html& figure, const Html& remark);
+Html tile(const Html& term, const Html& figure, const Html& detail);
 
 /// A card with a heading and a sentence on how to read it; nothing if `body` is empty.
 Html section(std::string_view id, const Html& heading, const Html& guide, const Html& body);

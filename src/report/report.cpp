@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "bayesift/evaluate.hpp"
+#include "report/confusion_section.hpp"
 #include "report/count_sections.hpp"
 #include "report/example_sections.hpp"
 #include "report/html.hpp"
 #include "report/sample.hpp"
 #include "report/score_sections.hpp"
+#include "report/threshold_sections.hpp"
+#include "report/trend_section.hpp"
 
 namespace bayesift {
 namespace {
@@ -17,7 +20,6 @@ namespace {
 using report::Html;
 using report::LabelCount;
 using report::name;
-using report::percent;
 
 /// A report under its heading, which a bare one leaves to the page around it.
 std::string titled(std::string_view title, const Html& body, const ReportOptions& options) {
@@ -30,25 +32,6 @@ std::string titled(std::string_view title, const Html& body, const ReportOptions
   return wrap(all.add("{}", body), options.form, page_title);
 }
 
-Html count_tiles(const Model& model, const Distribution& total) {
-  using report::html;
-  using report::tile;
-  Html tiles = tile(html("Rows labelled"), html("{}", grouped(total.rows)),
-                    html("by a model of {}", counted(model.classes().size(), "label")));
-  const std::size_t leading = std::min<std::size_t>(total.classes.size(), 2);
-  for (const LabelShare& label : std::span(total.classes).first(leading)) {
-    if (label.rows == 0) break;
-    tiles.add("{}", tile(name(model.classes()[label.class_index].label),
-                         html("{}", percent(label.share)), html("{}", counted(label.rows, "row"))));
-  }
-  if (total.unsure > 0) {
-    tiles.add("{}", tile(html("{}", model.options().multi_label ? "No label" : "Unsure"),
-                         html("{}", percent(report::share_of(total.unsure, total.rows))),
-                         html("{}", counted(total.unsure, "row"))));
-  }
-  return html("<dl class=tiles>{}</dl>", tiles);
-}
-
 }  // namespace
 
 struct PredictionReport::State {
@@ -56,17 +39,18 @@ struct PredictionReport::State {
   Summarizer summarizer;
   report::Sample sample;
 
-  explicit State(const Model& of) : model(of), summarizer(of.classes().size()) {}
+  State(const Model& of, SummaryOptions options) : model(of), summarizer(of, std::move(options)) {}
 };
 
-PredictionReport::PredictionReport(const Model& model) : state_(std::make_unique<State>(model)) {}
+PredictionReport::PredictionReport(const Model& model, SummaryOptions options)
+    : state_(std::make_unique<State>(model, std::move(options))) {}
 PredictionReport::PredictionReport(PredictionReport&&) noexcept = default;
 PredictionReport& PredictionReport::operator=(PredictionReport&&) noexcept = default;
 PredictionReport::~PredictionReport() = default;
 
 void PredictionReport::add(const Rows& rows, const Predictions& predictions,
                            std::span<const std::string_view> groups) {
-  state_->summarizer.add(predictions, groups);
+  state_->summarizer.add(rows, predictions, groups);
   state_->sample.add(state_->model, rows, predictions);
 }
 
@@ -76,15 +60,17 @@ std::string PredictionReport::html(const ReportOptions& options, const Execution
   const Model& model = state_->model;
   const Summary counts = summary();
   std::vector<LabelCount> labels;
-  labels.reserve(counts.total.classes.size());
-  for (const LabelShare& label : counts.total.classes) {
-    labels.push_back({model.classes()[label.class_index].label, label.rows});
+  std::vector<LabelShare> by_index(counts.total.classes.size());
+  for (const LabelShare& label : counts.total.classes) by_index[label.class_index] = label;
+  for (const std::uint32_t index : counts.order()) {
+    const LabelShare& label = by_index[index];
+    labels.push_back({model.classes()[index].label, label.rows, label.share, label.estimate});
   }
   const std::lock_guard lock(state_->sample.mutex());
   const Html body = report::html(
-      "{}{}{}{}{}", count_tiles(model, counts.total),
-      distribution_section(labels, counts.total.rows, counts.total.unsure,
-                           model.options().multi_label),
+      "{}{}{}{}{}{}", report::summary_tiles(counts, model),
+      distribution_section(labels, counts.total, model.options().multi_label),
+      report::trend_section(counts, model),
       report::groups_section(counts, model, options.group_column),
       labels_section(labels, state_->sample, execution), least_sure_section(state_->sample));
   return titled("What the rows say", body, options);
@@ -108,15 +94,18 @@ std::string EvaluationReport::html(const Evaluation& evaluation, const ReportOpt
   std::vector<LabelCount> labels;
   labels.reserve(evaluation.classes.size());
   for (const ClassScores& scores : evaluation.classes) {
-    labels.push_back({scores.label, scores.predicted});
+    labels.push_back(
+        {scores.label, scores.predicted, report::share_of(scores.predicted, evaluation.rows)});
   }
   std::ranges::stable_sort(labels, std::greater{}, &LabelCount::rows);
   const std::lock_guard lock(state_->sample.mutex());
   const Html body = report::html(
-      "{}{}{}{}{}{}{}{}", report::score_tiles(evaluation), report::class_scores_section(evaluation),
+      "{}{}{}{}{}{}{}{}{}", report::score_tiles(evaluation, options.method),
+      report::label_curve_section(evaluation), report::class_scores_section(evaluation),
       report::confusion_section(evaluation), report::reliability_section(evaluation),
       report::mistakes_section(evaluation),
-      distribution_section(labels, evaluation.rows, 0, evaluation.multi_label),
+      distribution_section(labels, {.rows = evaluation.rows, .classes = {}},
+                           evaluation.multi_label),
       labels_section(labels, state_->sample, execution), least_sure_section(state_->sample));
   return titled("How well the model did", body, options);
 }

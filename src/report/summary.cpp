@@ -1,144 +1,112 @@
 #include "bayesift/summary.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
-#include <mutex>
-#include <tuple>
+#include <utility>
 
-#include "base/string_map.hpp"
-#include "base/strings.hpp"
-#include "bayesift/errors.hpp"
+#include "base/declare_option.hpp"
+#include "io/columns/names.hpp"
 
 namespace bayesift {
 namespace {
 
-/// Counts only the classes that occur, so that memory is not groups times classes.
-struct Tally {
-  std::uint64_t rows = 0;
-  std::uint64_t unsure = 0;
-  std::vector<LabelShare> classes;  // By index.
-
-  void count(std::uint32_t class_index, std::uint64_t times) {
-    auto place = std::ranges::lower_bound(classes, class_index, {}, &LabelShare::class_index);
-    if (place == classes.end() || place->class_index != class_index) {
-      place = classes.insert(place, {class_index, 0, 0});
-    }
-    place->rows += times;
-  }
-
-  void add(const Prediction& prediction) {
-    ++rows;
-    unsure += prediction.chosen.empty();
-    for (const Guess& guess : prediction.chosen) count(guess.class_index, 1);
-  }
-
-  void add(const Tally& other) {
-    rows += other.rows;
-    unsure += other.unsure;
-    for (const LabelShare& label : other.classes) count(label.class_index, label.rows);
-  }
-
-  Distribution distribution() const {
-    Distribution result{rows, unsure, classes};
-    for (LabelShare& label : result.classes) {
-      label.share = rows == 0 ? 0 : static_cast<double>(label.rows) / static_cast<double>(rows);
-    }
-    std::ranges::stable_sort(result.classes, std::greater{}, &LabelShare::rows);
-    return result;
-  }
-};
-
-/// Numbers sort first, then the rest with runs of digits by their value, and the empty value last.
-/// Values that differ only by letter case have the same key.
-using GroupKey = std::tuple<bool, double, std::string, std::string>;
-
-GroupKey key_of(std::string_view value) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(value.begin(), value.end(), number);
-  if (error != std::errc{} || end != value.end() || !std::isfinite(number)) {
-    number = std::numeric_limits<double>::infinity();
-  }
-  const std::string folded = fold_case(value);
-  std::string padded;
-  for (std::size_t at = 0; at < folded.size();) {
-    const std::size_t digits =
-        std::min(folded.find_first_not_of("0123456789", at), folded.size()) - at;
-    if (digits > 0 && digits < 10) padded.append(10 - digits, '0');
-    padded.append(folded, at, std::max<std::size_t>(digits, 1));
-    at += std::max<std::size_t>(digits, 1);
-  }
-  return {value.empty(), number, padded, folded};
-}
-
-using Tallies = StringMap<Tally>;
-
-/// Joins the spellings of each value under the commonest.
-std::vector<Group> sorted_groups(const Tallies& tallies) {
-  using Entry = std::pair<GroupKey, const Tallies::value_type*>;
-  std::vector<Entry> entries;
-  entries.reserve(tallies.size());
-  for (const auto& tally : tallies) entries.emplace_back(key_of(tally.first), &tally);
-  std::ranges::sort(entries, [](const Entry& a, const Entry& b) {
-    return std::tie(a.first, b.second->second.rows, a.second->first) <
-           std::tie(b.first, a.second->second.rows, b.second->first);
-  });
-
-  std::vector<Group> groups;
-  for (auto next = entries.begin(); next != entries.end();) {
-    const Entry& first = *next;
-    Tally all;
-    for (; next != entries.end() && next->first == first.first; ++next) {
-      all.add(next->second->second);
-    }
-    groups.push_back({first.second->first, all.distribution()});
-  }
-  return groups;
+const std::vector<std::string_view>& period_names() {
+  static const std::vector<std::string_view> names{"auto",  "hour",    "day", "week",
+                                                   "month", "quarter", "year"};
+  return names;
 }
 
 }  // namespace
 
-struct Summarizer::State {
-  std::mutex mutex;
-  Tally total;
-  Tallies groups;
+std::string_view name_of(Period period) { return period_names()[static_cast<std::size_t>(period)]; }
 
-  Tally& group(std::string_view value) {
-    if (const auto found = groups.find(value); found != groups.end()) return found->second;
-    if (groups.size() == kMaxGroups) {
-      throw DataError(fmt::format(
-          "the column to split by has more than {} different values. Name one with fewer in --by.",
-          kMaxGroups));
-    }
-    return groups[std::string(value)];
-  }
-};
-
-Summarizer::Summarizer(std::size_t classes) : state_(std::make_unique<State>()) {
-  for (std::uint32_t index = 0; index < classes; ++index) state_->total.count(index, 0);
-}
-Summarizer::Summarizer(Summarizer&&) noexcept = default;
-Summarizer& Summarizer::operator=(Summarizer&&) noexcept = default;
-Summarizer::~Summarizer() = default;
-
-void Summarizer::add(const Predictions& predictions, std::span<const std::string_view> groups) {
-  if (!groups.empty() && groups.size() != predictions.size()) {
-    throw DataError(fmt::format("there are {} rows but {} values to split by. Give one a row.",
-                                predictions.size(), groups.size()));
-  }
-  const std::lock_guard lock(state_->mutex);
-  for (std::size_t row = 0; row < predictions.size(); ++row) {
-    if (!groups.empty()) state_->group(trim(groups[row])).add(predictions[row]);
-    state_->total.add(predictions[row]);
-  }
+LabelShare Distribution::of(std::uint32_t class_index) const {
+  const auto found = std::ranges::find(classes, class_index, &LabelShare::class_index);
+  return found == classes.end() ? LabelShare{class_index, 0, 0} : *found;
 }
 
-Summary Summarizer::summary() const {
-  const std::lock_guard lock(state_->mutex);
-  return {state_->total.distribution(), sorted_groups(state_->groups)};
+Distribution::MainLabels Distribution::main_labels(bool with_rest) const {
+  constexpr double kLeastShown = 0.0005;
+  MainLabels main{classes};
+  std::erase_if(main.labels,
+                [](const LabelShare& label) { return label.rows == 0 && label.best() < 0.01; });
+  std::ranges::stable_sort(main.labels, std::greater(), &LabelShare::best);
+  main.labels.resize(std::min(main.labels.size(), kMainLabels));
+  if (!with_rest || main.labels.empty()) return main;
+  // Estimates take in the unsure rows, and counts do not.
+  main.rest = main.labels[0].estimate ? 1 : 1 - unsure_share;
+  for (const LabelShare& label : main.labels) main.rest -= label.best();
+  if (main.rest < kLeastShown) main.rest = 0;
+  return main;
+}
+
+std::uint64_t rows_in(std::span<const Group> groups) {
+  std::uint64_t rows = 0;
+  for (const Group& group : groups) rows += group.distribution.rows;
+  return rows;
+}
+
+std::vector<std::string> Summary::notes() const {
+  std::vector<std::string> all{no_estimate, unlike_training, mix_moved};
+  std::erase(all, "");
+  return all;
+}
+
+std::vector<std::uint32_t> Summary::label_columns() const {
+  if (total.classes.size() > Distribution::kMainLabels + 1) return {};
+  return order();
+}
+
+std::vector<std::uint32_t> Summary::order() const {
+  std::vector<LabelShare> labels = total.classes;
+  if (!total.mean) std::ranges::stable_sort(labels, std::greater(), &LabelShare::best);
+  std::vector<std::uint32_t> indices;
+  indices.reserve(labels.size());
+  for (const LabelShare& label : labels) indices.push_back(label.class_index);
+  return indices;
+}
+
+std::vector<Series> Summary::series() const {
+  std::vector<Series> all;
+  if (!date_column) return all;
+  const auto name_in = [&](const Group& group) {
+    return by.size() > 1 ? std::string_view(group.values[1 - *date_column]) : std::string_view();
+  };
+  for (auto next = groups.begin(); next != groups.end();) {
+    const auto first = next;
+    next = std::find_if(first + 1, groups.end(),
+                        [&](const Group& group) { return name_in(group) != name_in(*first); });
+    const auto end = std::find_if(first, next, [](const Group& group) { return !group.start; });
+    if (end != first) all.push_back({name_in(*first), {first, end}});
+  }
+  return all;
+}
+
+std::span<const OptionSpec<SummaryOptions>> summary_option_specs() {
+  using O = SummaryOptions;
+  static const std::vector<OptionSpec<O>> specs = {
+      declare::list("by", &O::by, "Split the summary or the report by one or two columns"),
+      declare::choice("every", &O::every, period_names(),
+                      "The period to gather dates by; auto suits their span"),
+      declare::choice("date-order", &O::date_order, {"auto", "dmy", "mdy"},
+                      "Whether 3/4/2024 has the day or the month first; auto goes by the others"),
+  };
+  return specs;
+}
+
+GroupColumns::GroupColumns(const Reader& reader, SummaryOptions options)
+    : options_(std::move(options)),
+      indices_(io::find_columns(reader.columns(), options_.by, "by")) {
+  options_.by.clear();
+  for (const std::size_t index : indices_) options_.by.push_back(reader.columns()[index]);
+}
+
+std::vector<std::string_view> GroupColumns::cells(const Batch& batch) const {
+  std::vector<std::string_view> cells;
+  cells.reserve(batch.rows.size() * indices_.size());
+  for (std::size_t row = 0; row < batch.rows.size(); ++row) {
+    for (const std::size_t column : indices_) cells.push_back(batch.cell(row, column));
+  }
+  return cells;
 }
 
 }  // namespace bayesift

@@ -61,7 +61,11 @@ def test_control_characters_never_reach_it_raw(cli, terminal, table, line, form)
 
 def test_wide_characters_keep_columns_aligned(terminal, trained):
     model = trained([("好评", "red"), ("negative", "blue")])
-    lines = terminal("predict", "-m", model, "-t", "red", "blue", "--summary").finish().splitlines()
+    lines = (
+        terminal("predict", "-m", model, "-t", "red", "blue", "--summary", "-q")
+        .finish()
+        .splitlines()
+    )
     widths = {
         sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in line)
         for line in lines[1:]

@@ -134,6 +134,7 @@ def test_a_summary_counts_the_rows_written(cli, review_model, reviews):
         (group["value"], one["label"]): one["rows"]
         for group in summary["groups"]
         for one in group["classes"]
+        if one["rows"]
     } == Counter((row["product"], row["prediction"]) for row in written)
 
 
@@ -150,10 +151,10 @@ def test_an_unknown_column_to_split_by(cli, review_model, reviews):
     assert "product" in cli.error("predict", "-m", review_model, reviews, "--by", "day", status=2)
 
 
-@pytest.mark.parametrize("verb", ["predict", "evaluate"])
+@pytest.mark.parametrize("verb", [["predict", "-o", "-"], ["evaluate"]])
 def test_a_report_leaves_the_plain_result_as_it_was(cli, review_model, reviews, verb):
-    plain = cli(verb, "-m", review_model, reviews).stdout
-    assert cli(verb, "-m", review_model, reviews, "--report", "page.html").stdout == plain
+    plain = cli(*verb, "-m", review_model, reviews).stdout
+    assert cli(*verb, "-m", review_model, reviews, "--report", "page.html").stdout == plain
     assert "reviews.csv" in Path("page.html").read_text()
 
 

@@ -37,7 +37,7 @@ def test_commands_do_what_the_page_shows(page):
 
 
 # The example of docs/spark.md runs among the tests that have a session.
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/migrating.md"])
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/migrating.md", "docs/reports.md"])
 def test_python_does_what_the_page_shows(page):
     run_python(page)
 

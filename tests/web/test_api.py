@@ -41,6 +41,9 @@ def test_each_text_kind_answers_as_the_command_does(cli, serve, reviews, tmp_pat
     assert server.predict(*TEXTS, top=2, min_confidence=0.7) == labelled(
         cli, model, *texts, "--top", 2, "--min-confidence", 0.7
     )
+    assert server.predict(*TEXTS, threshold={"negative": 0.001}) == labelled(
+        cli, model, *texts, "--threshold", "negative=0.001"
+    )
     explained = server.json("/v1/explain", {"text": TEXTS[0]})
     assert explained["evidence"]
     assert explained == cli.json("explain", "-m", model, "-t", TEXTS[0])

@@ -2,8 +2,10 @@
 
 import random
 import re
+from datetime import date, timedelta
 
 import pytest
+from playwright.sync_api import expect
 
 from web.serving import write_csv
 
@@ -178,3 +180,86 @@ def test_a_million_rows_of_many_labels_and_groups_stay_under_2_mb(report, train,
     page = report(verb, "-m", model, source, *options).read_bytes()
     assert b"1,000,000" in page
     assert len(page) < 2_000_000
+
+
+def test_a_trend_is_drawn_with_a_band_and_every_period_is_listed(visit, report, train, tmp_path):
+    model = train(list(topics(2, 200)))
+    days = [date(2023, 1, 1) + timedelta(day) for day in range(730)]
+    rows = [(f"key{int(day.year == 2024)}", day) for day in days]
+    source = write_csv(tmp_path / "new.csv", ("text", "day"), rows)
+    page = visit(
+        report("predict", "-m", model, source, "--by", "day", "--every", "day").as_uri(), **PHONE
+    )
+    assert [row[0] for row in table(page, ".groups")] == list(map(str, days))
+    chart = page.locator(".trend figure", has_text="label0")
+    heights = chart.locator(".line").evaluate("line => [...line.points].map(point => point.y)")
+    assert len(heights) == 730
+    assert max(heights[:365]) < min(heights[365:])
+    assert chart.locator(".band").evaluate("band => band.points.length") == 2 * 730
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_groups_have_their_own_main_labels_and_long_names_differ(visit, report, train, tmp_path):
+    model = train(list(topics(8, 80)), "--kind", "multinomial")
+    rows = [(f"key{n}", "a" * 500 + "x" + "a" * 500) for n in range(6)] * 5
+    rows.append(("key7", "a" * 500 + "y" + "a" * 500))
+    source = write_csv(tmp_path / "new.csv", ("text", "group"), rows)
+    page = visit(report("predict", "-m", model, source, "--by", "group").as_uri())
+    assert texts(page, ".groups li")[-2:] == ["the rest 33.3%", "label7 100%"]
+    assert len({row[0] for row in table(page, ".groups")}) == 2
+
+
+def test_an_evaluation_says_how_it_was_tested_and_what_to_do(cli, visit, report, reviews):
+    arguments = ["evaluate", reviews, "--folds", 3, "--for-label", "negative"]
+    page = visit(report(*arguments, "--target-recall", 0.95).as_uri())
+    assert "in 3 folds (seed 0)" in page.locator(".tiles").text_content()
+    assert (
+        texts(page, ".advice") == cli(*arguments, "--target-recall", 0.95).stdout.splitlines()[-1:]
+    )
+    assert page.locator(".curve .line").evaluate("line => line.points.length") > 20
+    assert all(0 <= float(row[0]) <= 1 for row in table(page, ".reliability"))
+
+
+def test_a_label_without_rows_is_not_the_weakest(visit, report, train, tmp_path):
+    model = train([("red", "a"), ("blue", "b")], "--kind", "multinomial")
+    source = write_csv(tmp_path / "t.csv", HEADER, [("red", "b"), ("blue", "b")])
+    page = visit(report("evaluate", "-m", model, source, "--target-precision", 0.9).as_uri())
+    assert table(page, ".scores")[-1] == ["a", "0", "0%", "–", "–"]
+    assert texts(page, ".advice") == ["No threshold reaches 90%."]
+
+
+def test_paper_loses_nothing_of_77_labels(visit, report, tmp_path):
+    source = write_csv(tmp_path / "topics.csv", HEADER, topics(77, 77 * 8))
+    page = visit(
+        report("evaluate", source, "--folds", 2).as_uri(), viewport={"width": 700, "height": 990}
+    )
+    assert page.locator(".labels .examples:visible").count() == 0
+    diagonal = [row[index + 1] or "0" for index, row in enumerate(table(page, ".matrix"))]
+    page.emulate_media(media="print")
+    assert page.locator(".labels .examples:visible").count() == 77
+    assert [row[1] for row in table(page, ".printed:visible")] == diagonal
+    assert page.evaluate("document.documentElement.scrollWidth") == 700
+
+
+def test_the_servers_page_asks_which_number_is_the_day(visit, server, tmp_path):
+    rows = [("Terrible, it broke", "2/1/2024", "north"), ("I love it", "3/1/2024", "north")]
+    page = visit(server.url)
+    page.set_input_files("#file", write_csv(tmp_path / "t.csv", ("review", "sent", "area"), rows))
+    page.select_option("#by", "sent")
+    page.select_option("#then-by", "area")
+    page.get_by_role("button", name="Label the rows").click()
+    expect(page.locator("#date-order")).to_be_focused()
+    page.select_option("#date-order", "dmy")
+    page.get_by_role("button", name="Label the rows").click()
+    expect(page.locator(".groups tbody th")).to_have_text(
+        ["2024-01-02 / north", "2024-01-03 / north"]
+    )
+    expect(page.locator(".trend figure")).to_have_count(2)
+
+
+def test_the_card_of_a_row_without_a_label_says_so(visit, serve, train):
+    rows = [("red", "a"), ("blue", "b"), ("green", "c"), ("pink", "d")]
+    page = visit(serve(train(rows, "--multi-label", "--kind", "multinomial")).url)
+    page.get_by_role("textbox").fill("red blue green pink")
+    expect(page.locator(".explanation .badge")).to_have_text("No label")
+    expect(page.locator(".explanation .guide").first).to_contain_text("against a")

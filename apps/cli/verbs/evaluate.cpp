@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "bayesift/advice.hpp"
 #include "bayesift/errors.hpp"
 #include "bayesift/report.hpp"
 #include "cli/data.hpp"
 #include "cli/destination.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
+#include "cli/threshold_option.hpp"
 #include "cli/verb.hpp"
 #include "cli/views/views.hpp"
 #include "json/json.hpp"
@@ -46,7 +48,8 @@ class Evaluate : public Verb {
                 "Without -m, a model is trained on part of DATA and tested on the rest. The "
                 "split is shuffled, and keeps each label's share on both sides.",
             .examples = {"bayesift evaluate reviews.csv --folds 5",
-                         "bayesift evaluate -m reviews.bsm test.csv --target-precision 0.95"},
+                         "bayesift evaluate -m reviews.bsm test.csv --target-precision 0.95",
+                         "bayesift evaluate reviews.csv --for-label negative --target-recall 0.9"},
             .groups = {own_options(), data_.input_group(), settings_.model_group(),
                        settings_.text_group()},
             .add_operand = data_.operands(),
@@ -68,15 +71,16 @@ class Evaluate : public Verb {
     const Evaluation evaluation = model_.empty() ? test_split(console) : test_model(console);
     warn_of_unknown_labels(evaluation, console);
     warn_of_repeats(evaluation, console);
+    for (const std::string& line : cautions(evaluation)) console.warn(line);
     if (file) {
-      file->write(report.html(evaluation, {data_.subject()}, console.execution()));
+      file->write(report.html(evaluation, {.subject = data_.subject(), .method = method_},
+                              console.execution()));
       file->commit();
       console.note(fmt::format("Wrote the report to {}.", report_path_));
     }
-    const std::optional<double> target = evaluate_.target_precision;
-    if (console.json()) return console.print(evaluation_json(evaluation, target.has_value()));
-    console.print(fmt::format("Tested {}{}.\n\n{}", counted(evaluation.rows, "row"), method_,
-                              evaluation_view(evaluation, target)));
+    if (console.json()) return console.print(evaluation_json(evaluation));
+    console.print(fmt::format("Tested {} {}.\n\n{}", counted(evaluation.rows, "row"), method_,
+                              evaluation_view(evaluation)));
   }
 
  private:
@@ -91,6 +95,12 @@ class Evaluate : public Verb {
                      "Keep the rows that agree in this column on one side of the split."),
          share_option("target-precision", evaluate_.target_precision,
                       "Find the --min-confidence at which this share of the answers is right."),
+         {"for-label", "LABEL",
+          "Find a --threshold for this label: for a target, or else the best F1.",
+          [this](const std::string& label) { evaluate_.for_label = label; }},
+         share_option("target-recall", evaluate_.target_recall,
+                      "With --for-label: the share of the label's rows to find."),
+         threshold_option(evaluate_.choice.thresholds),
          count_option("top", evaluate_.choice.top, 1,
                       "Multi-label: choose the N likeliest labels."),
          share_option("min-confidence", evaluate_.choice.min_confidence,
@@ -121,12 +131,13 @@ class Evaluate : public Verb {
     const Model model = Model::load(model_);
     settings_.check_against(model);
     check_choice(model.options());
+    if (evaluate_.for_label) class_named(model, *evaluate_.for_label, "for-label");
     Reader reader = data_.open_for_model(model, console);
     const Execution execution = console.execution();
     reader.read([&](const Batch& batch) { evaluator.add(model, batch.rows, execution); }, {},
                 execution);
     report_reading(reader, console);
-    method_ = " with " + printable(model_);
+    method_ = "with " + printable(model_);
     return evaluator.finish();
   }
 
@@ -142,8 +153,8 @@ class Evaluate : public Verb {
     report_reading(reader, console);
     const std::vector<std::string_view> groups(loaded.extra.begin(), loaded.extra.end());
     split.groups = groups;
-    method_ = folds_ ? fmt::format(" in {} folds (seed {})", split.folds, split.seed)
-                     : fmt::format(" held out of {} (seed {})", grouped(loaded.dataset.size()),
+    method_ = folds_ ? fmt::format("in {} folds (seed {})", split.folds, split.seed)
+                     : fmt::format("held out of {} (seed {})", grouped(loaded.dataset.size()),
                                    split.seed);
     return evaluate_split(loaded.dataset, split, reader.options(), reader.schema(), evaluate_,
                           console.execution());

@@ -33,7 +33,7 @@ class Explain : public Verb {
 
   void run(Console& console) override {
     const Model model = Model::load(model_);
-    Reader reader = data_.open_for_predicting(model.schema(), console);
+    Reader reader = data_.open_for_predicting(model, console);
     const auto explain_batch = [&](const Batch& batch) {
       for (std::size_t row = 0; row < batch.rows.size(); ++row) {
         const std::uint64_t number = batch.first_row + row + 1;

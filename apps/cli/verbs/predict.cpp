@@ -17,15 +17,6 @@
 namespace bayesift::cli {
 namespace {
 
-/// Each row's cell in `column`, or nothing without one.
-std::vector<std::string_view> cells_in(const Batch& batch, std::optional<std::size_t> column) {
-  std::vector<std::string_view> cells;
-  if (!column) return cells;
-  for (std::size_t row = 0; row < batch.rows.size(); ++row)
-    cells.push_back(batch.cell(row, *column));
-  return cells;
-}
-
 class Predict : public Verb {
  public:
   Syntax syntax() override {
@@ -36,8 +27,9 @@ class Predict : public Verb {
                 "Without DATA or -t, each line of standard input is answered as it arrives.",
             .examples = {"bayesift predict -m reviews.bsm -t \"Broke after two days\"",
                          "bayesift predict -m reviews.bsm new.csv -o labelled.csv",
-                         "bayesift predict -m reviews.bsm new.csv --summary --by product"},
-            .groups = {own_options(), output_group(output_), data_.input_group()},
+                         "bayesift predict -m reviews.bsm new.csv --summary --by product,date"},
+            .groups = {own_options(), summary_group(split_), output_group(output_),
+                       data_.input_group()},
             .add_operand = data_.operands()};
   }
 
@@ -45,52 +37,56 @@ class Predict : public Verb {
     settle_options(console);
     open_files();
     const Model model = Model::load(model_);
-    Reader reader = data_.open_for_predicting(model.schema(), console);
-    const auto by = by_.empty() ? std::nullopt : std::optional(reader.find_column(by_, "by"));
-    const std::string by_name = by ? reader.columns()[*by] : "";
+    Reader reader = data_.open_for_predicting(model, console);
+    const GroupColumns by(reader, split_);
 
-    std::optional<Summarizer> summarizer;
+    // A report has a summary of its own.
     std::optional<PredictionReport> report;
-    if (summary_) summarizer.emplace(model.classes().size());
-    if (report_file_) report.emplace(model);
+    std::optional<Summarizer> summarizer;
+    if (report_file_) {
+      report.emplace(model, by.options());
+    } else if (summary_) {
+      summarizer.emplace(model, by.options());
+    }
+    predict_.for_summary = report || summarizer;
     const PredictionObserver observe = [&](const Batch& batch, const Predictions& predictions) {
-      const std::vector<std::string_view> groups = cells_in(batch, by);
-      if (summarizer) summarizer->add(predictions, groups);
-      if (report) report->add(batch.rows, predictions, groups);
+      if (summarizer) summarizer->add(batch.rows, predictions, by.cells(batch));
+      if (report) report->add(batch.rows, predictions, by.cells(batch));
     };
     const Execution execution = console.execution(has_screen_to_itself());
     const std::uint64_t rows =
         write_predictions(reader, model, sink(console), predict_, output_,
-                          summarizer || report ? observe : nullptr, execution);
+                          predict_.for_summary ? observe : nullptr, execution);
     report_reading(reader, console);
 
-    if (report) report_file_->write(report->html({data_.subject(), by_name}, execution));
+    std::optional<Summary> summary;
+    if (summary_) summary = report ? report->summary() : summarizer->summary();
+    if (report) report_file_->write(report->html({data_.subject()}, execution));
     commit_files(rows, console);
-    if (!summarizer) return;
-    const Summary summary = summarizer->summary();
-    console.print(console.json() ? summary_json(model, summary)
-                                 : summary_view(model, summary, by_name));
+    if (summary) print_summary(model, *summary, console);
   }
 
  private:
   OptionGroup own_options() {
-    return {
-        "Options",
-        {required(model_option(model_)), data_.text_option(),
-         output_option(path_, "FILE", "Write the rows there, not to standard output."),
-         count_option("top", predict_.top, 1, "Also give the N likeliest labels of each row."),
-         share_option("min-confidence", predict_.min_confidence,
-                      "Give no label that is less likely than this."),
-         threshold_option(predict_.thresholds),
-         flag_option("summary", summary_,
-                     "Print each label's count and share. The rows then go only to -o."),
-         text_option("by", "COLUMN", by_, "Split the summary or the report by this column."),
-         text_option("report", "FILE", report_path_, "Also write an HTML page on the result.")}};
+    return {"Options",
+            {required(model_option(model_)), data_.text_option(),
+             output_option(path_, "FILE", "Write the rows there, not to standard output."),
+             count_option("top", predict_.top, 1, "Also give the N likeliest labels of each row."),
+             share_option("min-confidence", predict_.min_confidence,
+                          "Give no label that is less likely than this."),
+             threshold_option(predict_.thresholds),
+             flag_option(
+                 "summary", summary_,
+                 "Print each label's estimated share and its count. The rows then go only to -o."),
+             text_option("report", "FILE", report_path_,
+                         "Write an HTML page on the result. Without -o it implies --summary.")}};
   }
 
   void settle_options(const Console& console) {
+    const bool is_split = !split_.by.empty() || split_.every != Period::automatic ||
+                          split_.date_order != DateOrder::automatic;
+    if (report_path_.empty() ? is_split : path_.empty()) summary_ = true;
     if (path_ == "-") path_.clear();
-    if (!by_.empty() && report_path_.empty()) summary_ = true;
     if (!console.json() || summary_) return;
     if (output_.format == OutputFormat::csv || output_.format == OutputFormat::tsv) {
       throw UsageError("--json writes JSON Lines, so it does not go with another --format.");
@@ -129,12 +125,21 @@ class Predict : public Verb {
     if (report_file_) console.note(fmt::format("Wrote the report to {}.", report_path_));
   }
 
+  void print_summary(const Model& model, const Summary& summary, Console& console) const {
+    // With -o, the format is that of the rows.
+    const OutputFormat format = file_ ? OutputFormat::automatic : output_.format;
+    if (console.json() || format == OutputFormat::jsonl)
+      return console.print(summary_json(model, summary));
+    console.print(summary_view(model, summary));
+    if (!summary.no_estimate.empty()) console.note(summary.no_estimate);
+  }
+
   std::string model_;
   Data data_;
   PredictOptions predict_;
   OutputOptions output_;
   bool summary_ = false;
-  std::string by_;
+  SummaryOptions split_;
   std::string path_;
   std::string report_path_;
   std::optional<OutputFile> file_;

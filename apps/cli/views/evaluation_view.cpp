@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "bayesift/advice.hpp"
 #include "bayesift/output.hpp"
 #include "cli/layout.hpp"
 #include "cli/views/views.hpp"
@@ -15,14 +16,16 @@ constexpr std::size_t kClassesInMatrix = 10;
 constexpr std::size_t kConfusionsListed = 10;
 
 std::string headline(const Evaluation& evaluation) {
-  Table table("<>");
+  Table table("<><");
+  const std::string baseline =
+      fmt::format("(baseline {}: always giving the commonest label)", percent(evaluation.baseline));
   if (evaluation.multi_label) {
     table.add({"Micro F1", percent(evaluation.micro.f1)});
     table.add({"Macro F1", percent(evaluation.macro.f1)});
-    table.add({"Precision at 1", percent(evaluation.precision_at_1)});
+    table.add({"Precision at 1", percent(evaluation.precision_at_1), baseline});
     table.add({"Exact sets of labels", percent(evaluation.accuracy)});
   } else {
-    table.add({"Accuracy", percent(evaluation.accuracy)});
+    table.add({"Accuracy", percent(evaluation.accuracy), baseline});
     table.add({"Macro F1", percent(evaluation.macro.f1)});
   }
   table.add({"Log loss", fmt::format("{:.4f}", evaluation.log_loss)});
@@ -100,22 +103,26 @@ std::string curve_table(const Evaluation& evaluation) {
   return "\nWith unsure rows set aside\n" + table.text();
 }
 
-std::string target_line(const Evaluation& evaluation, double precision) {
-  if (!evaluation.target) return fmt::format("\nNo threshold reaches {:g}%.\n", 100 * precision);
-  const Threshold& target = *evaluation.target;
-  return fmt::format("\nFor {:g}%, predict with --min-confidence {}: it keeps {} ({}), {} right.\n",
-                     100 * precision, target.min_confidence, counted(target.rows, "row"),
-                     percent(target.coverage, 1), percent(target.accuracy));
+std::string label_curve_table(const LabelCurve& curve) {
+  Table table("<>>>");
+  table.add({"Threshold", "Rows marked", "Precision", "Recall"});
+  for (const CurvePoint& point : curve.landmarks()) {
+    table.add({fmt::format("{}", point.threshold), grouped(point.rows), percent(point.precision, 1),
+               percent(point.recall, 1)});
+  }
+  return fmt::format("\nFinding {}\n{}", printable(curve.label), table.text());
 }
 
 }  // namespace
 
-std::string evaluation_view(const Evaluation& evaluation, std::optional<double> target_precision) {
+std::string evaluation_view(const Evaluation& evaluation) {
+  const std::string advice = printable(threshold_advice(evaluation));
   const bool has_matrix = !evaluation.multi_label && evaluation.classes.size() <= kClassesInMatrix;
   return headline(evaluation) + '\n' + class_table(evaluation) +
          (has_matrix ? matrix(evaluation) : commonest_confusions(evaluation)) +
-         curve_table(evaluation) +
-         (target_precision ? target_line(evaluation, *target_precision) : "");
+         (evaluation.for_label ? label_curve_table(*evaluation.for_label)
+                               : curve_table(evaluation)) +
+         (advice.empty() ? "" : '\n' + advice + '\n');
 }
 
 }  // namespace bayesift::cli

@@ -24,10 +24,9 @@ std::string model_view(const Model& model, std::size_t telling);
 /// A line of CSV or JSON for each feature, the commonest first.
 void print_counts(const Model& model, Console& console);
 
-std::string evaluation_view(const Evaluation& evaluation, std::optional<double> target_precision);
+std::string evaluation_view(const Evaluation& evaluation);
 
-/// `group_column` names what the summary is split by.
-std::string summary_view(const Model& model, const Summary& summary, std::string_view group_column);
+std::string summary_view(const Model& model, const Summary& summary);
 
 /// `text` with its words coloured if `colour`, and the `top` features for and against.
 std::string explanation_view(const Model& model, std::string_view text,

@@ -174,13 +174,24 @@ async function showColumns(signal) {
   const { columns } = await (await ask(`columns?${readingQuery()}`, { body: file, signal })).json();
   byId("columns").replaceChildren(...columns.map(columnChoice));
   byId("text-choice").hidden = model.text.length === 0;
-  byId("by").replaceChildren(
-    new Option("nothing", ""),
-    ...columns.map(({ name }) => new Option(name, name)),
-  );
+  for (const id of ["by", "then-by"]) {
+    byId(id).replaceChildren(
+      new Option("nothing", ""),
+      ...columns.map(({ name }) => new Option(name, name)),
+    );
+  }
+  byId("split").hidden = true;
   byId("choice").hidden = false;
   byId("file-status").textContent = "";
   (byId("columns").querySelector(":checked") ?? byId("columns").querySelector("input"))?.focus();
+}
+
+/** Rethrows `error`, with a pointer to the page's own choice in place of the command's option. */
+function askForDateOrder(error) {
+  const advice = /Give --date-order .*/;
+  if (!advice.test(error.message)) throw error;
+  byId("date-order").focus();
+  throw new Error(error.message.replace(advice, "Choose above what 3/4/2024 is."));
 }
 
 async function showReport(signal) {
@@ -188,8 +199,12 @@ async function showReport(signal) {
   const query = readingQuery();
   const texts = new FormData(byId("choice")).getAll("text");
   if (model.text.length > 0 && texts.length > 0) query.set("text-column", texts.join("\n"));
-  query.set("by", byId("by").value);
-  const { rows, notes, html } = await (await ask(`report?${query}`, { body: file, signal })).json();
+  if (byId("by").value) {
+    query.set("by", [byId("by").value, byId("then-by").value].filter(Boolean).join("\n"));
+    for (const id of ["every", "date-order"]) query.set(id, byId(id).value);
+  }
+  const answer = await ask(`report?${query}`, { body: file, signal }).catch(askForDateOrder);
+  const { rows, notes, html } = await answer.json();
   reportedQuery = query;
   draw("report", html);
   byId("notes").replaceChildren(...notes.map((n) => element("p", { className: "caution" }, n)));
@@ -218,6 +233,7 @@ function takeFile(chosen) {
 }
 
 byId("file").addEventListener("change", (event) => takeFile(event.target.files[0]));
+byId("by").addEventListener("change", () => (byId("split").hidden = !byId("by").value));
 onSubmit("reading-form", () => withFile(showColumns));
 onSubmit("choice", () => withFile(showReport));
 byId("download").addEventListener("click", () => withFile(download));

@@ -1,0 +1,112 @@
+#include "report/summary_notes.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/strings.hpp"
+#include "report/html.hpp"
+
+namespace bayesift::report {
+namespace {
+
+/// A smaller fall in the share of words known, or in the mean confidence, is usual in new texts.
+constexpr double kUsualFall = 0.04;
+/// What is expected of a model that has no record of its held-out rows.
+constexpr double kLeastKnown = 0.6;
+/// The standard deviation of either figure among rows is seldom above this.
+constexpr double kRowDeviation = 0.15;
+constexpr double kDeviations = 3;
+constexpr std::size_t kGroupsNamed = 3;
+constexpr std::size_t kLongestName = 60;
+
+double mean_by(const Shares& shares, const std::vector<double>& by_class) {
+  double mean = 0;
+  for (std::size_t at = 0; at < shares.classes.size(); ++at) {
+    mean += shares.estimates[at].share * by_class[shares.classes[at]];
+  }
+  return mean;
+}
+
+}  // namespace
+
+std::string why_no_estimate(const Model& model) {
+  const std::string_view start =
+      "These are counts of the labels given, not estimates of true shares";
+  if (model.options().multi_label) {
+    return fmt::format(
+        "{}: with several labels a row, a change in one label's share misleads the estimates of "
+        "those that go with it. For an estimate, train a model of one label and the rest.",
+        start);
+  }
+  if (tunes_itself(model.options().kind)) return "";
+  return fmt::format(
+      "{}: the probabilities of a {} model are not calibrated. For estimates, train with --kind "
+      "auto.",
+      start, name_of(model.options().kind));
+}
+
+std::string how_mix_moved(const Model& model, const Shares& training, const Shares& now) {
+  if (now.shift < 0.5) return "";
+  // The label that has changed most for its size is the one that people ask about.
+  std::optional<std::uint32_t> moved;
+  double most = 0;
+  for (const std::uint32_t c : training.classes) {
+    const double then = training.estimates[c].share;
+    const ShareEstimate estimate = now.of(c);
+    const double change = std::abs(estimate.share - then) / std::sqrt(then + estimate.share);
+    if ((then >= estimate.low && then <= estimate.high) || change <= most) continue;
+    moved = c;
+    most = change;
+  }
+  if (!moved) return "";
+  return fmt::format(
+      "The mix of labels has moved from training's: \"{}\" was {} there, and is about {} here. The "
+      "estimates allow for that; the counts of labels given do not.",
+      model.classes()[*moved].label, percent(training.estimates[*moved].share),
+      percent(now.of(*moved).share));
+}
+
+Likeness::Likeness(const Model& model)
+    : reads_only_text_(model.schema().numeric.empty() && model.schema().category.empty()) {}
+
+std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares) const {
+  const double allowed =
+      kUsualFall + kDeviations * kRowDeviation / std::sqrt(rows.effective_rows());
+  std::string sign;
+  if (known_.empty() && reads_only_text_ && rows.mean_known() < kLeastKnown - allowed) {
+    sign = fmt::format("it knows only {} of their words", percent(rows.mean_known()));
+  } else if (known_.empty()) {
+    return "";
+  } else if (const double known = mean_by(shares, known_); rows.mean_known() < known - allowed) {
+    sign = fmt::format("it knows {} of their words, against {} in training",
+                       percent(rows.mean_known()), percent(known));
+  } else if (const double sure = mean_by(shares, confidences_);
+             rows.mean_confidence() < sure - allowed) {
+    sign = fmt::format("it is {} sure of them on average, against {} in training",
+                       percent(rows.mean_confidence()), percent(sure));
+  } else {
+    return "";
+  }
+  return fmt::format(
+      "These texts look unlike those that the model was trained on: {}. Do not trust the estimates "
+      "or their intervals. Label some of these rows, and evaluate or update the model with them.",
+      sign);
+}
+
+std::string unlike_groups(std::span<const Group> groups) {
+  std::string names;
+  std::size_t count = 0;
+  for (const Group& group : groups) {
+    if (!group.distribution.unlike_training || ++count > kGroupsNamed) continue;
+    names += fmt::format("{}\"{}\"", count > 1 ? ", " : "",
+                         group.value.substr(0, character_start(group.value, kLongestName)));
+  }
+  if (count == 0) return "";
+  return fmt::format(
+      "The texts of {} look unlike those that the model was trained on, so do not trust the "
+      "estimates there: {}{}.",
+      counted(count, "group"), names, count > kGroupsNamed ? " and more" : "");
+}
+
+}  // namespace bayesift::report

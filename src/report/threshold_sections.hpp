@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bayesift/evaluate.hpp"
+#include "report/html.hpp"
+
+/// The parts of a page that help to choose a threshold.
+namespace bayesift::report {
+
+Html reliability_section(const Evaluation& evaluation);
+/// Nothing unless the evaluation was for a label.
+Html label_curve_section(const Evaluation& evaluation);
+
+}  // namespace bayesift::report
