@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -44,6 +46,13 @@ bool write_fully(int descriptor, std::string_view bytes) {
 
 }  // namespace
 
+bool is_standard_output(const std::string& path) {
+  struct stat file {};
+  struct stat output {};
+  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         file.st_dev == output.st_dev && file.st_ino == output.st_ino && !S_ISCHR(file.st_mode);
+}
+
 Console::Console()
     : is_terminal_(isatty(STDOUT_FILENO) != 0),
       has_colour_(takes_escapes(STDOUT_FILENO) && environment("NO_COLOR").empty()),
@@ -78,10 +87,17 @@ Execution Console::execution(bool progress) {
 
 void Console::print(std::string_view text) {
   const std::lock_guard lock(mutex_);
+  if (is_output_taken_) return tell(text);
   tell("");
   if (!write_fully(STDOUT_FILENO, text)) {
     throw FileError(fmt::format("standard output: cannot write it: {}.", std::strerror(errno)));
   }
+}
+
+void Console::saved(const std::string& path) {
+  has_saved_ = true;
+  std::signal(SIGPIPE, SIG_IGN);
+  is_output_taken_ = is_standard_output(path);
 }
 
 void Console::note(std::string_view line) {

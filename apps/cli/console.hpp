@@ -10,6 +10,9 @@
 
 namespace bayesift::cli {
 
+/// Whether `path` names the file or the pipe that standard output goes to.
+bool is_standard_output(const std::string& path);
+
 /// The standard streams, and the options that every verb has. Threads may share it.
 class Console {
  public:
@@ -28,6 +31,12 @@ class Console {
 
   /// Writes `text`, as it is, to standard output. Throws FileError.
   void print(std::string_view text);
+
+  /// Records that a model is in place at `path`. The command then succeeds even if it cannot print,
+  /// since whoever sees it fail will run it again and count the rows twice. If the model went to
+  /// standard output, what is printed from now on goes to standard error.
+  void saved(const std::string& path);
+  bool has_saved() const { return has_saved_; }
 
   // Each writes one line to standard error, with its control characters escaped.
 
@@ -48,6 +57,8 @@ class Console {
   bool quiet_ = false;
   unsigned threads_ = 0;
   std::uint64_t max_memory_ = 0;
+  bool has_saved_ = false;
+  bool is_output_taken_ = false;
   bool is_terminal_;
   bool has_colour_;
   bool is_watched_;

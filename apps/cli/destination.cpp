@@ -22,6 +22,17 @@ bool would_replace(const std::string& output, const std::string& input) {
   return false;
 }
 
+void refuse_inputs(std::string_view option, const std::string& path, Inputs inputs) {
+  if (path == "-") throw UsageError(fmt::format("{} takes the name of a file, not '-'.", option));
+  for (const std::vector<std::string>& paths : inputs) {
+    for (const std::string& input : paths) {
+      if (!would_replace(path, input)) continue;
+      throw UsageError(
+          fmt::format("{} is an input, and {} would replace it. Name another file.", path, option));
+    }
+  }
+}
+
 }  // namespace
 
 bool is_same_file(const std::string& first, const std::string& second) {
@@ -32,22 +43,22 @@ bool is_same_file(const std::string& first, const std::string& second) {
   return resolved(first) == resolved(second) && !error;
 }
 
-OutputFile open_destination(std::string_view option, const std::string& path,
-                            std::initializer_list<std::vector<std::string>> inputs) {
-  if (path == "-") throw UsageError(fmt::format("{} takes the name of a file, not '-'.", option));
-  for (const std::vector<std::string>& paths : inputs) {
-    for (const std::string& input : paths) {
-      if (!would_replace(path, input)) continue;
-      throw UsageError(
-          fmt::format("{} is an input, and {} would replace it. Name another file.", path, option));
-    }
-  }
+OutputFile open_rows_destination(const std::string& path, Inputs inputs,
+                                 const std::vector<std::string>& sources) {
+  refuse_inputs("-o", path, inputs);
+  require_fitting_name(path, Content::rows);
+  return OutputFile(path, {sources.begin(), sources.end()});
+}
+
+OutputFile open_report_destination(const std::string& path, Inputs inputs) {
+  refuse_inputs("--report", path, inputs);
+  require_fitting_name(path, Content::report);
   return OutputFile(path);
 }
 
 OutputFile open_model_destination(const std::string& path, const std::vector<std::string>& data,
                                   const std::vector<std::string>& other_inputs) {
-  OutputFile file = open_destination("-o", path, {data, other_inputs});
+  refuse_inputs("-o", path, {data, other_inputs});
   const fs::path ending = fs::path(path).extension();
   const auto ends_alike = [&](const std::string& input) {
     return fs::path(input).extension() == ending;
@@ -60,7 +71,20 @@ OutputFile open_model_destination(const std::string& path, const std::vector<std
         "model.bsm.",
         path));
   }
-  return file;
+  require_fitting_name(path, Content::model);
+  return OutputFile(path);
+}
+
+Sink sink_into(OutputFile& file, const std::string& path, Console& console) {
+  return {.write = [&file](std::string_view bytes) { file.write(bytes); },
+          .name = path,
+          .note = [&console](std::string_view line) { console.note(line); }};
+}
+
+Sink standard_sink(Console& console) {
+  return {.write = [&console](std::string_view bytes) { console.print(bytes); },
+          .is_terminal = console.is_terminal(),
+          .note = [&console](std::string_view line) { console.note(line); }};
 }
 
 }  // namespace bayesift::cli

@@ -2,24 +2,36 @@
 
 #include <initializer_list>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "bayesift/output.hpp"
 #include "bayesift/output_file.hpp"
+#include "cli/console.hpp"
 
 namespace bayesift::cli {
 
 /// Whether the two paths name one file, which need not exist yet.
 bool is_same_file(const std::string& first, const std::string& second);
 
-/// Opens the file that `option` names, before any long work, so that a bad path fails at once.
-/// Throws UsageError if it would replace one of `inputs`, or a file in one of them.
-OutputFile open_destination(std::string_view option, const std::string& path,
-                            std::initializer_list<std::vector<std::string>> inputs);
+using Inputs = std::initializer_list<std::vector<std::string>>;
 
-/// The same for a model made from `data`. It also refuses to replace a file that ends as one of
+// Each opens the file that an option names, before any long work, so that a bad path fails at once.
+// It throws UsageError if the name promises another format, or if the file would replace one of
+// the inputs, or a file in one of them.
+
+/// The file is no more readable than `sources`.
+OutputFile open_rows_destination(const std::string& path, Inputs inputs,
+                                 const std::vector<std::string>& sources = {});
+
+OutputFile open_report_destination(const std::string& path, Inputs inputs);
+
+/// For a model made from `data`. It also refuses to replace a file that ends as one of
 /// those does, which is what a slip such as `-o *.csv` would do.
 OutputFile open_model_destination(const std::string& path, const std::vector<std::string>& data,
                                   const std::vector<std::string>& other_inputs = {});
+
+/// Where rows go: into `file`, which is to appear at `path`, or to standard output.
+Sink sink_into(OutputFile& file, const std::string& path, Console& console);
+Sink standard_sink(Console& console);
 
 }  // namespace bayesift::cli

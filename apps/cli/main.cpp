@@ -73,7 +73,12 @@ void run(std::span<char*> arguments, Console& console) {
   Syntax syntax = verb->syntax();
   syntax.groups.push_back(console.options(syntax.counts_rows));
   if (wants_help || !parse(syntax, arguments)) return console.print(help(name, syntax));
-  verb->run(console);
+  try {
+    verb->run(console);
+  } catch (const std::exception& error) {
+    if (!console.has_saved()) throw;
+    console.warn(fmt::format("the model is saved, but after that: {}", error.what()));
+  }
   console.finish();
 }
 

@@ -40,6 +40,7 @@ struct TellingFeature {
   double score;
 };
 
+class FileWatch;
 class ModelParts;
 
 /// A trained classifier. Immutable and cheap to copy: any number of threads may share one.
@@ -57,10 +58,15 @@ class Model {
   explicit Model(std::shared_ptr<const ModelParts> parts) : parts_(std::move(parts)) {}
 
   /// Replaces the file at `path` in one step, or throws FileError and leaves it as it was.
-  void save(const std::filesystem::path& path) const;
+  /// The file is no more readable than any of `sources`, such as the data that the model reveals.
+  void save(const std::filesystem::path& path,
+            const std::vector<std::filesystem::path>& sources = {}) const;
   std::string to_bytes() const;
   /// Checks every byte now.
   void verify(const Execution& execution = {}) const;
+  /// Throws FileError if the file that `load` mapped has since been overwritten in place, in which
+  /// case no answer since then can be trusted. It costs one system call.
+  void require_unchanged() const;
 
   const Options& options() const;
   const Schema& schema() const;
@@ -105,6 +111,7 @@ class Model {
 
  private:
   std::shared_ptr<const ModelParts> parts_;
+  std::shared_ptr<const FileWatch> source_;
 };
 
 }  // namespace bayesift

@@ -16,7 +16,7 @@
 namespace bayesift {
 
 /// `automatic` goes by the ending of Sink::name, and is CSV without one.
-enum class OutputFormat { automatic, csv, tsv, jsonl };
+enum class OutputFormat { automatic, csv, tsv, jsonl, xlsx };
 
 /// How labelled rows are written. docs/output.md shows each format.
 struct OutputOptions {
@@ -36,18 +36,23 @@ std::span<const OptionSpec<OutputOptions>> output_option_specs();
 
 /// Where labelled rows go.
 struct Sink {
-  /// Gets whole rows, in order, from one thread at a time. If it is empty nothing is formatted.
+  /// Gets the bytes in order, from one thread at a time; plain text comes in whole rows. If it is
+  /// empty nothing is formatted.
   std::function<void(std::string_view bytes)> write = {};
-  /// The name of the file, if it is one.
+  /// The name of the file, if it is one. With .gz, .zst, .xz or .bz2 at its end, the bytes are
+  /// compressed.
   std::string name = {};
   /// Control characters are then written as escapes.
   bool is_terminal = false;
+  /// Gets a line that the user should hear, if cells had to be altered.
+  std::function<void(std::string_view line)> note = {};
 };
 
 /// Sees each batch with its answers, one at a time and in order, on any thread.
 using PredictionObserver = std::function<void(const Batch&, const Predictions&)>;
 
-/// Labels each row of `reader` and writes it to `sink`. Returns the number of rows.
+/// Labels each row of `reader` and writes it to `sink`. Returns the number of rows. Throws
+/// UsageError for a name such as x.parquet, and DataError for what a sheet cannot hold.
 std::uint64_t write_predictions(Reader& reader, const Model& model, const Sink& sink,
                                 const PredictOptions& predict = {},
                                 const OutputOptions& output = {},

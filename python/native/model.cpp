@@ -98,7 +98,7 @@ void bind_model(nb::module_& module) {
 
   nb::class_<Model>(module, "Model")
       .def_static("load", &Model::load_copy, NoGil())
-      .def("save", &Model::save, NoGil())
+      .def("save", &Model::save, nb::arg("path"), nb::arg("sources") = nb::list(), NoGil())
       .def("__getstate__", bytes_of)
       .def("__setstate__",
            [](Model& model, const nb::bytes& bytes) { new (&model) Model(from_bytes(bytes)); })

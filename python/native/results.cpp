@@ -136,6 +136,7 @@ void bind_results(nb::module_& module) {
   module.def(
       "write_file",
       [](const std::filesystem::path& path, std::string_view content) {
+        require_fitting_name(path, Content::report);
         OutputFile file(path);
         file.write(content);
         file.commit();

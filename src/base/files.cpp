@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,10 +60,36 @@ Buffer<char> read_file(const std::filesystem::path& path) {
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) throw_file_error(path, "write it");
-    bytes.remove_prefix(written);
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd room{descriptor, POLLOUT, 0};
+      poll(&room, 1, -1);
+    } else if (errno != EINTR) {
+      throw_file_error(path, "write it");
+    }
   }
+}
+
+FileWatch::FileWatch(const std::filesystem::path& path) : given_(path) {
+  std::error_code error;
+  absolute_ = std::filesystem::canonical(path, error);
+  stat(absolute_.c_str(), &before_);
+}
+
+void FileWatch::check() const {
+  struct stat now {};
+  const bool is_there = stat(absolute_.c_str(), &now) == 0 && now.st_dev == before_.st_dev &&
+                        now.st_ino == before_.st_ino;
+  if (!is_there ||
+      (now.st_size == before_.st_size && now.st_mtim.tv_sec == before_.st_mtim.tv_sec &&
+       now.st_mtim.tv_nsec == before_.st_mtim.tv_nsec)) {
+    return;
+  }
+  throw FileError(fmt::format(
+      "{}: it was overwritten while it was in use. Start again. To replace a file that is in use, "
+      "move the new one there with mv.",
+      given_.string()));
 }
 
 MappedFile::MappedFile(const OpenFile& file, std::size_t offset, std::size_t size) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -59,6 +61,21 @@ Buffer<char> read_file(const std::filesystem::path& path);
 
 /// Writes all of `bytes`. `path` is for the error message.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path);
+
+/// Tells whether a file has been written to since, as `cp` does, which changes what is mapped of
+/// it. Putting another file at its path does not count. It holds no descriptor.
+class FileWatch {
+ public:
+  explicit FileWatch(const std::filesystem::path& path);
+
+  /// Throws FileError if it has.
+  void check() const;
+
+ private:
+  std::filesystem::path given_;
+  std::filesystem::path absolute_;
+  struct stat before_ {};
+};
 
 /// Some bytes of a file, mapped for reading. kSlackBytes after them too, if the file has those.
 class MappedFile {

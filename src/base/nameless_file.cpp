@@ -11,6 +11,8 @@
 #include <cstdint>
 #include <random>
 
+#include "base/file_access.hpp"
+
 namespace bayesift {
 namespace {
 
@@ -74,16 +76,21 @@ bool place_by_link(const Descriptor& file, const fs::path& target) {
          (link_at(name.c_str()) && rename(name.c_str(), target.c_str()) == 0);
 }
 
+bool copy_bytes(const Descriptor& from, const Descriptor& to) {
+  struct stat status {};
+  if (fstat(from.get(), &status) != 0) return false;
+  for (off_t done = 0; done < status.st_size;) {
+    if (sendfile(to.get(), from.get(), &done, status.st_size - done) <= 0) return false;
+  }
+  return true;
+}
+
 /// Also works on file systems, such as NFS, that cannot give a name to a file without one.
 bool place_by_copy(const Descriptor& file, const fs::path& target) {
   const TemporaryName name(target.parent_path(), random_number());
   const Descriptor copy = name.create(0600);
-  struct stat status {};
-  if (!copy || fstat(file.get(), &status) != 0) return false;
-  for (off_t done = 0; done < status.st_size;) {
-    if (sendfile(copy.get(), file.get(), &done, status.st_size - done) <= 0) return false;
-  }
-  fchmod(copy.get(), status.st_mode);
+  if (!copy || !copy_bytes(file, copy)) return false;
+  copy_access(file, copy);
   return fsync(copy.get()) == 0 && rename(name.c_str(), target.c_str()) == 0;
 }
 
@@ -97,6 +104,16 @@ Descriptor open_nameless(const fs::path& folder, mode_t mode) {
 
 bool give_name(const Descriptor& file, const fs::path& target) {
   return place_by_link(file, target) || place_by_copy(file, target);
+}
+
+bool overwrite(const Descriptor& file, const Descriptor& old) {
+  const SignalPause pause;
+  const off_t size = lseek(file.get(), 0, SEEK_END);
+  // With its room set aside first, a full disk cannot stop the copy half way.
+  const bool has_room =
+      size == 0 || fallocate(old.get(), FALLOC_FL_KEEP_SIZE, 0, size) == 0 || errno == EOPNOTSUPP;
+  return has_room && copy_bytes(file, old) && ftruncate(old.get(), size) == 0 &&
+         fsync(old.get()) == 0;
 }
 
 }  // namespace bayesift

@@ -16,4 +16,8 @@ Descriptor open_nameless(const std::filesystem::path& folder, mode_t mode);
 /// step.
 bool give_name(const Descriptor& file, const std::filesystem::path& target);
 
+/// Gives the file `old`, which is newly opened for writing, the bytes of a nameless file. That
+/// takes more than one step, but only SIGKILL or a failing machine comes between them.
+bool overwrite(const Descriptor& file, const Descriptor& old);
+
 }  // namespace bayesift

@@ -20,7 +20,10 @@ Model open_checked(ModelFile file) {
 }  // namespace
 
 Model Model::load(const std::filesystem::path& path) {
-  return Model(std::make_shared<ModelParts>(ModelFile(StoredBytes::of_file(path), path.string())));
+  auto source = std::make_shared<const FileWatch>(path);
+  Model model(std::make_shared<ModelParts>(ModelFile(StoredBytes::of_file(path), path.string())));
+  model.source_ = std::move(source);
+  return model;
 }
 
 Model Model::load_copy(const std::filesystem::path& path) {
@@ -29,9 +32,11 @@ Model Model::load_copy(const std::filesystem::path& path) {
 
 Model Model::from_bytes(std::string_view bytes) { return open_checked(ModelFile::copy_of(bytes)); }
 
-void Model::save(const std::filesystem::path& path) const {
-  OutputFile file(path);
+void Model::save(const std::filesystem::path& path,
+                 const std::vector<std::filesystem::path>& sources) const {
+  OutputFile file(path, sources);
   parts_->file.write([&](std::string_view bytes) { file.write(bytes); });
+  require_unchanged();
   file.commit();
 }
 
@@ -40,6 +45,10 @@ std::string Model::to_bytes() const { return parts_->file.to_bytes(); }
 void Model::verify(const Execution& execution) const {
   parallel_for(execution, "checking", parts_->file.sections(),
                [&](std::size_t section, unsigned) { parts_->file.check(section); });
+}
+
+void Model::require_unchanged() const {
+  if (source_) source_->check();
 }
 
 const Options& Model::options() const { return parts_->description.options; }

@@ -38,10 +38,13 @@ Descriptor lock(const std::filesystem::path& path, std::function<void()> on_wait
 
 Model update_file(const std::filesystem::path& path,
                   const std::function<Model(const Model&)>& change,
-                  const std::function<void()>& on_wait) {
+                  const std::function<void()>& on_wait,
+                  const std::vector<std::filesystem::path>& sources) {
   const Descriptor locked = lock(path, on_wait);
-  Model changed = change(Model::load(path));
-  changed.save(path);
+  const Model model = Model::load(path);
+  Model changed = change(model);
+  model.require_unchanged();
+  changed.save(path, sources);
   return changed;
 }
 

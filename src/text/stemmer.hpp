@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,5 +21,13 @@ class Stemmer {
  private:
   std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
 };
+
+/// A digest of what the stemmer of `language` does to some thousands of words. Releases of Snowball
+/// change some stemmers and carry no version, so this tells them apart. It is never 0.
+std::uint64_t stemmer_fingerprint(const std::string& language);
+
+/// Throws ModelError unless the stemmer of `language` has the `fingerprint` that a model recorded.
+/// A fingerprint of 0 stands for none, and passes.
+void require_same_stemmer(const std::string& language, std::uint64_t fingerprint);
 
 }  // namespace bayesift

@@ -45,6 +45,36 @@ def test_a_setting_gives_the_same_probabilities(rows, theirs, ours):
     assert_allclose(model.predict_proba(asked), pipeline.predict_proba(asked), atol=1e-4)
 
 
+@pytest.mark.filterwarnings("ignore:Your stop_words")
+@pytest.mark.parametrize(
+    ("vectorizer", "estimator", "matching", "differing"),
+    [
+        (
+            CountVectorizer(),
+            naive_bayes.ComplementNB(class_prior=[0.9, 0.1]),
+            {"kind": "complement"},
+            {"priors": {"negative": 0.9, "positive": 0.1}},
+        ),
+        (
+            CountVectorizer(stop_words=["it", "The", "not good"]),
+            naive_bayes.MultinomialNB(),
+            {"kind": "multinomial", "stop_words": ["it"]},
+            {"stop_words": ["it", "The", "not good"]},
+        ),
+    ],
+    ids=["priors", "stop words"],
+)
+def test_the_settings_that_differ(rows, vectorizer, estimator, matching, differing):
+    texts, labels = zip(*rows, strict=True)
+    theirs = make_pipeline(vectorizer, estimator).fit(texts, labels).predict_proba(texts)
+
+    def gap(settings):
+        model = TextClassifier(tokens="sklearn", keep_html=True, **settings).fit(texts, labels)
+        return abs(model.predict_proba(texts) - theirs).max()
+
+    assert gap(matching) < 1e-4 < gap(matching | differing)
+
+
 @pytest.fixture
 def fasttext_files(rows):
     lines = "".join(f"__label__{label} {text}\n" for text, label in rows)

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/change_model.hpp"
 #include "cli/destination.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
@@ -33,10 +34,11 @@ class Compact : public Verb {
   }
 
   void run(Console& console) override {
-    const OutputFile checked = open_destination("-o", output_, {{model_}});
+    const OutputFile checked = open_model_destination(output_, {}, {model_});
     const Model full = Model::load(model_);
     const Model small = compact(full, options_, console.execution());
-    small.save(output_);
+    full.require_unchanged();
+    save_model(small, output_, {}, console);
     if (console.json()) return console.print(model_json(small));
     if (console.quiet()) return;
     console.print(fmt::format("Saved {}: {} of {}, in {} instead of {}.\n", printable(output_),

@@ -61,8 +61,7 @@ class Evaluate : public Verb {
     std::optional<OutputFile> file;
     EvaluationReport report;
     if (!report_path_.empty()) {
-      file =
-          open_destination("--report", report_path_, {data_.paths(), {model_}, settings_.files()});
+      file = open_report_destination(report_path_, {data_.paths(), {model_}, settings_.files()});
       evaluate_.mistakes = EvaluationReport::mistakes;
       evaluate_.on_tested = [&](const Model& model, const Rows& rows, const Predictions& answers) {
         report.add(model, rows, answers);
@@ -136,6 +135,7 @@ class Evaluate : public Verb {
     const Execution execution = console.execution();
     reader.read([&](const Batch& batch) { evaluator.add(model, batch.rows, execution); }, {},
                 execution);
+    model.require_unchanged();
     report_reading(reader, console);
     method_ = "with " + printable(model_);
     return evaluator.finish();

@@ -39,6 +39,7 @@ class Explain : public Verb {
         const std::uint64_t number = batch.first_row + row + 1;
         if (row_ != 0 && row_ != number) continue;
         const Explanation explanation = model.explain(batch.rows, row);
+        model.require_unchanged();
         console.print(console.json()
                           ? explanation_json(model, explanation)
                           : (row_ == 0 && number > 1 ? "\n" : "") +

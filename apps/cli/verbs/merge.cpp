@@ -54,9 +54,11 @@ class Merge : public Verb {
     // A model that is also the output goes first, so that it is locked while it is changed.
     std::stable_partition(models_.begin(), models_.end(),
                           [&](auto& path) { return is_same_file(path, output_); });
+    std::vector<std::string> sources = models_;
+    sources.insert(sources.end(), tune_.paths().begin(), tune_.paths().end());
     const Model merged = change_model(
         models_[0], output_, [&](const Model& first) { return merge_into(first, console); },
-        console);
+        console, sources);
     announce_model(merged, output_, "Merged " + counted(models_.size(), "model"), console);
   }
 

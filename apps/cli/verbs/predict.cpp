@@ -88,7 +88,7 @@ class Predict : public Verb {
     if (report_path_.empty() ? is_split : path_.empty()) summary_ = true;
     if (path_ == "-") path_.clear();
     if (!console.json() || summary_) return;
-    if (output_.format == OutputFormat::csv || output_.format == OutputFormat::tsv) {
+    if (output_.format != OutputFormat::automatic && output_.format != OutputFormat::jsonl) {
       throw UsageError("--json writes JSON Lines, so it does not go with another --format.");
     }
     output_.format = OutputFormat::jsonl;
@@ -97,12 +97,12 @@ class Predict : public Verb {
   void open_files() {
     const std::vector<std::string> inputs =
         data_.paths().empty() ? std::vector<std::string>{"-"} : data_.paths();
-    if (!path_.empty()) file_ = open_destination("-o", path_, {inputs, {model_}});
+    if (!path_.empty()) file_ = open_rows_destination(path_, {inputs, {model_}});
     if (report_path_.empty()) return;
     if (file_ && is_same_file(path_, report_path_)) {
       throw UsageError(fmt::format("-o and --report both name {}. Give each its own file.", path_));
     }
-    report_file_ = open_destination("--report", report_path_, {inputs, {model_}});
+    report_file_ = open_report_destination(report_path_, {inputs, {model_}});
   }
 
   /// Rows that go to a terminal, or to a pipe that may end in one, would mix with a progress bar.
@@ -112,10 +112,8 @@ class Predict : public Verb {
   }
 
   Sink sink(Console& console) {
-    if (file_) return {[&file = *file_](std::string_view bytes) { file.write(bytes); }, path_};
-    if (summary_) return {};
-    return {[&console](std::string_view bytes) { console.print(bytes); }, "",
-            console.is_terminal()};
+    if (file_) return sink_into(*file_, path_, console);
+    return summary_ ? Sink{} : standard_sink(console);
   }
 
   void commit_files(std::uint64_t rows, Console& console) {

@@ -1,4 +1,5 @@
 #include "bayesift/trainer.hpp"
+#include "cli/change_model.hpp"
 #include "cli/data.hpp"
 #include "cli/destination.hpp"
 #include "cli/layout.hpp"
@@ -37,7 +38,7 @@ class Train : public Verb {
     reader.read([&](const Batch& batch) { trainer.add(batch.rows); }, {}, execution);
     report_reading(reader, console);
     const Model model = trainer.finish();
-    model.save(output_);
+    save_model(model, output_, data_.paths(), console);
     announce_model(model, output_, "Trained on " + counted(model.rows(), "row"), console);
   }
 

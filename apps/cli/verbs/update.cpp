@@ -79,7 +79,7 @@ class Recount : public Verb {
       tell_of_new_classes(model, changed, console);
       return changed;
     };
-    const Model changed = change_model(model_, output, change, console);
+    const Model changed = change_model(model_, output, change, console, data_.paths());
     announce_model(changed, output, fmt::format("{} {}", direction_.deed, counted(rows, "row")),
                    console);
   }

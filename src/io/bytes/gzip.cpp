@@ -30,7 +30,14 @@ class Gunzip final : public Producer {
         state_.next_in = reinterpret_cast<Bytef*>(input_.data());
         state_.avail_in = static_cast<uInt>(source_.read(input_));
       }
-      if (state_.avail_in == 0 && is_between_members_) break;
+      if (is_between_members_) {
+        if (state_.avail_in == 0) break;
+        if (*state_.next_in == 0) {  // Tapes and block devices pad a file with zeros.
+          ++state_.next_in;
+          --state_.avail_in;
+          continue;
+        }
+      }
       const int status = inflate(&state_, Z_NO_FLUSH);
       if (status != Z_OK && status != Z_STREAM_END) {
         throw Unreadable("the gzip data is damaged or cut short. Get the file again.");

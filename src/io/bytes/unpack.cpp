@@ -10,6 +10,8 @@
 #include <new>
 
 #include "bayesift/output.hpp"
+#include "io/bytes/archive_listing.hpp"
+#include "io/bytes/encoding.hpp"
 #include "io/limits.hpp"
 
 namespace bayesift::io {
@@ -18,6 +20,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view kGzip = "\x1F\x8B";
+constexpr std::size_t kTarBlockBytes = 512;
 
 /// libarchive converts file names to the thread's locale, and drops those that do not fit in it.
 class Utf8Names {
@@ -40,16 +43,21 @@ class Unpacker : public ArchiveCursor {
     if (!archive_) throw std::bad_alloc();
   }
 
-  std::optional<std::string> next_file() override {
+  /// Null at the end. Valid until the next call.
+  archive_entry* next_entry() {
     const Utf8Names names;
-    while (true) {
-      archive_entry* entry = nullptr;
-      const int status = archive_read_next_header(archive_.get(), &entry);
-      if (status == ARCHIVE_EOF) return std::nullopt;
-      if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
-      declared_size_ = std::max<la_int64_t>(archive_entry_size(entry), 0);
-      const char* path = archive_entry_pathname(entry);
-      if (archive_entry_filetype(entry) == AE_IFREG) return path != nullptr ? path : "?";
+    archive_entry* entry = nullptr;
+    const int status = archive_read_next_header(archive_.get(), &entry);
+    if (status == ARCHIVE_EOF) return nullptr;
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail();
+    declared_size_ = std::max<la_int64_t>(archive_entry_size(entry), 0);
+    ++entries_;
+    return entry;
+  }
+
+  void seek(std::size_t entry) override {
+    while (entries_ <= entry) {
+      if (next_entry() == nullptr) throw Unreadable("the archive changed while it was being read.");
     }
   }
 
@@ -77,6 +85,7 @@ class Unpacker : public ArchiveCursor {
   std::uint64_t declared_size_ = 0;
 
  private:
+  std::size_t entries_ = 0;
   std::uint64_t produced_ = 0;
 };
 
@@ -89,18 +98,39 @@ class StreamUnpacker final : public Unpacker {
     archive_read_support_format_raw(archive_.get());
     archive_read_support_format_empty(archive_.get());
     if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) fail();
-    is_empty_ = !Unpacker::next_file();
+    is_empty_ = next_entry() == nullptr;
   }
 
-  std::size_t read(std::span<char> out) override { return is_empty_ ? 0 : Unpacker::read(out); }
+  std::size_t read(std::span<char> out) override {
+    const std::size_t size = is_empty_ ? 0 : Unpacker::read(out);
+    if (size == 0) require_nothing_left();
+    return size;
+  }
   std::uint64_t consumed() const override { return source_.consumed(); }
 
  private:
+  std::size_t read_block() {
+    const std::string_view block(input_.data(), source_.read(input_));
+    const std::size_t last = block.find_last_not_of('\0');
+    if (last != block.npos) supplied_before_padding_ = supplied_ + last + 1;
+    supplied_ += block.size();
+    return block.size();
+  }
+
+  /// libarchive ends without a word at bytes that do not start another bzip2 stream.
+  void require_nothing_left() {
+    const auto used = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+    while (supplied_before_padding_ <= used) {
+      if (read_block() == 0) return;
+    }
+    throw Unreadable("the compressed data is damaged or cut short. Get the file again.");
+  }
+
   static la_ssize_t supply(archive*, void* self, const void** block) {
     auto& unpacker = *static_cast<StreamUnpacker*>(self);
     try {
       *block = unpacker.input_.data();
-      return static_cast<la_ssize_t>(unpacker.source_.read(unpacker.input_));
+      return static_cast<la_ssize_t>(unpacker.read_block());
     } catch (...) {
       unpacker.source_error_ = std::current_exception();
       return ARCHIVE_FATAL;
@@ -109,6 +139,8 @@ class StreamUnpacker final : public Unpacker {
 
   Stream source_;
   std::vector<char> input_ = std::vector<char>(kPackedBlockBytes);
+  std::uint64_t supplied_ = 0;
+  std::uint64_t supplied_before_padding_ = 0;
   bool is_empty_ = false;
 };
 
@@ -119,12 +151,21 @@ class MemoryUnpacker final : public Unpacker {
     const Utf8Names names;
     archive_read_support_format_zip_seekable(archive_.get());
     archive_read_support_format_tar(archive_.get());
+    archive_read_set_format_option(archive_.get(), "tar", "read_concatenated_archives", "1");
     if (archive_read_open_memory(archive_.get(), bytes.data(), bytes.size()) != ARCHIVE_OK) fail();
   }
 
   std::size_t read(std::span<char> out) override {
     check_expansion(declared_size_, owner_->consumed());
     return Unpacker::read(out);
+  }
+
+  bool is_zip() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_ZIP; }
+
+  /// Call it at the end. Only a block of zeros after its last entry tells that a tar file is whole.
+  void require_end_mark() const {
+    if (is_zip() || archive_read_header_position(archive_.get()) + kTarBlockBytes <= size_) return;
+    throw Unreadable("the tar file is cut short. Get the file again.");
   }
 
   /// The same share of the source as of the archive, which may have been compressed in it.
@@ -180,22 +221,41 @@ Stream decompressed(Stream stream) {
   return content;
 }
 
-Archive::Archive(Stream stream)
+Archive::Archive(Stream stream, const std::string& encoding)
     : stream_(std::make_shared<Stream>(std::move(stream))), bytes_(stream_->rest()) {
-  const auto all = cursor();
-  while (auto file = all->next_file()) files_.push_back(std::move(*file));
+  MemoryUnpacker all(stream_, bytes_);
+  const Utf8Names names;
+  const auto text_of = [&](const char* name) {
+    const std::string bytes = name != nullptr ? name : "?";
+    return all.is_zip() && !is_utf8(bytes) ? decode_zip_name(bytes, encoding) : bytes;
+  };
+  ArchiveListing listing;
+  for (std::size_t number = 0; archive_entry* entry = all.next_entry(); ++number) {
+    const std::string path = text_of(archive_entry_pathname(entry));
+    if (const char* target = archive_entry_hardlink(entry)) {
+      listing.add_hard_link(path, text_of(target));
+    } else if (archive_entry_filetype(entry) == AE_IFLNK) {
+      listing.add_symbolic_link(path, text_of(archive_entry_symlink(entry)));
+    } else if (archive_entry_filetype(entry) == AE_IFREG) {
+      listing.add({path, number, static_cast<std::uint64_t>(archive_entry_size(entry))});
+    }
+  }
+  all.require_end_mark();
+  files_ = listing.finish();
 }
 
 std::unique_ptr<ArchiveCursor> Archive::cursor() const {
   return std::make_unique<MemoryUnpacker>(stream_, bytes_);
 }
 
-Stream Archive::open(const std::string& file) const {
-  auto found = cursor();
-  while (const auto next = found->next_file()) {
-    if (*next == file) return Stream(std::move(found));
+Stream Archive::open(const std::string& path) const {
+  const auto file = std::ranges::find(files_, path, &File::path);
+  if (file == files_.end() || file->entry == kNowhere) {
+    throw Unreadable(fmt::format("its part {} is missing.", printable(path)));
   }
-  throw Unreadable(fmt::format("its part {} is missing.", printable(file)));
+  auto found = cursor();
+  found->seek(file->entry);
+  return Stream(std::move(found));
 }
 
 }  // namespace bayesift::io

@@ -27,29 +27,38 @@ Stream decompressed(Stream stream);
 /// The part of `decompressed` that is for gzip.
 std::unique_ptr<Producer> gunzip(Stream stream);
 
-/// Goes through the regular files of an archive, and produces the bytes of the one that it is at.
+/// Goes through the entries of an archive, and produces the bytes of the one that it is at.
 class ArchiveCursor : public Producer {
  public:
-  /// Moves to the next file and returns its path.
-  virtual std::optional<std::string> next_file() = 0;
+  /// Moves forward to the entry of that number.
+  virtual void seek(std::size_t entry) = 0;
 };
 
 /// A zip or tar file. Its cursors and streams keep its bytes alive.
 class Archive {
  public:
-  explicit Archive(Stream stream);
+  struct File {
+    std::string path;
+    /// The number of the entry that holds its bytes, or kNowhere for a link that leads to none.
+    std::size_t entry;
+    std::uint64_t size;
+  };
+  static constexpr std::size_t kNowhere = SIZE_MAX;
 
-  /// The paths of its regular files, in the order in which they are stored.
-  const std::vector<std::string>& files() const { return files_; }
+  /// `encoding` is that which the user named for the content, if any.
+  Archive(Stream stream, const std::string& encoding);
+
+  /// The files and links that unpacking it would give, in the order of their entries.
+  const std::vector<File>& files() const { return files_; }
   std::unique_ptr<ArchiveCursor> cursor() const;
-  Stream open(const std::string& file) const;
+  Stream open(const std::string& path) const;
   /// The size of the source that it came in.
   std::uint64_t stored_size() const { return stream_->consumed(); }
 
  private:
   std::shared_ptr<Stream> stream_;
   std::string_view bytes_;
-  std::vector<std::string> files_;
+  std::vector<File> files_;
 };
 
 }  // namespace bayesift::io

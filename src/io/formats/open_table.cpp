@@ -4,6 +4,7 @@
 #include <array>
 #include <filesystem>
 
+#include "base/file_names.hpp"
 #include "bayesift/cells.hpp"
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
@@ -12,6 +13,7 @@
 #include "io/formats/other_formats.hpp"
 #include "io/formats/table.hpp"
 #include "io/formats/workbook.hpp"
+#include "io/formula_guard.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
 
@@ -24,11 +26,6 @@ constexpr std::size_t kMagicBytes = 512;
 
 bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, text) != choices.end();
-}
-
-std::string extension_of(const std::filesystem::path& path) {
-  const std::string last = fold_case(path.extension().string());
-  return is_any_of(last, {".gz", ".zst", ".xz", ".bz2"}) ? extension_of(path.stem()) : last;
 }
 
 InputFormat find_format(TextSource& source, const Request& request) {
@@ -62,31 +59,11 @@ std::unique_ptr<Table> open_text(TextSource source, const Request& request) {
     case InputFormat::jsonl:
       return open_json(std::move(source), request);
     default:
+      if (is_marked_as_ours(source.stream.peek(kHeadBytes))) {
+        return without_guards(open_delimited(std::move(source), request));
+      }
       return open_delimited(std::move(source), request);
   }
-}
-
-/// The file of an archive that is the data; nothing if the archive is a folder of texts.
-std::optional<std::string> find_data_file(const Archive& archive, const std::string& wanted) {
-  std::vector<std::string> files;
-  std::vector<std::string> tables;
-  for (const std::string& file : archive.files()) {
-    const std::filesystem::path path = file;
-    if (file == wanted || (!wanted.empty() && path.filename() == wanted)) return file;
-    const bool is_about =
-        is_any_of(fold_case(path.stem().string()), {"readme", "license", "licence"});
-    if (is_hidden(file) || is_about) continue;
-    files.push_back(file);
-    if (is_any_of(extension_of(path), {".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx"})) {
-      tables.push_back(file);
-    }
-  }
-  if (files.empty()) throw Unreadable("the archive holds no data.");
-  if (files.size() == 1) return files[0];
-  if (tables.size() == 1) return tables[0];
-  if (tables.empty() && wanted.empty()) return std::nullopt;
-  throw Unreadable(fmt::format("the archive holds {}. Choose one with --sheet NAME.",
-                               listed(tables.empty() ? files : tables)));
 }
 
 }  // namespace
@@ -102,7 +79,7 @@ std::unique_ptr<Table> open_table(const Source& source, const Request& request) 
     return open_folder(source.path, request);
   }
   TextSource text{open_stream(source, !request.labelled), name_of(source),
-                  extension_of(source.path)};
+                  endings_of(source.path).format};
   for (int layers = 0;; ++layers) {
     const std::string_view head = text.stream.peek(kMagicBytes);
     if (!is_compressed(head) && !is_archive(head)) return open_text(std::move(text), request);
@@ -113,12 +90,12 @@ std::unique_ptr<Table> open_table(const Source& source, const Request& request) 
       text.stream = decompressed(std::move(text.stream));
       continue;
     }
-    Archive archive(std::move(text.stream));
+    Archive archive(std::move(text.stream), request.input.encoding);
     if (is_workbook(archive)) return open_workbook(std::move(archive), text.name, request);
     const auto file = find_data_file(archive, request.input.sheet);
     if (!file) return open_folder(archive, text.name, request);
     text = {archive.open(*file), fmt::format("{} ({})", text.name, printable(*file)),
-            extension_of(*file)};
+            endings_of(*file).format};
   }
 }
 

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "io/formats/sheet_survey.hpp"
 #include "io/formats/workbook.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
@@ -11,16 +13,7 @@ namespace {
 
 /// Excel allows half as many.
 constexpr std::size_t kMaxRows = 1 << 21;
-
-/// 0 for "A7", 26 for "AA7".
-std::size_t column_of(std::string_view reference) {
-  std::size_t number = 0;
-  for (const char letter : reference.substr(0, 4)) {
-    if (letter < 'A' || letter > 'Z') break;
-    number = number * 26 + (letter - 'A' + 1);
-  }
-  return number - 1;
-}
+constexpr std::size_t kLongestFormula = 32 << 10;
 
 /// XML can only be parsed from its start, so `take` does all the work.
 class SheetTable final : public Table {
@@ -31,10 +24,10 @@ class SheetTable final : public Table {
                                       : name,
               {.is_ragged = true}),
         book_(std::move(book)),
-        xml_(book_->archive.open(sheet.part),
-             {[this](const XmlTag& tag) { open(tag); },
-              [this](std::string_view element) { close(element); },
-              [this](std::string_view piece) { value_.add(piece); }}) {}
+        part_(sheet.part),
+        xml_(book_->open(part_), {[this](const XmlTag& tag) { open(tag); },
+                                  [this](std::string_view element) { close(element); },
+                                  [this](std::string_view piece) { add_text(piece); }}) {}
 
   bool take(Chunk& chunk) override {
     records_ = &chunk.records;
@@ -52,9 +45,26 @@ class SheetTable final : public Table {
   std::uint64_t consumed() const override { return xml_.consumed(); }
 
  private:
-  struct Cell {
-    std::size_t column;
-    std::size_t end;
+  /// The cells of a row that hold something, from left to right.
+  struct Row {
+    struct Cell {
+      std::size_t column;
+      std::size_t begin;
+      std::size_t size;
+      CellType type;
+    };
+
+    void add(std::size_t column, Workbook::Value value) {
+      if (text.size() + value.text.size() > kMaxRecordBytes) {
+        throw Unreadable(
+            fmt::format("a row is longer than the limit of {} MB.", kMaxRecordBytes / kMegabyte));
+      }
+      cells.push_back({column, text.size(), value.text.size(), value.type});
+      text += value.text;
+    }
+
+    std::vector<Cell> cells;
+    std::string text;
   };
 
   void open(const XmlTag& tag) {
@@ -74,60 +84,100 @@ class SheetTable final : public Table {
       type_ = tag["t"];
       style_ = to_index(tag["s"]);
       value_.text.clear();
+      formula_.clear();
+    } else if (tag.name == "f") {
+      formula_ = "=";
     }
+    is_in_formula_ = tag.name == "f";
+  }
+
+  void add_text(std::string_view piece) {
+    value_.add(piece);
+    if (is_in_formula_ && formula_.size() < kLongestFormula) formula_ += piece;
   }
 
   void close(std::string_view element) {
     value_.close(element);
+    is_in_formula_ = false;
     if (element == "c") end_cell();
-    if (element == "row" && !cells_.empty()) end_row();
+    if (element == "row" && !current_.cells.empty()) end_row();
   }
 
   void end_cell() {
-    const std::string_view text = book_->cell_text(type_, style_, value_.text);
-    if (row_text_.size() + text.size() > kMaxRecordBytes) {
-      throw Unreadable(
-          fmt::format("a row is longer than the limit of {} MB.", kMaxRecordBytes / kMegabyte));
+    if (next_column_ < kMaxColumns) {
+      const Workbook::Value value = lacks_result() ? Workbook::Value{formula_, CellType::uncomputed}
+                                                   : book_->value_of(type_, style_, value_.text);
+      if (!value.text.empty()) current_.add(next_column_, value);
     }
-    row_text_ += text;
-    if (!text.empty() && next_column_ < kMaxColumns)
-      cells_.push_back({next_column_, row_text_.size()});
     ++next_column_;
   }
 
+  /// A program that writes formulas without computing them stores no result, or 0 for all.
+  bool lacks_result() {
+    if (formula_.empty()) return false;
+    if (value_.text.empty() && type_ != "str") return true;
+    if (!book_->awaits_computing || (!value_.text.empty() && value_.text != "0")) return false;
+    if (computed_columns_.empty()) computed_columns_ = find_computed_columns(book_->open(part_));
+    return !computed_columns_[next_column_];
+  }
+
+  /// Only the first row of a merged cell stores the value that the sheet shows for them all.
+  void fill_merged_cells() {
+    const std::size_t own_cells = current_.cells.size();
+    std::size_t own = 0;
+    for (const Row::Cell& cell : above_.cells) {
+      while (own < own_cells && current_.cells[own].column < cell.column) ++own;
+      if (own < own_cells && current_.cells[own].column == cell.column) continue;
+      if (!merged_) merged_.emplace(book_->open(part_));
+      if (!merged_->are_joined(cell.column, rows_ended_, row_)) continue;
+      current_.add(cell.column,
+                   {std::string_view(above_.text).substr(cell.begin, cell.size), cell.type});
+    }
+    if (current_.cells.size() > own_cells)
+      std::ranges::sort(current_.cells, {}, &Row::Cell::column);
+  }
+
   void end_row() {
+    fill_merged_cells();
     // Shared strings and empty cells cost the file next to nothing, so they count as expansion.
-    const std::size_t width = std::ranges::max(cells_, {}, &Cell::column).column + 1;
-    expanded_ += row_text_.size() + width * sizeof(std::string_view);
+    const std::size_t width = std::ranges::max(current_.cells, {}, &Row::Cell::column).column + 1;
+    expanded_ += current_.text.size() + width * sizeof(std::string_view);
     check_expansion(expanded_ / 4, book_->archive.stored_size());
     for (; rows_ended_ + 1 < row_; ++rows_ended_) records_->end_record(records_->lines++);
-    const std::string_view text = records_->arena.keep(row_text_);
+    const std::string_view text = records_->arena.keep(current_.text);
     const std::size_t first = records_->cells.size();
     records_->cells.resize(first + width);
-    std::size_t begin = 0;
-    for (const Cell& cell : cells_) {
-      records_->cells[first + cell.column] = text.substr(begin, cell.end - begin);
-      begin = cell.end;
+    records_->types.resize(first + width, CellType::string);
+    for (const Row::Cell& cell : current_.cells) {
+      records_->cells[first + cell.column] = text.substr(cell.begin, cell.size);
+      records_->types[first + cell.column] = cell.type;
     }
     records_->end_record(records_->lines++);
     rows_ended_ = row_;
-    cells_.clear();
-    row_text_.clear();
+    std::swap(above_, current_);
+    current_.cells.clear();
+    current_.text.clear();
   }
 
   std::shared_ptr<const Workbook> book_;
+  std::string part_;
   XmlReader xml_;
+  std::optional<MergedCells> merged_;
+  std::vector<bool> computed_columns_;
   Records* records_ = nullptr;
   std::uint64_t expanded_ = 0;
   /// Rows count from 1.
   std::size_t row_ = 0;
   std::size_t rows_ended_ = 0;
-  std::string row_text_;
-  std::vector<Cell> cells_;
+  Row above_;
+  Row current_;
   std::size_t next_column_ = 0;
   std::string type_;
   std::size_t style_ = 0;
   CellText value_;
+  /// Empty if the cell has none.
+  std::string formula_;
+  bool is_in_formula_ = false;
 };
 
 }  // namespace

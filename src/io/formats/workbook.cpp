@@ -4,37 +4,37 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
-#include <cmath>
 #include <map>
+#include <utility>
 
 #include "io/columns/names.hpp"
+#include "io/formats/package.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
 
 namespace bayesift::io {
 namespace {
 
-const std::string kMainPart = "xl/workbook.xml";
 constexpr std::size_t kMostSheetsWeighed = 32;
+/// Excel allows fewer.
+constexpr std::size_t kMostStyles = 1 << 16;
 
-void read_part(const Archive& archive, const std::string& part, XmlHandlers handlers) {
-  XmlReader(archive.open(part), std::move(handlers)).read_all();
+[[noreturn]] void refuse_other_document() {
+  throw Unreadable(
+      "this is an office document, but not an xlsx workbook. Save it as .xlsx or CSV.");
 }
 
-/// Turns each _xHHHH_, by which a workbook stores control characters, into its character.
-void unescape(std::string& text) {
-  if (text.find("_x00") == std::string::npos) return;
-  std::string plain;
-  for (std::string_view rest = text; !rest.empty();) {
-    std::uint8_t code = 0;
-    const bool is_escape = rest.starts_with("_x00") && rest.size() >= 7 && rest[6] == '_' &&
-                           std::from_chars(&rest[4], &rest[6], code, 16).ptr == &rest[6] &&
-                           code < 0x80;
-    plain += is_escape ? static_cast<char>(code) : rest[0];
-    rest.remove_prefix(is_escape ? 7 : 1);
+bool is_true(std::string_view attribute) { return attribute == "1" || attribute == "true"; }
+
+std::string main_part(const Archive& archive) {
+  for (const Link& link : links_of(archive, "")) {
+    if (link.type == "officeDocument") return link.target;
   }
-  text = std::move(plain);
+  return "xl/workbook.xml";
+}
+
+void read_part(const Workbook& book, const std::string& part, XmlHandlers handlers) {
+  XmlReader(book.open(part), std::move(handlers)).read_all();
 }
 
 void read_strings(Workbook& book, const std::string& part) {
@@ -51,53 +51,26 @@ void read_strings(Workbook& book, const std::string& part) {
     book.string_ends.push_back(static_cast<std::uint32_t>(book.strings.size()));
     cell.text.clear();
   };
-  read_part(book.archive, part,
+  read_part(book, part,
             {[&](const XmlTag& tag) { cell.open(tag); }, close,
              [&](std::string_view piece) { cell.add(piece); }});
 }
 
-/// Whether a number format shows a year, a day, an hour or a second, outside its literal parts.
-bool is_date_format(std::string_view code) {
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    if (code[at] == '"')
-      at = std::min(code.find('"', at + 1), code.size());
-    else if (code[at] == '[')
-      at = std::min(code.find(']', at), code.size());
-    else if (code[at] == '\\' || code[at] == '_' || code[at] == '*')
-      ++at;
-    else if (std::string_view("yYdDhHsS").find(code[at]) != std::string_view::npos)
-      return true;
-  }
-  return false;
-}
-
 void read_styles(Workbook& book, const std::string& part) {
-  std::map<std::size_t, bool> is_date;
-  for (const std::size_t built_in : {14, 15, 16, 17, 18, 19, 20, 21, 22}) is_date[built_in] = true;
-  bool is_in_cell_styles = false;
+  std::map<std::size_t, NumberFormat> formats;
+  std::string list;
   const auto open = [&](const XmlTag& tag) {
-    if (tag.name == "cellXfs") is_in_cell_styles = true;
-    const std::size_t format = to_index(tag["numFmtId"]) % 65536;
-    if (tag.name == "numFmt") is_date[format] = is_date_format(tag["formatCode"]);
-    if (tag.name == "xf" && is_in_cell_styles) book.date_styles.push_back(is_date[format]);
+    if (tag.name == "numFmts" || tag.name == "cellXfs") list = tag.name;
+    const std::size_t id = to_index(tag["numFmtId"]) % kMostStyles;
+    if (list == "numFmts" && tag.name == "numFmt") formats[id] = NumberFormat(tag["formatCode"]);
+    if (list == "cellXfs" && tag.name == "xf" && book.styles.size() < kMostStyles) {
+      book.styles.push_back(formats.contains(id) ? formats[id] : NumberFormat::built_in(id));
+    }
   };
-  const auto close = [&](std::string_view name) { is_in_cell_styles &= name != "cellXfs"; };
-  read_part(book.archive, part, {open, close});
-}
-
-/// A count of days as an ISO date, a time, or both.
-std::string date_text(double serial, bool counts_from_1904) {
-  using namespace std::chrono;
-  const sys_days origin = counts_from_1904 ? sys_days(1904y / 1 / 1) : sys_days(1899y / 12 / 30);
-  const auto moment = origin + seconds(std::llround(serial * 86400));
-  const year_month_day date(floor<days>(moment));
-  const hh_mm_ss time(moment - floor<days>(moment));
-  const std::string day =
-      fmt::format("{}-{:02}-{:02}", static_cast<int>(date.year()),
-                  static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
-  const std::string clock = fmt::format("{:02}:{:02}:{:02}", time.hours().count(),
-                                        time.minutes().count(), time.seconds().count());
-  return serial < 1 ? clock : time.to_duration() == 0s ? day : day + ' ' + clock;
+  const auto close = [&](std::string_view name) {
+    if (name == list) list.clear();
+  };
+  read_part(book, part, {open, close});
 }
 
 /// What the start of a sheet says of its being the data.
@@ -177,68 +150,62 @@ void CellText::add(std::string_view piece) {
 }
 
 Workbook::Workbook(Archive file) : archive(std::move(file)) {
+  const std::string main = main_part(archive);
+  if (!find_part(archive, main) || main.ends_with(".bin")) refuse_other_document();
   std::map<std::string, std::string, std::less<>> sheet_parts;
   std::string strings_part;
   std::string styles_part;
-  const auto on_link = [&](const XmlTag& tag) {
-    const std::string_view target = tag["Target"];
-    const std::string_view type = tag["Type"];
-    const std::string part =
-        target.starts_with('/') ? std::string(target.substr(1)) : fmt::format("xl/{}", target);
-    if (type.ends_with("/worksheet")) sheet_parts.emplace(tag["Id"], part);
-    if (type.ends_with("/sharedStrings")) strings_part = part;
-    if (type.ends_with("/styles")) styles_part = part;
-  };
-  read_part(archive, "xl/_rels/workbook.xml.rels", {on_link});
-  const auto on_sheet = [&](const XmlTag& tag) {
-    if (tag.name == "workbookPr")
-      counts_from_1904 = tag["date1904"] == "1" || tag["date1904"] == "true";
+  for (const Link& link : links_of(archive, main)) {
+    if (link.type == "worksheet") sheet_parts.emplace(link.id, link.target);
+    if (link.type == "sharedStrings") strings_part = link.target;
+    if (link.type == "styles") styles_part = link.target;
+  }
+  bool is_root = true;
+  const auto on_tag = [&](const XmlTag& tag) {
+    if (std::exchange(is_root, false) && tag.name != "workbook") refuse_other_document();
+    counts_from_1904 |= tag.name == "workbookPr" && is_true(tag["date1904"]);
+    awaits_computing |= tag.name == "calcPr" && is_true(tag["fullCalcOnLoad"]);
     const auto part = sheet_parts.find(tag["id"]);
     if (tag.name != "sheet" || part == sheet_parts.end()) return;
     sheets.push_back({std::string(tag["name"]), part->second, tag["state"].ends_with("idden")});
     sheet_parts.erase(part);
   };
-  read_part(archive, kMainPart, {on_sheet});
+  read_part(*this, main, {on_tag});
   if (sheets.empty()) throw Unreadable("the workbook has no sheet.");
-  if (std::ranges::count(archive.files(), strings_part) > 0) read_strings(*this, strings_part);
-  if (std::ranges::count(archive.files(), styles_part) > 0) read_styles(*this, styles_part);
+  if (find_part(archive, strings_part)) read_strings(*this, strings_part);
+  if (find_part(archive, styles_part)) read_styles(*this, styles_part);
 }
 
-std::string_view Workbook::cell_text(std::string_view type, std::size_t style,
-                                     std::string& value) const {
-  if (value.empty()) return {};
-  if (type == "b") return value == "0" ? "FALSE" : "TRUE";
+Stream Workbook::open(const std::string& part) const {
+  return archive.open(find_part(archive, part).value_or(part));
+}
+
+Workbook::Value Workbook::value_of(std::string_view type, std::size_t style,
+                                   std::string& stored) const {
+  if (stored.empty()) return {};
+  if (type == "b") return {stored == "0" || stored == "false" ? "FALSE" : "TRUE"};
   if (type == "s") {
-    const std::size_t index = to_index(value);
+    const std::size_t index = to_index(stored);
     if (index >= string_ends.size()) throw Unreadable("the workbook is damaged. Save it again.");
     const std::size_t begin = index == 0 ? 0 : string_ends[index - 1];
-    return std::string_view(strings).substr(begin, string_ends[index] - begin);
+    return {std::string_view(strings).substr(begin, string_ends[index] - begin)};
   }
-  double number = 0;
-  const char* const end = value.data() + value.size();
-  if ((type.empty() || type == "n") && std::from_chars(value.data(), end, number).ptr == end) {
-    const bool is_date =
-        style < date_styles.size() && date_styles[style] && number >= 0 && number < 2.9e6;
-    const bool is_whole = value.find_first_not_of("0123456789") == std::string::npos;
-    // A spreadsheet shows 15 digits; the rest is the noise of binary fractions.
-    if (is_date || !is_whole) {
-      value = is_date ? date_text(number, counts_from_1904) : fmt::format("{:.15g}", number);
-    }
+  CellType shown = CellType::string;
+  if (type.empty() || type == "n") {
+    shown = style < styles.size() ? styles[style].show(stored, counts_from_1904)
+                                  : NumberFormat().show(stored, counts_from_1904);
+  } else if (type == "d") {
+    show_iso_date(stored);
+    shown = CellType::date;
+  } else {
+    unescape(stored);
   }
-  unescape(value);
-  return value;
+  return {stored, shown};
 }
 
 bool is_workbook(const Archive& archive) {
-  const auto has = [&](const std::string& part) {
-    return std::ranges::count(archive.files(), part) > 0;
-  };
-  if (has(kMainPart)) return true;
-  if (has("[Content_Types].xml") || (has("mimetype") && has("content.xml"))) {
-    throw Unreadable(
-        "this is an office document, but not an xlsx workbook. Save it as .xlsx or CSV.");
-  }
-  return false;
+  if (find_part(archive, "mimetype") && find_part(archive, "content.xml")) refuse_other_document();
+  return find_part(archive, "[Content_Types].xml") || find_part(archive, "xl/workbook.xml");
 }
 
 std::unique_ptr<Table> open_workbook(Archive archive, const std::string& name,

@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "io/bytes/unpack.hpp"
+#include "io/formats/sheet_values.hpp"
 #include "io/formats/table.hpp"
 #include "io/formats/xml.hpp"
 
 namespace bayesift::io {
 
+/// Throws Unreadable for an office document of another kind.
 bool is_workbook(const Archive& archive);
 
 /// The table of the sheet that the options name, or else of the one that holds the data.
@@ -28,15 +30,24 @@ struct Workbook {
 
   explicit Workbook(Archive file);
 
-  /// The text of a cell of a `type` and `style` whose stored value is `value`.
-  std::string_view cell_text(std::string_view type, std::size_t style, std::string& value) const;
+  struct Value {
+    std::string_view text;
+    CellType type = CellType::string;
+  };
+
+  /// What a cell of a `type` and `style` shows. It may lie in `stored`, which is rewritten.
+  Value value_of(std::string_view type, std::size_t style, std::string& stored) const;
+  /// Throws Unreadable if the part is missing.
+  Stream open(const std::string& part) const;
 
   Archive archive;
   std::vector<Sheet> sheets;
   std::string strings;
   std::vector<std::uint32_t> string_ends;
-  std::vector<bool> date_styles;
+  std::vector<NumberFormat> styles;
   bool counts_from_1904 = false;
+  /// Whether its writer asks that every formula be computed when it is opened.
+  bool awaits_computing = false;
 };
 
 /// Gathers the text of a cell or a shared string from its elements.

@@ -1,3 +1,5 @@
+#include "io/output/escape.hpp"
+
 #include <fmt/core.h>
 #include <unicode/utf8.h>
 
@@ -8,7 +10,7 @@
 
 #include "base/strings.hpp"
 #include "bayesift/output.hpp"
-#include "io/columns/numbers.hpp"
+#include "io/formula_guard.hpp"
 
 namespace bayesift {
 namespace {
@@ -39,14 +41,6 @@ auto is_one_of(Block block, Bytes... bytes) {
   return ((block == static_cast<std::uint8_t>(bytes)) | ...);
 }
 
-bool is_formula(std::string_view text) {
-  if (text.empty() || (text[0] >= 'A' && text[0] <= 'z')) return false;
-  if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  text = trim(text);
-  if (text.size() < 2 || std::string_view("=+-@").find(text[0]) == text.npos) return false;
-  return !io::parse_number(text, io::DecimalMark::point);
-}
-
 /// The short escape of a control character in C and JSON, or nothing.
 std::string_view short_escape(UChar32 character) {
   return character == '\n' ? "\\n" : character == '\r' ? "\\r" : character == '\t' ? "\\t" : "";
@@ -55,7 +49,11 @@ std::string_view short_escape(UChar32 character) {
 }  // namespace
 
 void append_cell(std::string& out, std::string_view text, char delimiter, bool raw) {
-  const std::string_view guard = !raw && is_formula(text) ? "'" : "";
+  io::append_quoted(out, !raw && io::is_formula(text) ? "'" : "", text, delimiter, raw);
+}
+
+void io::append_quoted(std::string& out, std::string_view guard, std::string_view text,
+                       char delimiter, bool raw) {
   // A spreadsheet may split at any usual delimiter, and would run a formula that follows one.
   const char other = raw || delimiter == '\t' ? delimiter : ';';
   const auto needs_quotes = [=](Block block) {

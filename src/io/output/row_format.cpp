@@ -54,11 +54,9 @@ void append_json_members(std::string& out, const Model& model, const Prediction&
 }
 
 namespace io {
-namespace {
 
-/// The kept columns' names. One that an `added` column has too makes way for it.
-std::vector<std::string> names_beside(const RowPlan& plan, const std::vector<std::string>& added) {
-  std::vector<std::string> names = plan.kept_names;
+std::vector<std::string> names_beside(std::vector<std::string> names,
+                                      const std::vector<std::string>& added) {
   for (std::string& name : names) {
     if (std::ranges::count(added, name) == 0) continue;
     std::string other = "input_" + name;
@@ -68,10 +66,18 @@ std::vector<std::string> names_beside(const RowPlan& plan, const std::vector<std
   return names;
 }
 
-class DelimitedFormat final : public RowFormat {
+namespace {
+
+class TableFormat final : public RowFormat {
  public:
-  DelimitedFormat(const RowPlan& plan, char delimiter)
-      : plan_(plan), options_(plan.model.options()), delimiter_(delimiter) {}
+  TableFormat(const RowPlan& plan, TableOutput& output)
+      : plan_(plan), options_(plan.model.options()), output_(output) {
+    const std::vector<std::string>& numeric = plan.model.schema().numeric;
+    for (const std::string& name : plan.kept_names) {
+      untyped_.push_back(std::ranges::count(numeric, name) > 0 ? CellType::number
+                                                               : CellType::string);
+    }
+  }
 
   std::string header() const override {
     std::vector<std::string> added = {"prediction", "confidence"};
@@ -81,23 +87,26 @@ class DelimitedFormat final : public RowFormat {
       added.push_back("probability_" + std::to_string(rank));
     }
     if (plan_.output.reasons > 0) added.emplace_back("reasons");
-    std::string out = plan_.output.bom ? "\uFEFF" : "";
-    for (const std::string& name : names_beside(plan_, added)) add_text(out, name);
-    for (const std::string& name : added) add_text(out, name);
-    out.back() = '\n';
-    return out;
+    std::vector<std::string> names = names_beside(plan_.kept_names, added);
+    names.insert(names.end(), added.begin(), added.end());
+    return output_.header(names);
   }
 
   void append(std::string& out, const Batch& batch, std::size_t row,
               const Prediction& prediction) const override {
-    for (const std::size_t column : plan_.kept) add_text(out, batch.cell(row, column));
+    for (std::size_t index = 0; index < plan_.kept.size(); ++index) {
+      const std::size_t cell = row * batch.width + plan_.kept[index];
+      output_.add_cell(out, batch.cells[cell],
+                       batch.types.empty() ? untyped_[index] : batch.types[cell]);
+    }
     add_answer(out, prediction);
     for (std::size_t rank = 0; rank < plan_.top; ++rank) {
       if (rank < prediction.ranked.size()) {
-        add_text(out, label_of(plan_.model, prediction.ranked[rank]));
-        add_probability(out, prediction.ranked[rank].probability);
+        output_.add_cell(out, label_of(plan_.model, prediction.ranked[rank]));
+        output_.add_probability(out, prediction.ranked[rank].probability);
       } else {
-        out.append(2, delimiter_);
+        output_.add_cell(out, "");
+        output_.add_cell(out, "");
       }
     }
     if (plan_.output.reasons > 0) {
@@ -106,17 +115,17 @@ class DelimitedFormat final : public RowFormat {
                     plan_.model.reasons(batch.rows, row, plan_.output.reasons,
                                         prediction.answer().class_index),
                     " | ", [&](auto& one) { cell += one; });
-      add_text(out, cell);
+      output_.add_cell(out, cell);
     }
-    out.back() = '\n';
+    output_.end_row(out);
   }
 
  private:
   void add_answer(std::string& out, const Prediction& prediction) const {
     const std::span<const Guess> chosen = prediction.chosen;
     if (!options_.multi_label) {
-      add_text(out, chosen.empty() ? std::string_view{} : label_of(plan_.model, chosen[0]));
-      add_probability(out, prediction.answer().probability);
+      output_.add_cell(out, chosen.empty() ? std::string_view{} : label_of(plan_.model, chosen[0]));
+      output_.add_probability(out, prediction.answer().probability);
       return;
     }
     std::string labels;
@@ -125,28 +134,16 @@ class DelimitedFormat final : public RowFormat {
                   [&](const Guess& one) { labels += label_of(plan_.model, one); });
     append_joined(probabilities, chosen, options_.label_separator,
                   [&](const Guess& one) { append_probability(probabilities, one.probability); });
-    add_text(out, labels);
-    add_probability(out, prediction.answer().probability);
-    add_text(out, probabilities);
-  }
-
-  void add_text(std::string& out, std::string_view text) const {
-    if (plan_.is_terminal) {
-      append_cell(out, printable(text), delimiter_, plan_.output.raw_cells);
-    } else {
-      append_cell(out, text, delimiter_, plan_.output.raw_cells);
-    }
-    out += delimiter_;
-  }
-
-  void add_probability(std::string& out, double probability) const {
-    append_probability(out, probability);
-    out += delimiter_;
+    output_.add_cell(out, labels);
+    output_.add_probability(out, prediction.answer().probability);
+    output_.add_cell(out, probabilities);
   }
 
   const RowPlan& plan_;
   const Options& options_;
-  char delimiter_;
+  TableOutput& output_;
+  /// The type of each kept column, for input whose cells have none.
+  std::vector<CellType> untyped_;
 };
 
 class JsonLinesFormat final : public RowFormat {
@@ -155,7 +152,7 @@ class JsonLinesFormat final : public RowFormat {
     std::vector<std::string> added = {"prediction", "confidence", "known"};
     if (plan.top > 0 || plan.model.options().multi_label) added.emplace_back("top");
     if (plan.output.reasons > 0) added.emplace_back("reasons");
-    for (const std::string& name : names_beside(plan, added)) {
+    for (const std::string& name : names_beside(plan.kept_names, added)) {
       append_json_string(keys_.emplace_back(), name);
       keys_.back() += ':';
     }
@@ -169,7 +166,7 @@ class JsonLinesFormat final : public RowFormat {
       const CellType type = batch.types.empty() ? CellType::string : batch.types[cell];
       if (type == CellType::absent) continue;
       out += keys_[index];
-      if (type == CellType::string) {
+      if (type != CellType::json) {
         append_json_string(out, batch.cells[cell]);
       } else {
         add_json(out, batch.cells[cell].empty() ? "null" : batch.cells[cell]);
@@ -208,8 +205,8 @@ class JsonLinesFormat final : public RowFormat {
 
 }  // namespace
 
-std::unique_ptr<RowFormat> delimited_format(const RowPlan& plan, char delimiter) {
-  return std::make_unique<DelimitedFormat>(plan, delimiter);
+std::unique_ptr<RowFormat> table_format(const RowPlan& plan, TableOutput& output) {
+  return std::make_unique<TableFormat>(plan, output);
 }
 
 std::unique_ptr<RowFormat> json_lines_format(const RowPlan& plan) {

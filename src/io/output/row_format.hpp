@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bayesift/output.hpp"
+#include "io/output/table_output.hpp"
 
 namespace bayesift::io {
 
@@ -22,7 +23,7 @@ struct RowPlan {
   bool is_terminal;
 };
 
-/// Turns rows and their answers into text. Threads may share one.
+/// Turns rows and their answers into what TableOutput::write takes. Threads may share one.
 class RowFormat {
  public:
   virtual ~RowFormat() = default;
@@ -31,7 +32,11 @@ class RowFormat {
                       const Prediction& prediction) const = 0;
 };
 
-std::unique_ptr<RowFormat> delimited_format(const RowPlan& plan, char delimiter);
+/// The `names` of the input's columns. One that an `added` column has too makes way for it.
+std::vector<std::string> names_beside(std::vector<std::string> names,
+                                      const std::vector<std::string>& added);
+
+std::unique_ptr<RowFormat> table_format(const RowPlan& plan, TableOutput& output);
 std::unique_ptr<RowFormat> json_lines_format(const RowPlan& plan);
 
 }  // namespace bayesift::io

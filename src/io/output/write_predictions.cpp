@@ -1,37 +1,21 @@
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 #include <utility>
 
 #include "base/declare_option.hpp"
 #include "base/parallel.hpp"
-#include "base/strings.hpp"
 #include "bayesift/output.hpp"
-#include "io/columns/names.hpp"
 #include "io/output/row_format.hpp"
 
 namespace bayesift {
 namespace {
 
-std::vector<std::size_t> kept_columns(std::span<const std::string> columns,
-                                      const std::vector<std::string>& keep) {
+std::vector<std::size_t> kept_columns(const Reader& reader, const std::vector<std::string>& keep) {
   if (keep.size() == 1 && keep[0] == "none") return {};
-  if (!keep.empty()) return io::find_columns(columns, keep, "keep");
-  std::vector<std::size_t> all(columns.size());
+  if (!keep.empty()) return reader.find_columns(keep, "keep");
+  std::vector<std::size_t> all(reader.columns().size());
   std::iota(all.begin(), all.end(), 0);
   return all;
-}
-
-std::unique_ptr<io::RowFormat> choose_format(const io::RowPlan& plan, const std::string& name) {
-  OutputFormat format = plan.output.format;
-  if (format == OutputFormat::automatic) {
-    const std::string ending = fold_case(std::filesystem::path(name).extension().string());
-    if (ending == ".tsv" || ending == ".tab") format = OutputFormat::tsv;
-    if (ending == ".jsonl" || ending == ".ndjson" || ending == ".json")
-      format = OutputFormat::jsonl;
-  }
-  if (format == OutputFormat::jsonl) return io::json_lines_format(plan);
-  return io::delimited_format(plan, format == OutputFormat::tsv ? '\t' : ',');
 }
 
 /// What a worker has made of its batch, until the batch's turn comes.
@@ -45,7 +29,7 @@ struct alignas(64) Labelled {
 std::span<const OptionSpec<OutputOptions>> output_option_specs() {
   using O = OutputOptions;
   static const std::vector<OptionSpec<O>> specs = {
-      declare::choice("format", &O::format, {"auto", "csv", "tsv", "jsonl"},
+      declare::choice("format", &O::format, {"auto", "csv", "tsv", "jsonl", "xlsx"},
                       "The format to write; auto goes by the file's ending, else it is csv"),
       declare::list("keep", &O::keep, "The input's columns to write, or none; all by default"),
       declare::integer("reasons", &O::reasons, 0, 100,
@@ -62,35 +46,37 @@ std::uint64_t write_predictions(Reader& reader, const Model& model, const Sink& 
                                 const PredictionObserver& observe, const Execution& execution) {
   io::RowPlan plan{.model = model,
                    .output = output,
-                   .kept = kept_columns(reader.columns(), output.keep),
+                   .kept = kept_columns(reader, output.keep),
                    .kept_names = {},
                    .keeps_all = output.keep.empty(),
                    .top = std::min(predict.top, model.classes().size()),
                    .is_terminal = sink.is_terminal};
   for (const std::size_t column : plan.kept) plan.kept_names.push_back(reader.columns()[column]);
-  const auto format = choose_format(plan, sink.name);
+  io::TableOutput table(sink, output);
+  const auto format = table.format() == OutputFormat::jsonl ? io::json_lines_format(plan)
+                                                            : io::table_format(plan, table);
   // The header waits for the first row, so that a run which fails at once writes nothing.
   std::string header = format->header();
-  const auto write = [&](std::string_view text) {
-    if (sink.write && !text.empty()) sink.write(text);
-  };
 
   std::vector<Labelled> workers(worker_count(execution));
   const auto label = [&](const Batch& batch) {
     Labelled& labelled = workers[batch.worker];
+    model.require_unchanged();  // Other bytes might not even be a model.
     labelled.predictions = model.predict(batch.rows, predict);
     labelled.text.clear();
     for (std::size_t row = 0; sink.write && row < batch.rows.size(); ++row) {
       format->append(labelled.text, batch, row, labelled.predictions[row]);
     }
+    model.require_unchanged();
   };
   const auto hand_on = [&](const Batch& batch) {
-    write(std::exchange(header, {}));
-    write(workers[batch.worker].text);
+    table.write(std::exchange(header, {}));
+    table.write(workers[batch.worker].text);
     if (observe) observe(batch, workers[batch.worker].predictions);
   };
   const std::uint64_t rows = reader.read(label, hand_on, execution);
-  write(header);
+  table.write(header);
+  table.finish();
   return rows;
 }
 
