@@ -8,21 +8,37 @@
 #include <atomic>
 #include <fstream>
 #include <string>
+#include <string_view>
 #include <thread>
+
+#include "base/strings.hpp"
 
 namespace bayesift {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A container sees its own group at the root, whatever its name, so every level is read.
-std::uint64_t lowest_limit(const fs::path& root, fs::path group, const char* name) {
+/// The lowest that `read(folder)` gives for the groups of `controller` that `membership` lists, and
+/// for those above them. A container sees its own group at the root, whatever its name.
+template <class Read>
+std::uint64_t lowest_limit(const fs::path& membership, const fs::path& root,
+                           std::string_view controller, Read read) {
   std::uint64_t lowest = UINT64_MAX;
-  for (;; group = group.parent_path()) {
-    std::uint64_t limit = 0;
-    if (std::ifstream(root / group / name) >> limit) lowest = std::min(lowest, limit);
-    if (group.empty()) return lowest;
+  std::ifstream lines(membership);
+  for (std::string number, controllers, name; std::getline(lines, number, ':') &&
+                                              std::getline(lines, controllers, ':') &&
+                                              std::getline(lines, name);) {
+    // The newer hierarchy is one for all controllers, and names none.
+    bool is_older = false;
+    for_each_piece(controllers, ",", [&](std::string_view one) { is_older |= one == controller; });
+    if (!is_older && !controllers.empty()) continue;
+    const fs::path top = is_older ? root / controller : root;
+    for (fs::path group = fs::path(name).relative_path();; group = group.parent_path()) {
+      lowest = std::min(lowest, read(top / group, is_older));
+      if (group.empty()) break;
+    }
   }
+  return lowest;
 }
 
 std::uint64_t process_limit(int resource) {
@@ -34,13 +50,17 @@ std::uint64_t process_limit(int resource) {
 }  // namespace
 
 unsigned usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1U, std::thread::hardware_concurrency());
+  // Not a guarded static, whose lock a fork could copy while another thread holds it.
+  static std::atomic<std::uint64_t> quota = 0;
+  if (quota == 0) quota = container_cores();
+  cpu_set_t set;
+  const unsigned cores = sched_getaffinity(0, sizeof set, &set) == 0
+                             ? CPU_COUNT(&set)
+                             : std::max(1U, std::thread::hardware_concurrency());
+  return std::min<std::uint64_t>(cores, quota);
 }
 
 std::uint64_t usable_memory() {
-  // Not a guarded static, whose lock a fork could copy while another thread holds it.
   static std::atomic<std::uint64_t> known = 0;
   if (known == 0) {
     const std::uint64_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -51,18 +71,22 @@ std::uint64_t usable_memory() {
 }
 
 std::uint64_t container_memory(const fs::path& membership, const fs::path& root) {
-  std::uint64_t lowest = UINT64_MAX;
-  std::ifstream lines(membership);
-  for (std::string number, controllers, group; std::getline(lines, number, ':') &&
-                                               std::getline(lines, controllers, ':') &&
-                                               std::getline(lines, group);) {
-    const fs::path below = fs::path(group).relative_path();
-    if (controllers.empty()) lowest = std::min(lowest, lowest_limit(root, below, "memory.max"));
-    if (controllers == "memory") {
-      lowest = std::min(lowest, lowest_limit(root / "memory", below, "memory.limit_in_bytes"));
-    }
-  }
-  return lowest;
+  return lowest_limit(membership, root, "memory", [](const fs::path& group, bool is_older) {
+    std::uint64_t bytes = 0;
+    std::ifstream file(group / (is_older ? "memory.limit_in_bytes" : "memory.max"));
+    return file >> bytes ? bytes : UINT64_MAX;
+  });
+}
+
+std::uint64_t container_cores(const fs::path& membership, const fs::path& root) {
+  return lowest_limit(membership, root, "cpu", [](const fs::path& group, bool is_older) {
+    std::int64_t quota = 0;
+    std::int64_t period = 0;
+    std::ifstream(group / (is_older ? "cpu.cfs_quota_us" : "cpu.max")) >> quota >> period;
+    if (is_older && quota > 0) std::ifstream(group / "cpu.cfs_period_us") >> period;
+    return quota > 0 && period > 0 ? static_cast<std::uint64_t>((quota - 1) / period + 1)
+                                   : UINT64_MAX;
+  });
 }
 
 }  // namespace bayesift

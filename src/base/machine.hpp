@@ -5,7 +5,7 @@
 
 namespace bayesift {
 
-/// The cores that the process may run on.
+/// The cores that the process may run on, but no more than its container's quota at the first call.
 unsigned usable_cores();
 
 /// The least of the machine's memory, its container's, and the process's own limits, as they were
@@ -16,5 +16,9 @@ std::uint64_t usable_memory();
 /// them, in the hierarchy at `root`. UINT64_MAX if there is none.
 std::uint64_t container_memory(const std::filesystem::path& membership = "/proc/self/cgroup",
                                const std::filesystem::path& root = "/sys/fs/cgroup");
+
+/// The same for the quota of processor time, in cores, rounded up.
+std::uint64_t container_cores(const std::filesystem::path& membership = "/proc/self/cgroup",
+                              const std::filesystem::path& root = "/sys/fs/cgroup");
 
 }  // namespace bayesift

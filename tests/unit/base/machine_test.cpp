@@ -12,14 +12,15 @@ namespace bayesift {
 namespace {
 
 std::uint64_t limit_among(const std::string& membership,
-                          const std::map<std::string, std::string>& files) {
+                          const std::map<std::string, std::string>& files,
+                          decltype(&container_memory) limit = container_memory) {
   const TemporaryFolder folder;
   std::ofstream(folder / "membership") << membership;
   for (const auto& [name, content] : files) {
     std::filesystem::create_directories((folder / name).parent_path());
     std::ofstream(folder / name) << content << '\n';
   }
-  return container_memory(folder / "membership", folder / "");
+  return limit(folder / "membership", folder / "");
 }
 
 TEST(ContainerMemory, IsTheLowestLimitOnTheWayToTheRoot) {
@@ -40,6 +41,27 @@ TEST(ContainerMemory, IsFoundInTheOlderHierarchyWhoseGroupIsMountedAtTheRoot) {
 TEST(ContainerMemory, IsUnlimitedWithoutALimit) {
   EXPECT_EQ(limit_among("0::/\n", {{"memory.max", "max"}}), UINT64_MAX);
   EXPECT_EQ(limit_among("", {}), UINT64_MAX);
+}
+
+TEST(ContainerCores, AreTheLowestQuotaRoundedUp) {
+  const auto cores = [](const std::string& inner, const std::string& outer) {
+    return limit_among("0::/a/b\n", {{"a/b/cpu.max", inner}, {"a/cpu.max", outer}},
+                       container_cores);
+  };
+  EXPECT_EQ(cores("max 100000", "250000 100000"), 3U);
+  EXPECT_EQ(cores("200000 100000", "800000 100000"), 2U);
+  EXPECT_EQ(cores("1000 100000", "max 100000"), 1U);
+  EXPECT_EQ(cores("max 100000", "max 100000"), UINT64_MAX);
+}
+
+TEST(ContainerCores, AreFoundInTheOlderHierarchy) {
+  const auto cores = [](const std::string& quota) {
+    return limit_among("6:cpuset:/\n5:cpu,cpuacct:/docker/3f\n",
+                       {{"cpu/cpu.cfs_quota_us", quota}, {"cpu/cpu.cfs_period_us", "50000"}},
+                       container_cores);
+  };
+  EXPECT_EQ(cores("200000"), 4U);
+  EXPECT_EQ(cores("-1"), UINT64_MAX);
 }
 
 TEST(Execution, LittleMemoryMeansFewThreadsUnlessTheyAreAskedFor) {
