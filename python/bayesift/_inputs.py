@@ -329,6 +329,11 @@ def warn_of(reader: _core.Reader) -> None:
         warnings.warn(note, stacklevel=4)
 
 
+def files_in(X: Any) -> frozenset[str]:
+    """The absolute paths of the files that `X` names."""
+    return frozenset(map(os.path.abspath, _paths_in(X)))
+
+
 def _paths_in(X: Any) -> list[str]:
     """A string is a path, but a list of strings is texts: several paths must be Path objects."""
     several = isinstance(X, list | tuple) and X and isinstance(X[0], os.PathLike)

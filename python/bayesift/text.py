@@ -17,7 +17,7 @@ from sklearn.exceptions import NotFittedError
 from bayesift import _core, _options, _parameters, _reporting, _training, results
 from bayesift._core import DataError, UsageError
 from bayesift._fitted import Fitted
-from bayesift._inputs import Input
+from bayesift._inputs import Input, files_in
 from bayesift._labels import Labels
 from bayesift._state import State
 
@@ -40,11 +40,14 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
     """
 
     _state: State
+    # The files whose content the model reveals.
+    _sources: frozenset[str] = frozenset()
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learns afresh."""
         with self._updating(), self._run() as run:
             self._state = State(_training.train(vars(self), X, y, sample_weight, None, run))
+            self._sources = files_in(X)
         return self
 
     def partial_fit(
@@ -54,6 +57,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         with self._updating(), self._run() as run:
             if not self.__sklearn_is_fitted__():
                 self._state = State(_training.train(vars(self), X, y, sample_weight, classes, run))
+                self._sources = files_in(X)
                 return self
             fitted = self._state.latest()
             labels = copy.deepcopy(fitted.labels)
@@ -61,6 +65,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
                 labels.declare(classes)
             batches = Input(vars(self), run, fitted, labels).batches(X, y, sample_weight)
             self._state = self._state.plus(batches, labels, run)
+            self._sources |= files_in(X)
         return self
 
     def forget(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -83,7 +88,9 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
                 for rows in source.batches(*(tune if isinstance(tune, tuple) else [tune])):
                     trainer.tune_on(rows)
 
-        return self._change(change)
+        self._change(change)
+        self._sources = self._sources.union(*(other._sources for other in others))
+        return self
 
     def predict(
         self,
@@ -230,17 +237,23 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         fitted, small = self._fitted(), copy.copy(self)
         with self._run() as run:
             small._state = State(Fitted(fitted.model.compact(size, keep_rare, run), fitted.labels))
+        small._sources = frozenset()
         return small
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model file that the command line and the server read."""
-        self._fitted().model.save(os.path.expanduser(path))
+        """Writes the model file that the command line and the server read.
+
+        It is no more readable than the files that the model was fitted on or loaded from.
+        """
+        self._fitted().model.save(os.path.expanduser(path), list(self._sources))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads a model file, and checks all of it. Its options become the parameters."""
         os.stat(os.path.expanduser(path))  # Raises the OSError that Python code expects.
-        return cls._of(_core.Model.load(os.path.expanduser(path)))
+        classifier = cls._of(_core.Model.load(os.path.expanduser(path)))
+        classifier._sources = files_in(path)
+        return classifier
 
     @property
     def classes_(self) -> NDArray[Any]:

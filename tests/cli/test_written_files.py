@@ -14,6 +14,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from bayesift import TextClassifier, UsageError
+
 ROWS = [("a", "red red blue"), ("b", "blue blue red")]
 NOBODY = 65534
 ACCESS_LIST = "system.posix_acl_access"
@@ -293,3 +295,20 @@ def test_the_suspects_are_safe_to_open_and_can_be_forgotten(cli, mislabelled):
     before = cli.json("train", data, "-o", "model")["rows"]
     assert cli.json("forget", "-m", "model", "x.csv")["rows"] == before - len(rows)
     assert "Wrote 2 rows" in cli("audit", data, "-o", "x.csv", "--top", 2).stderr
+
+
+def test_python_writes_files_by_the_same_rules(table):
+    data = table(ROWS)
+    data.chmod(0o600)
+    private = TextClassifier().fit(data)
+    shared = TextClassifier().fit(["red", "blue"], ["a", "b"])
+    private.save("fitted")
+    TextClassifier.load("fitted").save("loaded")
+    private.compact(keep_rare=True).save("small")
+    shared.save("shared")
+    shared.partial_fit(data).save("updated")
+    TextClassifier().fit(table(ROWS)).merge(private).save("merged")
+    assert {mode(name) for name in ("fitted", "loaded", "updated", "merged")} == {0o600}
+    assert (mode("small"), mode("shared")) == (0o644, 0o644)
+    with pytest.raises(UsageError, match="html"):
+        private.report(["red"]).save("x.pdf")

@@ -211,7 +211,7 @@ def test_only_merged_cells_are_filled(records, book):
         for cells in ("B2:C4", "A6:A7", "B6:B7"):
             sheet.merge_cells(cells)
 
-    rows = [["review", "b", "c"], ["mergeCell ref='B4:B5'", "x"], [], ["r4"], ["r5"], ["r6", "y"]]
+    rows = [["review", "p", "q"], ["mergeCell ref='B4:B5'", "x"], [], ["r4"], ["r5"], ["r6", "y"]]
     found = [list(row.values())[1:] for row in records(book([*rows, [], ["r8"]], change))]
     assert [cells for cells in found if cells != ["", ""]] == [["x", ""], ["x", ""], ["y", ""]]
     assert len(found) <= 7
@@ -242,7 +242,7 @@ def test_numbers_and_dates_stay_what_they_were(cli, model, book, save, tmp_path)
     moment = datetime.datetime(2024, 1, 31, 13, 5)
     row = ("red", 5, -1.25, "5", datetime.datetime(2024, 1, 31), moment, None, "end")
     out = tmp_path / "out.xlsx"
-    cli("predict", "-m", model, book([["review", *"abcdefg"], row]), "-o", out)
+    cli("predict", "-m", model, book([["review", *"cdefghi"], row]), "-o", out)
     assert values(out)[1] == (*row, "a", 0.6)
     path = save("a.jsonl", '{"review":"red","n":1.5,"s":"1.5","id":1234567890123456789}')
     cli("predict", "-m", model, path, "-o", out, "--top", 1)
