@@ -29,11 +29,15 @@ void check_cut(std::string_view text, const io::Dialect& dialect) {
 
 void fuzz(std::uint8_t choices, std::uint8_t style, std::string_view text) {
   constexpr std::array kDelimiters = {",", "\t", "::", ""};
+  constexpr std::array kEncodings = {"utf-16le", "gbk", "cp1252", "iso-2022-jp"};
   check_cut(text, {kDelimiters.at(style % 4), (style & 4) != 0 ? '\0' : '"', (style & 8) != 0,
                    (style & 16) != 0, (style & 32) != 0});
   InputOptions input;
   if ((choices & 16) != 0) input.delimiter = kDelimiters.at(style % 4);
-  if ((choices & 32) != 0) input.encoding = (style & 64) != 0 ? "gbk" : "utf-16le";
+  if ((choices & 32) != 0) input.encoding = kEncodings.at(style >> 6);
+  if (style % 16 == 13) input.skip_rows = 1;
+  if (style % 16 == 14) input.where = {"1!="};
+  if (style % 16 == 15) input.label_columns = {"2,3"};
   if ((choices & 64) != 0) input.header = (style & 128) != 0;
   read_all((choices & 128) != 0 ? "data.txt" : "data.csv", text, choices, input);
 }
