@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(bayesift_server OBJECT ${sources})
-embed_text(bayesift_server openapi.json page/index.html page/script.js page/style.css)
+embed_text(bayesift_server openapi.json page/index.html page/style.css
+  page/advice.js page/file.js page/parts.js page/row.js page/script.js page/server.js)
 target_include_directories(bayesift_server PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 # Its time goes to the kernel and the library, so it is built for size and a quick build.
 target_compile_options(bayesift_server PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bayesift/output.hpp"
+#include "bayesift/unknown_values.hpp"
 #include "embedded/openapi_json.hpp"
 #include "json/json.hpp"
 #include "question.hpp"
@@ -21,6 +22,21 @@ void describe_columns(Json& row, const Schema& columns) {
   describe(columns.text, Json::array({"string", "null"}));
   describe(columns.numeric, Json::array({"number", "null"}));
   describe(columns.category, Json::array({"string", "number", "null"}));
+}
+
+/// Adds the member "unknown" to an object, if the row has values that the model never saw.
+void append_unknown_values(std::string& out, const Model& model, const Rows& rows,
+                           std::size_t row) {
+  const std::vector<UnknownValue> unknown = unknown_values(model, rows, row);
+  if (unknown.empty()) return;
+  out += R"(,"unknown":{)";
+  for (const auto& [column, value] : unknown) {
+    append_json_string(out, column);
+    out += ':';
+    append_json_string(out, value);
+    out += ',';
+  }
+  out.back() = '}';
 }
 
 /// For a model that reads none.
@@ -44,6 +60,7 @@ Response predict(const Call& call) {
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     response.body += row == 0 ? "{" : ",{";
     append_json_members(response.body, call.model, predictions[row], question.options().top > 0);
+    append_unknown_values(response.body, call.model, question.rows(), row);
     response.body += '}';
   }
   response.body += "]}\n";
@@ -53,7 +70,11 @@ Response predict(const Call& call) {
 
 Response explain(const Call& call) {
   const Question question = Question::of_one(call.request.body, call.model);
-  return {.body = explanation_json(call.model, call.model.explain(question.rows()))};
+  std::string body = explanation_json(call.model, call.model.explain(question.rows()));
+  body.resize(body.rfind('}'));
+  append_unknown_values(body, call.model, question.rows(), 0);
+  body += "}\n";
+  return {.body = std::move(body)};
 }
 
 Response model(const Call& call) { return {.body = model_json(call.model)}; }

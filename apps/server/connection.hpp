@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -14,6 +15,7 @@
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/status.hpp>
@@ -40,8 +42,16 @@ constexpr auto kWithError = asio::as_tuple(kAwaited);
 constexpr std::size_t kBufferBytes = 64 << 10;
 /// Bodies and answers longer than the buffer may add up to this many times the longest body.
 constexpr std::uint64_t kBodiesInMemory = 8;
+constexpr std::size_t kLargeExchange = 16 << 20;
 constexpr auto kLongestTimePerByte = 100us;
 constexpr auto kIdleTime = 75s;
+
+/// The allocator would keep much of what a large request has freed.
+inline void give_back_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 /// What all connections share.
 struct Shared {
@@ -72,6 +82,7 @@ class Connection {
   Task<> run() {
     while (co_await exchange()) {
       hold(0);
+      skip_empty_lines();
       is_idle_ = begin_ == end_;
       allow(is_idle_ ? kIdleTime : timeout());
     }
@@ -110,6 +121,7 @@ class Connection {
     try {
       if (!co_await read_header(parser)) co_return false;
       start = Clock::now();
+      parser.settle_host();
       const std::uint64_t limit = shared_.handler.admit(parser.request);
       if (!co_await read_body(parser, limit)) co_return false;
       response = co_await respond(parser.request);
@@ -120,19 +132,31 @@ class Connection {
       hold(0);
     }
     shared_.handler.on_response(parser.request, response.status, Clock::now() - start);
+    const bool was_large = parser.request.body.size() + response.body.size() > kLargeExchange;
     std::string().swap(parser.request.body);
     const std::string head = head_of(response, keep_alive);
     if (parser.request.method == "HEAD") response.body.clear();
-    co_return co_await send(head, response.body) && keep_alive;
+    const bool is_sent = co_await send(head, response.body);
+    if (was_large) {
+      std::string().swap(response.body);
+      asio::post(shared_.bulk, give_back_memory);
+    }
+    co_return is_sent&& keep_alive;
   }
 
   Task<bool> read_header(RequestParser& parser) {
     for (std::size_t size = parse(parser); !parser.is_header_done(); size += parse(parser)) {
       if (size + end_ - begin_ > kMaxHeaderBytes) throw header_too_long();
       if (!co_await receive()) co_return false;
-      if (std::exchange(is_idle_, false)) allow(timeout());
+      if (is_idle_) skip_empty_lines();
+      if (begin_ < end_ && std::exchange(is_idle_, false)) allow(timeout());
     }
     co_return true;
+  }
+
+  /// Some clients send one after a body.
+  void skip_empty_lines() {
+    while (begin_ < end_ && (buffer_[begin_] == '\r' || buffer_[begin_] == '\n')) ++begin_;
   }
 
   Task<bool> read_body(RequestParser& parser, std::uint64_t limit) {
@@ -207,9 +231,9 @@ class Connection {
     const Text reason = http::obsolete_reason(http::int_to_status(response.status));
     return fmt::format(
         "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nConnection: {}\r\n"
-        "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n{}\r\n",
+        "Date: {}\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n{}\r\n",
         response.status, std::string_view(reason), response.type, response.body.size(),
-        keep_alive ? "keep-alive" : "close", response.headers);
+        keep_alive ? "keep-alive" : "close", http_date(), response.headers);
   }
 
   static Refusal header_too_long() {

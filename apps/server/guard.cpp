@@ -103,8 +103,8 @@ bool Guard::is_own(const std::string& name) const {
 }
 
 void Guard::check_site(const Request& request) const {
-  if (request.host.empty()) throw Refusal(400, "the request has no Host header. Add one.");
-  if (!is_own(host_name(request.host))) {
+  // A browser always sends a Host, so a request without one comes from no page.
+  if (!request.host.empty() && !is_own(host_name(request.host))) {
     throw Refusal(403, "the Host header is not a name of this server. Add it with --allow-host.");
   }
   if (request.origin.empty()) return;
@@ -112,7 +112,7 @@ void Guard::check_site(const Request& request) const {
   for (const std::string_view scheme : {"http://", "https://"}) {
     if (!origin.starts_with(scheme)) continue;
     const std::string authority = origin.substr(scheme.size());
-    if (authority == lower_case(request.host)) return;
+    if (!authority.empty() && authority == lower_case(request.host)) return;
     if (contains(allowed_names_, host_name(authority))) return;
   }
   throw Refusal(403, "the request comes from another site's page. Send it from a program instead.");

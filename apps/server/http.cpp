@@ -1,7 +1,9 @@
 #include "http.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <ctime>
 
 #include "bayesift/output.hpp"
 
@@ -38,6 +40,17 @@ std::vector<std::pair<std::string, std::string>> Request::query() const {
                        percent_decoded(pair.substr(std::min(name.size() + 1, pair.size()))));
   }
   return pairs;
+}
+
+std::string_view http_date() {
+  thread_local std::time_t shown = 0;
+  thread_local std::array<char, 32> text{};
+  if (const std::time_t now = std::time(nullptr); now != std::exchange(shown, now)) {
+    std::tm parts{};
+    // The command never sets a locale, so the names are English.
+    std::strftime(text.data(), text.size(), "%a, %d %b %Y %T GMT", gmtime_r(&now, &parts));
+  }
+  return text.data();
 }
 
 Response Refusal::response() const {

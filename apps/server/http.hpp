@@ -19,6 +19,7 @@ struct Request {
   std::string method;
   /// The path and the query, still percent-encoded.
   std::string target;
+  /// Empty only in HTTP/1.0.
   std::string host;
   std::string origin;
   std::string authorization;
@@ -36,6 +37,9 @@ struct Response {
   /// More header lines, each ended by CR LF.
   std::string_view headers = {};
 };
+
+/// The time now, as a Date header has it. Valid until this thread's next call.
+std::string_view http_date();
 
 /// A request that is not served, with what its sender should be told.
 class Refusal : public std::runtime_error {

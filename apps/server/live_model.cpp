@@ -7,6 +7,8 @@
 #include <exception>
 #include <utility>
 
+#include "bayesift/update_file.hpp"
+
 namespace bayesift::server {
 
 LiveModel::LiveModel(const ServeOptions& options, Metrics& metrics)
@@ -14,12 +16,24 @@ LiveModel::LiveModel(const ServeOptions& options, Metrics& metrics)
       metrics_(metrics),
       settled_(version_on_disk()),
       tried_(settled_),
-      model_(Model::load_copy(options.model)),
+      current_(snapshot_of(Model::load_copy(options.model), settled_)),
       watcher_([this](const std::stop_token& stop) { watch(stop); }) {}
 
-Model LiveModel::current() const {
+LiveModel::Snapshot LiveModel::current() const {
   const std::lock_guard lock(mutex_);
-  return model_;
+  return current_;
+}
+
+Model LiveModel::update(const std::function<Model(const Model&)>& change) {
+  Model changed = update_file(options_.model, change);
+  const std::lock_guard lock(reloading_);
+  reload_if_changed();
+  return changed;
+}
+
+LiveModel::Snapshot LiveModel::snapshot_of(Model model, const Version& version) {
+  const std::string_view bytes(reinterpret_cast<const char*>(version.data()), sizeof version);
+  return {std::move(model), std::hash<std::string_view>()(bytes)};
 }
 
 LiveModel::Version LiveModel::version_on_disk() const {
@@ -33,19 +47,22 @@ LiveModel::Version LiveModel::version_on_disk() const {
 void LiveModel::watch(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    if (const Version version = version_on_disk(); version != settled_) reload(version);
+    const std::lock_guard lock(reloading_);
+    reload_if_changed();
   }
 }
 
-void LiveModel::reload(const Version& version) {
+void LiveModel::reload_if_changed() {
+  const Version version = version_on_disk();
+  if (version == settled_) return;
   const bool is_second_try = std::exchange(tried_, version) == version;
   try {
     if (version == Version{}) throw std::runtime_error(options_.model + ": the file is gone.");
-    Model model = Model::load_copy(options_.model);
-    const std::uint64_t rows = model.rows();
+    Snapshot loaded = snapshot_of(Model::load_copy(options_.model), version);
+    const std::uint64_t rows = loaded.model.rows();
     {
       const std::lock_guard lock(mutex_);
-      std::swap(model_, model);
+      std::swap(current_, loaded);
     }
     ++metrics_.reloads;
     options_.log(fmt::format("{}: now serving the new model, of {} rows.", options_.model, rows));

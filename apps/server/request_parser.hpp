@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/beast/http/basic_parser.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -28,8 +29,25 @@ class RequestParser final : public http::basic_parser<true> {
     body_limit(std::numeric_limits<std::uint64_t>::max());  // It depends on the route.
   }
 
+  /// Call it once the header is done. Throws Refusal.
+  void settle_host() {
+    if (hosts_ > 1) throw Refusal(400, "the request has several Host headers. Send one.");
+    if (request.host.empty() && !is_http_1_0_) {
+      throw Refusal(400, "the request has no Host header. Add one.");
+    }
+    // A target in the absolute form, as sent to a proxy, overrides the header.
+    std::string& target = request.target;
+    const std::size_t scheme = target.starts_with('/') ? target.npos : target.find("://");
+    if (scheme == target.npos) return;
+    const std::size_t path = std::min(target.find_first_of("/?", scheme + 3), target.size());
+    request.host = target.substr(scheme + 3, path - scheme - 3);
+    if (request.host.empty()) throw Refusal(400, "the target has no host. Add one.");
+    target.replace(0, path, path < target.size() && target[path] == '/' ? "" : "/");
+  }
+
  private:
-  void on_request_impl(http::verb, Text method, Text target, int, error_code&) override {
+  void on_request_impl(http::verb, Text method, Text target, int version, error_code&) override {
+    is_http_1_0_ = version == 10;
     request.method = method;
     request.target = target;
   }
@@ -39,10 +57,10 @@ class RequestParser final : public http::basic_parser<true> {
     const auto keep = [&](std::string& kept) {
       kept.append(kept.empty() ? "" : ",").append(value);
     };
-    if (name == http::field::host) keep(request.host);
+    if (name == http::field::host && hosts_++ == 0) request.host = value;
     if (name == http::field::origin) keep(request.origin);
     if (name == http::field::authorization) keep(request.authorization);
-    if (name == http::field::expect) expects_continue = true;
+    if (name == http::field::expect) expects_continue = !is_http_1_0_;
   }
 
   std::size_t on_body_impl(Text bytes, error_code&) override {
@@ -59,6 +77,9 @@ class RequestParser final : public http::basic_parser<true> {
   void on_body_init_impl(const boost::optional<std::uint64_t>&, error_code&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, error_code&) override {}
   void on_finish_impl(error_code&) override {}
+
+  bool is_http_1_0_ = false;
+  unsigned hosts_ = 0;
 };
 
 }  // namespace bayesift::server

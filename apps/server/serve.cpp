@@ -16,7 +16,7 @@ void serve(const ServeOptions& options) {
   const std::string address = resolve(options.host);
   const Guard guard(options, address);
   Metrics metrics;
-  const LiveModel model(options, metrics);
+  LiveModel model(options, metrics);
   Service service(options, guard, model, metrics);
   run_transport(options, address, service);
 }

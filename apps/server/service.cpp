@@ -35,6 +35,11 @@ constexpr std::array kRoutes = {
     Route{"/openapi.json", api::openapi, Body::none, Access::token},
     Route{"/", page::index, Body::none, Access::open},
     Route{"/page/script.js", page::script, Body::none, Access::open},
+    Route{"/page/advice.js", page::script, Body::none, Access::open},
+    Route{"/page/file.js", page::script, Body::none, Access::open},
+    Route{"/page/parts.js", page::script, Body::none, Access::open},
+    Route{"/page/row.js", page::script, Body::none, Access::open},
+    Route{"/page/server.js", page::script, Body::none, Access::open},
     Route{"/page/style.css", page::style, Body::none, Access::open},
     Route{"/page/form", page::form, Body::none, Access::token},
     Route{"/page/explain", page::explain, Body::row_to_explain, Access::token},
@@ -49,6 +54,7 @@ const Route* route_of(const Request& request) {
 }
 
 void check_method(const Route& route, std::string_view method) {
+  if (method == "OPTIONS" && route.answer == api::health) return;  // HAProxy's check by default.
   if (route.body != Body::none) {
     if (method != "POST") throw Refusal(405, "this route takes POST.", "Allow: POST\r\n");
   } else if (method != "GET" && method != "HEAD") {
@@ -76,7 +82,7 @@ Lane Service::lane(const Request& request) const {
   const Body body = route_of(request)->body;
   if (body == Body::file) return Lane::bulk;
   const std::uint64_t per_byte =
-      (body == Body::row_to_explain ? 100 : 10) + model_.current().classes().size() / 4;
+      (body == Body::row_to_explain ? 100 : 10) + model_.current().model.classes().size() / 4;
   const std::uint64_t work = request.body.size() * per_byte;
   return work <= kMostQuick ? Lane::quick : work <= kMostMedium ? Lane::medium : Lane::bulk;
 }
@@ -85,8 +91,15 @@ Response Service::respond(const Request& request) {
   const Route& route = *route_of(request);
   try {
     const unsigned threads = lane(request) == Lane::bulk ? options_.threads : 1;
-    return route.answer(
-        {request, model_.current(), options_, metrics_, {.threads = threads}, guard_.has_token()});
+    const auto [model, version] = model_.current();
+    return route.answer({request,
+                         model,
+                         version,
+                         model_,
+                         options_,
+                         metrics_,
+                         {.threads = threads},
+                         guard_.has_token()});
   } catch (const Refusal& refusal) {
     return refusal.response();
   } catch (const Error& error) {

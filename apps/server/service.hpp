@@ -12,7 +12,7 @@ namespace bayesift::server {
 class Service final : public Handler {
  public:
   /// The arguments must outlive it.
-  Service(const ServeOptions& options, const Guard& guard, const LiveModel& model, Metrics& metrics)
+  Service(const ServeOptions& options, const Guard& guard, LiveModel& model, Metrics& metrics)
       : options_(options), guard_(guard), model_(model), metrics_(metrics) {}
 
   std::uint64_t admit(const Request& request) const override;
@@ -25,7 +25,7 @@ class Service final : public Handler {
  private:
   const ServeOptions& options_;
   const Guard& guard_;
-  const LiveModel& model_;
+  LiveModel& model_;
   Metrics& metrics_;
 };
 

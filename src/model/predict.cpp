@@ -12,6 +12,9 @@
 namespace bayesift {
 namespace {
 
+/// A scorer's buffers grow to ten times its longest text, so one that met a longer one is not kept.
+constexpr std::size_t kLongestPooledText = 1 << 20;
+
 bool is_blank(const Rows& row) {
   return trim(row.texts[0]).empty() &&
          std::ranges::all_of(row.numbers, [](double number) { return std::isnan(number); }) &&
@@ -42,10 +45,16 @@ void write_logs(std::span<const double> scores, bool multi_label, double* logs) 
 
 /// Calls `work(shard, scorer)` for each of `shards`, in parallel.
 template <class Work>
-void score_shards(const ModelParts& model, std::size_t shards, const Execution& execution,
-                  Work work) {
-  parallel_for(execution, "predicting", shards, [&](std::size_t shard, unsigned) {
-    model.scorers.use([&](Scorer& scorer) { work(shard, scorer); }, model);
+void score_shards(const ModelParts& model, const Rows& rows, std::span<const Shard> shards,
+                  const Execution& execution, Work work) {
+  parallel_for(execution, "predicting", shards.size(), [&](std::size_t shard, unsigned) {
+    const auto texts =
+        rows.texts.subspan(shards[shard].begin, shards[shard].end - shards[shard].begin);
+    if (std::ranges::all_of(texts, [](auto text) { return text.size() <= kLongestPooledText; })) {
+      return model.scorers.use([&](Scorer& scorer) { work(shard, scorer); }, model);
+    }
+    Scorer scorer(model);
+    work(shard, scorer);
   });
 }
 
@@ -58,7 +67,7 @@ Predictions Model::predict(const Rows& rows, const PredictOptions& options,
   std::vector<Predictions> parts(std::max<std::size_t>(shards.size(), 1));
   const Ranker checked(*this, options);
   const Kind kind = this->options().kind;
-  score_shards(*parts_, shards.size(), execution, [&](std::size_t shard, Scorer& scorer) {
+  score_shards(*parts_, rows, shards, execution, [&](std::size_t shard, Scorer& scorer) {
     Ranker ranker = checked;
     Predictions part(options.for_summary);
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
@@ -79,7 +88,7 @@ void Model::log_probabilities(const Rows& rows, std::span<double> out,
     throw UsageError("log_probabilities needs room for one number for each row and class.");
   }
   const std::vector<Shard> shards = shard_rows(rows);
-  score_shards(*parts_, shards.size(), execution, [&](std::size_t shard, Scorer& scorer) {
+  score_shards(*parts_, rows, shards, execution, [&](std::size_t shard, Scorer& scorer) {
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
       write_logs(scorer.score(rows.slice(row, 1)), options().multi_label,
                  &out[row * classes().size()]);

@@ -1,8 +1,10 @@
 """Who is let in, and the limits on what they send."""
 
 import contextlib
+import email.utils
 import json
 import select
+import time
 
 import pytest
 
@@ -114,7 +116,7 @@ def test_an_answer_is_bounded_too(serve, train):
     [
         (head(0, "Cookie: " + "a" * 40_000 + "\r\n"), 431),
         (head(0, "A: b\r\n" * 10_000), 431),
-        (head(0, "Host: other.example\r\n"), 403),
+        (head(0, "Host: other.example\r\n"), 400),
         (head(5, "Transfer-Encoding: chunked\r\n"), 400),
         (head(-1), 400),
         (b"not http\r\n\r\n", 400),
@@ -126,6 +128,48 @@ def test_a_bad_header_is_refused_and_closed(server, request_bytes, status):
         connection.sendall(request_bytes)
         assert read_answer(connection).status == status
         assert is_closed_by_server(connection)
+
+
+@pytest.mark.parametrize(
+    ("request_bytes", "status"),
+    [
+        (b"GET /healthz HTTP/1.0\r\n\r\n", 200),
+        (b"OPTIONS /healthz HTTP/1.0\r\n\r\n", 200),
+        (b"GET /healthz HTTP/1.0\r\nOrigin: http://\r\n\r\n", 403),
+        (b"GET /healthz HTTP/1.1\r\n\r\n", 400),
+        (b"GET http://localhost:1/healthz?a HTTP/1.1\r\nHost: other.example\r\n\r\n", 200),
+        (b"GET http://localhost HTTP/1.1\r\nHost: localhost\r\n\r\n", 200),
+        (b"GET http://other.example/healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", 403),
+        (b"GET http:///healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", 400),
+        (b"\r\nGET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n", 200),
+    ],
+)
+def test_requests_as_proxies_and_old_clients_send_them(server, request_bytes, status):
+    with server.connect() as connection:
+        connection.sendall(request_bytes)
+        answer = read_answer(connection)
+    assert answer.status == status
+    date = email.utils.parsedate_to_datetime(answer.getheader("Date"))
+    assert abs(date.timestamp() - time.time()) < 600
+
+
+def test_an_empty_line_after_a_body_is_passed_over(server):
+    body = json.dumps(ONE).encode()
+    with server.connect() as connection:
+        for _ in range(2):
+            connection.sendall(head(len(body)) + body + b"\r\n")
+            assert read_answer(connection).status == 200
+
+
+def test_the_memory_of_a_long_text_is_given_back(serve, review_model):
+    server = serve(review_model)
+
+    def resident():
+        return server.metrics()["process_resident_memory_bytes"]
+
+    before = resident()
+    assert server.predict(" ".join(map(str, range(1000))) * 15_000)
+    wait_until(lambda: resident() < before + 40e6)
 
 
 def test_clients_that_stall_are_closed_and_hold_up_nobody(serve, review_model):

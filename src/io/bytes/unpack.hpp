@@ -18,6 +18,9 @@ constexpr std::size_t kPackedBlockBytes = std::size_t{32} << 10;
 /// Throws Unreadable if `expanded` bytes are too many for `stored` ones.
 void check_expansion(std::uint64_t expanded, std::uint64_t stored);
 
+/// Enough of a file's start to tell its format.
+constexpr std::size_t kMagicBytes = 512;
+
 // Whether a file that begins with `head` is gzip, zstd, xz or bzip2; zip or tar.
 bool is_compressed(std::string_view head);
 bool is_archive(std::string_view head);

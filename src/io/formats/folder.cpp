@@ -169,7 +169,10 @@ class FolderTable : public Table {
     if (files_.empty()) {
       throw Unreadable(fmt::format(
           "a folder needs one sub-folder of text files for each class, and this has none.{}",
-          loose.empty() ? "" : " To read tables, name the files: " + listed(loose) + "."));
+          loose.empty() ? ""
+                        : " If each file has the texts of one class, add --label-from-file-name. "
+                          "To read tables, name the files: " +
+                              listed(loose) + "."));
     }
     // As in train/pos/1.txt, where the first folder is not the class.
     const auto deep = std::ranges::count_if(files_, [&](auto& file) { return depth(file) > 1; });
@@ -283,9 +286,17 @@ bool is_hidden(std::string_view path) {
   return hidden;
 }
 
+Paths tables_in(const Archive& archive) {
+  Paths tables;
+  for (const auto& [file, entry, size] : archive.files()) {
+    if (is_table(file) && !is_hidden(file) && !is_readme(file)) tables.push_back(file);
+  }
+  return tables;
+}
+
 std::optional<std::string> find_data_file(const Archive& archive, const std::string& wanted) {
   Paths files;
-  Paths tables;
+  const Paths tables = tables_in(archive);
   std::size_t texts = 0;
   std::set<std::filesystem::path> text_folders;
   std::uint64_t text_bytes = 0;
@@ -296,7 +307,6 @@ std::optional<std::string> find_data_file(const Archive& archive, const std::str
     if (is_hidden(file) || is_readme(file)) continue;
     files.push_back(file);
     if (is_table(file)) {
-      tables.push_back(file);
       if (!is_description(file)) table_bytes += size;
     } else if (is_text_ending(endings_of(path).format)) {
       ++texts;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/bytes/unpack.hpp"
 #include "io/formats/table.hpp"
@@ -14,6 +15,9 @@ namespace bayesift::io {
 std::unique_ptr<Table> open_folder(const std::string& path, const Request& request);
 std::unique_ptr<Table> open_folder(const Archive& archive, const std::string& name,
                                    const Request& request);
+
+/// The paths of the files in `archive` that are named as tables.
+std::vector<std::string> tables_in(const Archive& archive);
 
 /// The file of an archive that is the data, which is `wanted` if it has that; nothing if the
 /// archive is a folder of texts. Throws Unreadable if that is unclear.

@@ -22,7 +22,6 @@ namespace {
 
 /// Such as a workbook in a tar file in gzip.
 constexpr int kMostLayers = 3;
-constexpr std::size_t kMagicBytes = 512;
 
 bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
   return std::ranges::find(choices, text) != choices.end();

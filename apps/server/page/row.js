@@ -1,0 +1,127 @@
+// One row: its label and the reasons as it is typed, and correcting that label.
+
+import { byId, draw, element, latestOnly, onSubmit, showNotes } from "./parts.js";
+import { ask, model, refreshModel } from "./server.js";
+
+const controls = () => [...byId("row").querySelectorAll("[data-column]")];
+
+// A number is sent as it was typed, so that the server reads it as it would in a file.
+function field(name, kind) {
+  const control =
+    kind === "text"
+      ? element("textarea", { rows: 3, dir: "auto", placeholder: "Type or paste a text" })
+      : element("input", { dir: "auto" });
+  control.dataset.column = name;
+  return element("label", {}, name, control);
+}
+
+/** Null if every field is empty. */
+function typedRow() {
+  const cells = controls().map(({ dataset, value }) => [dataset.column, value.trim() ? value : null]);
+  return cells.some(([, cell]) => cell !== null) ? Object.fromEntries(cells) : null;
+}
+
+function showAnswer({ html = "", notes = [] }) {
+  draw("explanation", html);
+  byId("explanation").setAttribute("aria-busy", "false");
+  showNotes("row-notes", notes);
+  byId("row-status").textContent = byId("explanation").querySelector(".verdict")?.textContent;
+  byId("wrong").hidden = !html || !model.correctable_labels;
+}
+
+const withRow = latestOnly("row-problem", (error) => {
+  showAnswer({});
+  return [error.message];
+});
+
+async function explainRow(signal) {
+  const row = typedRow();
+  if (!row) return showAnswer({});
+  const answer = await (await ask("page/explain", { body: JSON.stringify({ row }), signal })).json();
+  showAnswer(answer);
+  await refreshModel(answer.version);
+}
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+byId("row").addEventListener("input", () => {
+  byId("explanation").setAttribute("aria-busy", "true");
+  byId("wrong").hidden = byId("correction").hidden = true;
+  withRow(async (signal) => {
+    await pause(40);
+    if (!signal.aborted) await explainRow(signal);
+  });
+});
+onSubmit("row", () => withRow(explainRow));
+
+let shownColumns;
+document.addEventListener("model", () => {
+  const kinds = ["text", "numeric", "category"];
+  const columns = JSON.stringify(kinds.map((kind) => model[kind]));
+  if (columns === shownColumns) return;
+  shownColumns = columns;
+  byId("row").replaceChildren(...kinds.flatMap((kind) => model[kind].map((n) => field(n, kind))));
+  showAnswer({});
+  controls()[0].focus();
+});
+
+// Correcting
+
+const withCorrection = latestOnly("correction-problem");
+/** The bodies of the corrections that this tab has made and can undo, the latest last. */
+const made = [];
+let offered = [];
+
+async function send(route, body) {
+  byId("changes").disabled = true;
+  try {
+    await ask(route, { body });
+  } finally {
+    byId("changes").disabled = false;
+  }
+}
+
+async function showChange(status) {
+  byId("correction").hidden = true;
+  byId("correction-status").textContent = status;
+  byId("undo").hidden = made.length === 0;
+  (made.length > 0 ? byId("undo") : controls()[0]).focus();
+  await withRow(explainRow);
+}
+
+async function correct() {
+  const labels = new FormData(byId("correction")).getAll("label").map((n) => offered[n]);
+  const body = JSON.stringify({ row: typedRow(), label: model.multi_label ? labels : labels[0] });
+  await send("v1/correct", body);
+  made.push(body);
+  await showChange(`Saved: the model now says ${labels.join(", ") || "no label"} for that text.`);
+}
+
+async function undo() {
+  await send("v1/uncorrect", made.at(-1));
+  made.pop();
+  await showChange("The correction is undone.");
+}
+
+byId("wrong").addEventListener("click", () => {
+  const type = model.multi_label ? "checkbox" : "radio";
+  const choice = (label, value) =>
+    element(
+      "label",
+      {},
+      element("input", { type, name: "label", value, required: type === "radio" }),
+      element("bdi", {}, label),
+    );
+  offered = model.correctable_labels;
+  byId("labels").replaceChildren(...offered.map(choice));
+  byId("wrong").hidden = true;
+  byId("correction").hidden = false;
+  byId("labels").querySelector("input").focus();
+});
+byId("cancel").addEventListener("click", () => {
+  byId("correction").hidden = true;
+  byId("wrong").hidden = false;
+  byId("wrong").focus();
+});
+onSubmit("correction", () => withCorrection(correct));
+byId("undo").addEventListener("click", () => withCorrection(undo));
