@@ -297,14 +297,14 @@ def test_the_suspects_are_safe_to_open_and_can_be_forgotten(cli, mislabelled):
     assert "Wrote 2 rows" in cli("audit", data, "-o", "x.csv", "--top", 2).stderr
 
 
-def test_python_writes_files_by_the_same_rules(table):
-    data = table(ROWS)
+def test_python_writes_files_by_the_same_rules(table, review_rows):
+    data = table(review_rows)
     data.chmod(0o600)
     private = TextClassifier().fit(data)
     shared = TextClassifier().fit(["red", "blue"], ["a", "b"])
     private.save("fitted")
     TextClassifier.load("fitted").save("loaded")
-    private.compact(keep_rare=True).save("small")
+    private.compact().save("small")
     shared.save("shared")
     shared.partial_fit(data).save("updated")
     TextClassifier().fit(table(ROWS)).merge(private).save("merged")
