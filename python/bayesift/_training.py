@@ -39,7 +39,7 @@ def audit(
     source = Input(parameters, run, labels=labels)
     if reader := source.reader(X, y, weights):
         settings, schema = reader.settings(), reader.schema()
-        rows, _ = reader.load(run, None)
+        rows = reader.load(run)
         warn_of(reader)
     else:
         settings, schema, batches = _opened(parameters, source, labels, X, y, weights)
