@@ -9,6 +9,7 @@
 
 #include "bayesift/compact.hpp"
 #include "bayesift/errors.hpp"
+#include "bayesift/output_file.hpp"
 #include "bayesift/trainer.hpp"
 #include "options.hpp"
 #include "predict_options.hpp"
@@ -98,7 +99,14 @@ void bind_model(nb::module_& module) {
 
   nb::class_<Model>(module, "Model")
       .def_static("load", &Model::load_copy, NoGil())
-      .def("save", &Model::save, nb::arg("path"), nb::arg("sources") = nb::list(), NoGil())
+      .def(
+          "save",
+          [](const Model& model, const std::filesystem::path& path,
+             const std::vector<std::filesystem::path>& sources) {
+            require_fitting_name(path, Content::model);
+            model.save(path, sources);
+          },
+          nb::arg("path"), nb::arg("sources") = nb::list(), NoGil())
       .def("__getstate__", bytes_of)
       .def("__setstate__",
            [](Model& model, const nb::bytes& bytes) { new (&model) Model(from_bytes(bytes)); })

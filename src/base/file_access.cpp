@@ -1,11 +1,14 @@
 #include "base/file_access.hpp"
 
+#include <dirent.h>
 #include <fmt/core.h>
 #include <linux/limits.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -37,25 +40,35 @@ class Readers {
 
   mode_t allowed() const { return allowed_; }
 
-  void limit_to(const fs::path& source) {
+  void limit_to(const std::string& source) {
     struct stat status {};
-    if (allowed_ == S_IRWXU || stat(source.c_str(), &status) != 0) return;
-    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) return;
-    if ((status.st_mode & S_IROTH) == 0) {
-      // With an access list, the group's bits stand for everyone whom it names.
-      const bool has_same_group = (status.st_mode & S_IRGRP) != 0 && status.st_gid == group_ &&
-                                  attribute(source, kAccessList) == access_list_;
-      allowed_ &= has_same_group ? S_IRWXU | S_IRWXG : S_IRWXU;
-    }
+    if (stat(source.c_str(), &status) != 0) return;
+    limit_to_file(status, source, "");
     if (S_ISDIR(status.st_mode)) limit_to_entries(source);
   }
 
  private:
-  void limit_to_entries(const fs::path& folder) {
-    std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-      const bool may_loop = entry.is_symlink(error) && entry.is_directory(error);
-      if (!may_loop && !entry.path().filename().native().starts_with('.')) limit_to(entry.path());
+  void limit_to_file(const struct stat& status, const std::string& folder, const char* name) {
+    const bool is_stored = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    if (!is_stored || (status.st_mode & S_IROTH) != 0) return;
+    // With an access list, the group's bits stand for everyone whom it names.
+    const bool has_same_group = (status.st_mode & S_IRGRP) != 0 && status.st_gid == group_ &&
+                                attribute(folder + name, kAccessList) == access_list_;
+    allowed_ &= has_same_group ? S_IRWXU | S_IRWXG : S_IRWXU;
+  }
+
+  /// A link to a folder is not entered, since it may lead in a circle.
+  void limit_to_entries(std::string path) {
+    path += '/';
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+    while (const dirent* entry = folder && allowed_ != S_IRWXU ? readdir(folder.get()) : nullptr) {
+      const char* name = entry->d_name;
+      struct stat status {};
+      if (name[0] == '.' || fstatat(dirfd(folder.get()), name, &status, 0) != 0) continue;
+      limit_to_file(status, path, name);
+      std::error_code error;
+      if (S_ISDIR(status.st_mode) && !fs::is_symlink(path + name, error))
+        limit_to_entries(path + name);
     }
   }
 
@@ -97,7 +110,7 @@ std::optional<fs::path> limit_readers(const Descriptor& file, const fs::path& re
   for (const fs::path& source : sources) {
     std::error_code error;
     if (fs::equivalent(source, replaced, error)) continue;
-    readers.limit_to(source == "-" ? "/dev/stdin" : source);
+    readers.limit_to(source == "-" ? "/dev/stdin" : source.native());
     if ((status.st_mode & ~readers.allowed() & (S_IRGRP | S_IROTH)) == 0) continue;
     status.st_mode &= readers.allowed();
     if (fchmod(file.get(), status.st_mode) != 0) return source;

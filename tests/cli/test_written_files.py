@@ -310,5 +310,7 @@ def test_python_writes_files_by_the_same_rules(table, review_rows):
     TextClassifier().fit(table(ROWS)).merge(private).save("merged")
     assert {mode(name) for name in ("fitted", "loaded", "updated", "merged")} == {0o600}
     assert (mode("small"), mode("shared")) == (0o644, 0o644)
+    with pytest.raises(UsageError, match="bsm"):
+        private.save("x.gz")
     with pytest.raises(UsageError, match="html"):
         private.report(["red"]).save("x.pdf")

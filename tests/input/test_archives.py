@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import subprocess
 import tarfile
 import zipfile
 
@@ -79,6 +80,14 @@ def test_a_link_that_leads_nowhere_is_a_bad_row(learnt, refusal, save, target):
     path = save("a.tar", tarred([*TEXTS.items(), ("pos/link", (tarfile.SYMTYPE, target))]))
     assert "pos/link: it is a link to no file" in refusal(path)
     assert learnt(path, "--skip-bad-rows")[0] == CLASSES
+
+
+def test_tar_h_packs_what_a_link_leads_to(learnt, save, tmp_path):
+    for name, text in TEXTS.items():
+        save(f"set/{name}", text)
+    (tmp_path / "set/pos/link").symlink_to(save("elsewhere", "good"))
+    subprocess.run(["tar", "-chf", "a.tar", "set"], cwd=tmp_path, check=True)
+    assert learnt(tmp_path / "a.tar")[0] == {"neg": 3, "pos": 4}
 
 
 def test_links_count_as_expansion(refusal, save):

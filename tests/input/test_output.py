@@ -120,6 +120,13 @@ def test_several_labels(cli, train, save):
     assert sorted(row[1].split("|")) == ["a", "b"] and row[3].split("|")[0] == row[2]
 
 
+def test_a_label_that_holds_the_separator_stays_one(cli, train, save):
+    rows = [{"text": "red", "tags": ["News|Sport", "c"]}, {"text": "blue", "tags": ["d"]}] * 9
+    train(save("a.json", json.dumps(rows)))
+    (_, row) = parsed(cli("predict", "-m", train.model, "-t", "red").stdout)
+    assert sorted(json.loads(row[1])) == ["News|Sport", "c"]
+
+
 def test_the_input_may_be_the_output_and_keeps_its_columns(cli, model, save):
     path = save("a.csv", "review,prediction\nblue,mine\n")
     cli("predict", "-m", model, path, "-o", tmp := path.with_name("b.csv"))

@@ -19,11 +19,12 @@ constexpr std::size_t kLongestFormula = 32 << 10;
 class SheetTable final : public Table {
  public:
   SheetTable(std::shared_ptr<const Workbook> book, const Workbook::Sheet& sheet,
-             const std::string& name)
+             const std::string& name, Look look)
       : Table(book->sheets.size() > 1 ? fmt::format("{}, sheet {}", name, in_quotes(sheet.name))
                                       : name,
               {.is_ragged = true}),
         book_(std::move(book)),
+        look_(look),
         part_(sheet.part),
         xml_(book_->open(part_), {[this](const XmlTag& tag) { open(tag); },
                                   [this](std::string_view element) { close(element); },
@@ -114,7 +115,7 @@ class SheetTable final : public Table {
 
   /// A program that writes formulas without computing them stores no result, or 0 for all.
   bool lacks_result() {
-    if (formula_.empty()) return false;
+    if (formula_.empty() || look_ == Look::glance) return false;
     if (value_.text.empty() && type_ != "str") return true;
     if (!book_->awaits_computing || (!value_.text.empty() && value_.text != "0")) return false;
     if (computed_columns_.empty()) computed_columns_ = find_computed_columns(book_->open(part_));
@@ -138,7 +139,7 @@ class SheetTable final : public Table {
   }
 
   void end_row() {
-    fill_merged_cells();
+    if (look_ == Look::whole) fill_merged_cells();
     // Shared strings and empty cells cost the file next to nothing, so they count as expansion.
     const std::size_t width = std::ranges::max(current_.cells, {}, &Row::Cell::column).column + 1;
     expanded_ += current_.text.size() + width * sizeof(std::string_view);
@@ -160,6 +161,7 @@ class SheetTable final : public Table {
   }
 
   std::shared_ptr<const Workbook> book_;
+  Look look_;
   std::string part_;
   XmlReader xml_;
   std::optional<MergedCells> merged_;
@@ -183,9 +185,9 @@ class SheetTable final : public Table {
 }  // namespace
 
 std::unique_ptr<Table> open_sheet(std::shared_ptr<const Workbook> book, std::size_t sheet,
-                                  const std::string& name) {
+                                  const std::string& name, Look look) {
   const Workbook::Sheet& chosen = book->sheets[sheet];
-  return std::make_unique<SheetTable>(std::move(book), chosen, name);
+  return std::make_unique<SheetTable>(std::move(book), chosen, name, look);
 }
 
 }  // namespace bayesift::io

@@ -84,7 +84,7 @@ Weight weigh(const std::shared_ptr<const Workbook>& book, std::size_t sheet,
              const KnownNames& known) {
   Weight weight{sheet};
   Chunk chunk;
-  if (!open_sheet(book, sheet, "")->take(chunk)) return weight;
+  if (!open_sheet(book, sheet, "", Look::glance)->take(chunk)) return weight;
   const std::vector<Cells> rows = chunk.records.sound_rows();
   for (std::size_t row = 0; row < rows.size(); ++row) {
     weight.cells += rows[row].size() - std::ranges::count_if(rows[row], is_blank);

@@ -64,9 +64,12 @@ class CellText {
   bool is_in_pronunciation_ = false;
 };
 
+/// A `glance` at a sheet's start leaves out what would take a pass over all of it.
+enum class Look { glance, whole };
+
 /// `sheet` is an index into Workbook::sheets.
 std::unique_ptr<Table> open_sheet(std::shared_ptr<const Workbook> book, std::size_t sheet,
-                                  const std::string& name);
+                                  const std::string& name, Look look = Look::whole);
 
 /// 0 for what is not a number.
 std::size_t to_index(std::string_view digits);

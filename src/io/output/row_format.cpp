@@ -128,15 +128,29 @@ class TableFormat final : public RowFormat {
       output_.add_probability(out, prediction.answer().probability);
       return;
     }
-    std::string labels;
     std::string probabilities;
-    append_joined(labels, chosen, options_.label_separator,
-                  [&](const Guess& one) { labels += label_of(plan_.model, one); });
     append_joined(probabilities, chosen, options_.label_separator,
                   [&](const Guess& one) { append_probability(probabilities, one.probability); });
-    output_.add_cell(out, labels);
+    output_.add_cell(out, joined_labels(chosen));
     output_.add_probability(out, prediction.answer().probability);
     output_.add_cell(out, probabilities);
+  }
+
+  /// A JSON list if a label holds the separator, since joining would make two of it.
+  std::string joined_labels(std::span<const Guess> chosen) const {
+    const auto label = [&](const Guess& one) -> const std::string& {
+      return label_of(plan_.model, one);
+    };
+    const auto has_separator = [&](const Guess& one) {
+      return label(one).find(options_.label_separator) != std::string::npos;
+    };
+    std::string cell;
+    if (std::ranges::none_of(chosen, has_separator)) {
+      append_joined(cell, chosen, options_.label_separator, [&](auto& one) { cell += label(one); });
+      return cell;
+    }
+    append_joined(cell, chosen, ",", [&](auto& one) { append_json_string(cell, label(one)); });
+    return '[' + cell + ']';
   }
 
   const RowPlan& plan_;
