@@ -57,7 +57,7 @@ MergedCells::MergedCells(Stream sheet) {
       if (opens_element(xml.substr(0, start))) add(xml.substr(start, at - start));
     }
   }
-  std::ranges::sort(ranges_);
+  std::ranges::sort(ranges_, {}, &Range::start);
 }
 
 void MergedCells::add(std::string_view tag) {
@@ -70,7 +70,7 @@ void MergedCells::add(std::string_view tag) {
 }
 
 bool MergedCells::are_joined(std::size_t column, std::size_t upper, std::size_t lower) const {
-  const auto after = std::ranges::upper_bound(ranges_, Range{column, upper, SIZE_MAX});
+  const auto after = std::ranges::upper_bound(ranges_, std::pair(column, upper), {}, &Range::start);
   return after != ranges_.begin() && after[-1].column == column && after[-1].last_row >= lower;
 }
 

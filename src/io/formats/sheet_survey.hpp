@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "io/bytes/stream.hpp"
@@ -28,7 +28,8 @@ class MergedCells {
     std::size_t column;
     std::size_t first_row;
     std::size_t last_row;
-    auto operator<=>(const Range&) const = default;
+
+    std::pair<std::size_t, std::size_t> start() const { return {column, first_row}; }
   };
 
   void add(std::string_view tag);

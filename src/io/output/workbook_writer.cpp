@@ -246,7 +246,7 @@ void WorkbookWriter::append_cell(std::string_view text, CellType type) {
                        column_letters(column_), row_, grouped(cell_length(text)),
                        grouped(kLongestCell)));
   }
-  xml_ += row_ == 1 ? kHeading : kText;
+  xml_.push_back(row_ == 1 ? kHeading : kText);
   xml_ += R"(" t="inlineStr"><is><t xml:space="preserve">)";
   append_escaped(xml_, text);
   xml_ += "</t></is></c>";
