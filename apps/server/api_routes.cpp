@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "bayesift/output.hpp"
 #include "bayesift/unknown_values.hpp"
@@ -24,19 +25,20 @@ void describe_columns(Json& row, const Schema& columns) {
   describe(columns.category, Json::array({"string", "number", "null"}));
 }
 
-/// Adds the member "unknown" to an object, if the row has values that the model never saw.
-void append_unknown_values(std::string& out, const Model& model, const Rows& rows,
-                           std::size_t row) {
-  const std::vector<UnknownValue> unknown = unknown_values(model, rows, row);
-  if (unknown.empty()) return;
-  out += R"(,"unknown":{)";
-  for (const auto& [column, value] : unknown) {
-    append_json_string(out, column);
-    out += ':';
-    append_json_string(out, value);
-    out += ',';
+/// Ends an answer, with the member "unknown" if the rows have values that the model never saw.
+void end_answer(std::string& out, const Model& model, const Rows& rows) {
+  bool has_any = false;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    for (const auto& [column, value] : unknown_values(model, rows, row)) {
+      out += std::exchange(has_any, true) ? "," : R"(,"unknown":[)";
+      out += R"({"index":)" + std::to_string(row) + R"(,"column":)";
+      append_json_string(out, column);
+      out += R"(,"value":)";
+      append_json_string(out, value);
+      out += '}';
+    }
   }
-  out.back() = '}';
+  out += has_any ? "]}\n" : "}\n";
 }
 
 /// For a model that reads none.
@@ -60,10 +62,10 @@ Response predict(const Call& call) {
   for (std::size_t row = 0; row < predictions.size(); ++row) {
     response.body += row == 0 ? "{" : ",{";
     append_json_members(response.body, call.model, predictions[row], question.options().top > 0);
-    append_unknown_values(response.body, call.model, question.rows(), row);
     response.body += '}';
   }
-  response.body += "]}\n";
+  response.body += ']';
+  end_answer(response.body, call.model, question.rows());
   call.metrics.predictions += predictions.size();
   return response;
 }
@@ -72,8 +74,7 @@ Response explain(const Call& call) {
   const Question question = Question::of_one(call.request.body, call.model);
   std::string body = explanation_json(call.model, call.model.explain(question.rows()));
   body.resize(body.rfind('}'));
-  append_unknown_values(body, call.model, question.rows(), 0);
-  body += "}\n";
+  end_answer(body, call.model, question.rows());
   return {.body = std::move(body)};
 }
 

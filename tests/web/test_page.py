@@ -162,9 +162,9 @@ def test_columns_are_read_as_in_a_file_and_may_be_renamed(visit, serve, train, t
     page.get_by_label("colour").fill("Rde")
     expect(page.locator("#row-notes")).to_contain_text("never seen “Rde” as colour")
     asked = [{"text": "", "size": "19,5", "colour": colour} for colour in ("Rde", "Red ", None)]
-    answers = server.json("/v1/predict", {"rows": asked})["predictions"]
-    assert [each.get("unknown") for each in answers] == [{"colour": "Rde"}, None, None]
-    assert server.json("/v1/explain", {"row": asked[0]})["unknown"] == {"colour": "Rde"}
+    unknown = [{"index": 0, "column": "colour", "value": "Rde"}]
+    assert server.json("/v1/predict", {"rows": asked})["unknown"] == unknown
+    assert server.json("/v1/explain", {"row": asked[0]})["unknown"] == unknown
 
     give(page, write_csv(tmp_path / "a.csv", ("text", "cm", "colour"), [("a box", 19.5, "")]))
     page.get_by_label("Which column is “size”?").select_option("cm")
