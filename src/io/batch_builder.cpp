@@ -99,13 +99,21 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
   if (!has_keys_ && !types_.empty()) {
     if (Problem problem = find_uncomputed()) return problem;
   }
-  texts_[rows_] = text();
+  const std::vector<std::size_t>& text = plan_->roles.text;
+  texts_[rows_] = text.size() == 1 && !has_keys_ ? cell(text[0]) : whole_text();
   if (row_labels_) {
-    if (repeats_header()) {
+    const Cells cells = label_cells();
+    if (const std::string_view* const known = row_labels_->find(cells)) {
+      labels_[rows_] = *known;
+    } else if (repeats_header()) {
       remark(Remark::repeated_header, record);
       return {};
+    } else if (Problem problem = row_labels_->read(cells, labels_[rows_], arena_)) {
+      return problem;
     }
-    if (Problem problem = read_labels(record)) return problem;
+    if (plan_->verdicts || labels_[rows_].empty() || is_last_chunk_) {
+      if (Problem problem = check_labels(record)) return problem;
+    }
   } else if (request_.labelled) {
     labels_[rows_] = plan_->file_label;
   }
@@ -113,10 +121,9 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
     if (Problem problem = read_numbers()) return problem;
   }
   if (!categories_.empty()) read_categories();
-  if (has_keys_ && plan_->roles.text.size() == 1) {
-    const std::size_t column = plan_->roles.text[0];
-    if (has_type(column, CellType::absent)) remark(Remark::no_text_key, record);
-    if (plan_->lists_texts && lists_strings(column)) return add_listed_texts(record);
+  if (has_keys_ && text.size() == 1) {
+    if (has_type(text[0], CellType::absent)) remark(Remark::no_text_key, record);
+    if (plan_->lists_texts && lists_strings(text[0])) return add_listed_texts(record);
   }
   ++rows_;
   return {};
@@ -219,16 +226,19 @@ bool BatchBuilder::repeats_header() const {
          std::ranges::all_of(roles.category, is_name);
 }
 
-BatchBuilder::Problem BatchBuilder::read_labels(const Record& record) {
+Cells BatchBuilder::label_cells() {
+  const std::vector<std::size_t>& columns = plan_->roles.labels;
+  if (columns.size() == 1) return {&cells_[index_of(columns[0])], 1};
+  std::ranges::transform(columns, label_cells_.begin(), [&](auto column) { return cell(column); });
+  return label_cells_;
+}
+
+BatchBuilder::Problem BatchBuilder::check_labels(const Record& record) {
   if (plan_->verdicts) {
     if (Problem problem = problem_of_verdict(cell(*plan_->verdicts))) return problem;
   }
-  const std::vector<std::size_t>& columns = plan_->roles.labels;
-  for (std::size_t index = 0; index < columns.size(); ++index)
-    label_cells_[index] = cell(columns[index]);
-  if (Problem problem = row_labels_->read(label_cells_, labels_[rows_], arena_)) return problem;
   if (labels_[rows_].empty() &&
-      (plan_->label_form.is_spaced || has_type(columns[0], CellType::absent))) {
+      (plan_->label_form.is_spaced || has_type(plan_->roles.labels[0], CellType::absent))) {
     remark(Remark::no_labels, record);
   }
   if (is_last_chunk_ && is_total(record))
@@ -292,7 +302,7 @@ std::string_view BatchBuilder::text_of(std::size_t column) {
   return {words, end};
 }
 
-std::string_view BatchBuilder::text() {
+std::string_view BatchBuilder::whole_text() {
   const std::vector<std::size_t>& columns = plan_->roles.text;
   if (columns.size() <= 1) return columns.empty() ? std::string_view{} : text_of(columns[0]);
   joined_.clear();

@@ -72,13 +72,14 @@ class BatchBuilder {
   Problem find_uncomputed() const;
   Problem join_spill(const Record& record);
   bool repeats_header() const;
-  Problem read_labels(const Record& record);
+  Cells label_cells();
+  Problem check_labels(const Record& record);
   bool is_total(const Record& record) const;
   Problem read_numbers();
   Problem read_number(std::size_t column, double& number) const;
   void read_categories();
   std::string_view text_of(std::size_t column);
-  std::string_view text();
+  std::string_view whole_text();
   Problem add_listed_texts(const Record& record);
   void repeat_row();
   void remark(Remark remark, const Record& record);

@@ -39,8 +39,8 @@ void parse_values(Chunk& chunk, const std::string& encoding, CountLines count_li
   const std::string_view text = chunk.bytes();
   Records& records = chunk.records;
   records.clear();
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(end_of_value(text, at), text.size());
+  std::size_t at = 0;
+  for (const std::size_t end : chunk.ends) {
     parse_json_record(text.substr(at, end - at), records.lines, encoding, records);
     const std::size_t next = skip(text, end, kSeparators);
     records.lines += count_lines(text.substr(at, next - at));
@@ -80,12 +80,13 @@ class ReshapedTable final : public Table {
     // The fault is in the first record of this chunk, where the user is sent.
     if (fault_) std::rethrow_exception(fault_);
     text_.clear();
+    chunk.ends.clear();
     std::size_t whole = 0;
     try {
       for (chunk.is_last = false; whole < kChunkBytes && !chunk.is_last; whole = text_.size()) {
         chunk.is_last = !layout_.append_record(text_);
         if (text_.size() - whole > kMaxRecordBytes) refuse_long_record();
-        if (!chunk.is_last) text_ += '\n';
+        if (!chunk.is_last) chunk.ends.push_back(text_.size());
       }
     } catch (const Unreadable&) {
       if (whole == 0) throw;
@@ -135,10 +136,12 @@ class JsonDocumentTable final : public Table {
 
   bool take(Chunk& chunk) override {
     const std::size_t begin = at_;
+    chunk.ends.clear();
     while (at_ - begin < kChunkBytes && at_ < text_.size() && !is_at_close()) {
       const std::size_t end = end_of_value(text_.substr(0, at_ + kMaxRecordBytes), at_);
       if (end == kNowhere && at_ > begin) break;  // The next chunk starts on the line to blame.
       if (end == kNowhere) refuse_endless_record();
+      chunk.ends.push_back(end - begin);
       at_ = skip(text_.substr(0, end + kMaxRecordBytes), end, kSeparators);
     }
     chunk.size = at_ - begin;

@@ -39,11 +39,15 @@ std::optional<std::string_view> find_at_depth(std::string_view json, std::string
   if (const auto rest = after_step(path, "*"); rest && is_array)
     return gather(json, *rest, depth, arena);
   std::size_t index = 0;
-  for (JsonMembers members(json); const auto member = members.next(); ++index) {
+  for (JsonMembers members(json); const auto member = members.peek(); ++index) {
     const auto rest = is_array ? after_step(path, std::to_string(index))
                                : after_step(path, unquoted(member->key, arena));
-    if (!rest) continue;
-    if (const auto found = find_at_depth(member->value, *rest, depth, arena)) return found;
+    if (rest && !rest->empty()) {
+      if (const auto found = find_at_depth(member->value, *rest, depth, arena)) return found;
+    }
+    const auto whole = members.next();
+    if (!whole) break;
+    if (rest && rest->empty()) return whole->value;
   }
   return std::nullopt;
 }

@@ -110,7 +110,7 @@ char first_in_array(std::string_view value) {
   return value.starts_with('[') && first < value.size() ? value[first] : '\0';
 }
 
-std::optional<JsonMember> JsonMembers::next() {
+std::optional<JsonMember> JsonMembers::peek() {
   at_ = pass(text_, at_, ',');
   if (at_ >= text_.size() || text_[at_] == '}' || text_[at_] == ']') return std::nullopt;
   JsonMember member;
@@ -121,11 +121,18 @@ std::optional<JsonMember> JsonMembers::next() {
     member.key = text_.substr(at_, key_end - at_);
     begin = pass(text_, key_end, ':');
   }
-  const std::size_t end = end_of_value(text_, begin);
-  if (end == text_.npos) return std::nullopt;
-  member.value = text_.substr(begin, end - begin);
-  while (member.value.size() > 1 && is_space(member.value.back())) member.value.remove_suffix(1);
-  at_ = end;
+  member.value = text_.substr(begin);
+  return member;
+}
+
+std::optional<JsonMember> JsonMembers::next() {
+  auto member = peek();
+  const std::size_t size = member ? end_of_value(member->value, 0) : text_.npos;
+  if (!member || size == text_.npos) return std::nullopt;
+  std::string_view& value = member->value;
+  at_ = text_.size() - value.size() + size;
+  value = value.substr(0, size);
+  while (value.size() > 1 && is_space(value.back())) value.remove_suffix(1);
   return member;
 }
 

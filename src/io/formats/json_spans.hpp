@@ -43,6 +43,8 @@ class JsonMembers {
 
   /// Nothing at the end, and where the text is broken or cut short.
   std::optional<JsonMember> next();
+  /// What `next` will give, but with all the text that follows the value, whose end is not sought.
+  std::optional<JsonMember> peek();
   /// Once `next` has given nothing: the end of the object or array, or npos if it has none.
   std::size_t end() const;
 

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 #include <simdjson.h>
+#include <xxhash.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "io/bytes/encoding.hpp"
 #include "io/columns/names.hpp"
@@ -157,14 +161,32 @@ class RecordParser {
     if (token == "{" || token == "[") {
       std::string_view raw;
       if (const auto error = simdjson::to_json_string(value).get(raw)) return error;
-      NestedCopier copier(raw, records_->arena);
-      if (const auto error = copier.copy_value()) return error;
-      return add(key, copier.copy(), CellType::json);
+      if (const auto error = copy_nested(raw, cell)) return error;
+      return add(key, cell, CellType::json);
     }
     cell = as_json(token);
     if (cell.empty()) return simdjson::TAPE_ERROR;
     if (cell.starts_with('"')) return add(key, token, CellType::string);
     return add(key, cell == "null" ? "" : cell, CellType::json);
+  }
+
+  /// Short values, such as lists of labels, come again and again.
+  error_code copy_nested(std::string_view raw, std::string_view& copy) {
+    const std::uint64_t hash =
+        raw.size() > kLongestRecent ? 0 : XXH3_64bits(raw.data(), raw.size());
+    Copied& recent = recent_[hash % recent_.size()];
+    if (recent.raw == raw) {
+      copy = records_->arena.keep(recent.copy);
+      return simdjson::SUCCESS;
+    }
+    NestedCopier copier(raw, records_->arena);
+    if (const auto error = copier.copy_value()) return error;
+    copy = copier.copy();
+    if (hash != 0 && std::exchange(recent.last_missed, hash) == hash) {
+      recent.raw = raw;
+      recent.copy = copy;
+    }
+    return simdjson::SUCCESS;
   }
 
   error_code add(std::string_view key, std::string_view cell, CellType type) {
@@ -175,7 +197,16 @@ class RecordParser {
     return simdjson::SUCCESS;
   }
 
+  struct Copied {
+    std::string raw;
+    std::string copy;
+    /// A value is kept only when it comes a second time.
+    std::uint64_t last_missed = 0;
+  };
+  static constexpr std::size_t kLongestRecent = 1024;
+
   json::parser parser_;
+  std::vector<Copied> recent_ = std::vector<Copied>(512);
   Records* records_ = nullptr;
   std::size_t first_cell_ = 0;
 };

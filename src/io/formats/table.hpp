@@ -21,6 +21,8 @@ struct Chunk {
   /// How much of the buffer is in use or, for a table of listed items, how many it covers.
   std::size_t size = 0;
   std::size_t first_item = 0;
+  /// Where each record ends, for a format that has to find that out to cut the chunk.
+  std::vector<std::size_t> ends;
   Dialect dialect;
   /// Whether it is known that no chunk follows.
   bool is_last = false;

@@ -9,11 +9,11 @@ namespace {
 
 constexpr std::size_t kMostKeptBytes = 2 << 20;
 /// About what the table takes for one entry, beside its strings.
-constexpr std::size_t kEntryBytes = 128;
+constexpr std::size_t kEntryBytes = 64;
 
 }  // namespace
 
-std::string_view RowLabels::key_of(Cells cells) {
+std::string_view RowLabels::joined_key(Cells cells) {
   std::size_t size = cells.size();
   for (const std::string_view cell : cells) size += cell.size();
   // The byte that is left after each cell is in no UTF-8.
@@ -26,19 +26,19 @@ std::string_view RowLabels::key_of(Cells cells) {
   return key_;
 }
 
-RowLabels::Problem RowLabels::read_anew(Cells cells, std::string_view key, std::string_view& labels,
-                                        Arena& arena) {
+RowLabels::Problem RowLabels::read(Cells cells, std::string_view& labels, Arena& arena) {
   if (Problem problem = parser_.parse(cells)) return problem;
   if (Problem problem = check_count()) return problem;
   const std::string joined = parser_.joined();
+  const std::string_view key = key_of(cells);
   const std::size_t bytes = key.size() + joined.size() + kEntryBytes;
-  if (kept_bytes_ + bytes > kMostKeptBytes) {
+  if (kept_bytes_ + bytes > kMostKeptBytes || trim(cells[0]) == column_) {
     labels = arena.keep(joined);
     return {};
   }
   kept_bytes_ += bytes;
   labels = kept_.keep(joined);
-  made_.emplace(key, labels);
+  made_.emplace(kept_.keep(key), labels);
   if (parser_.is_plain() && !joined.empty()) new_labels_.push_back(joined);
   return {};
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <xxhash.h>
+
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -8,7 +11,6 @@
 #include <vector>
 
 #include "base/arena.hpp"
-#include "base/string_map.hpp"
 #include "io/labels/label_parser.hpp"
 
 namespace bayesift::io {
@@ -23,21 +25,29 @@ class RowLabels {
   RowLabels(const LabelForm& form, const Request& request, std::string column)
       : form_(form), request_(request), parser_(form, request), column_(std::move(column)) {}
 
-  /// Sets `labels` for a row's `cells`. They last as long as `arena` does.
-  Problem read(Cells cells, std::string_view& labels, Arena& arena) {
-    const std::string_view key = cells.size() == 1 ? cells[0] : key_of(cells);
-    const auto found = made_.find(key);
-    if (found == made_.end()) return read_anew(cells, key, labels, arena);
-    labels = found->second;
-    return {};
+  /// What was made for a row with the same `cells`, if that is remembered.
+  const std::string_view* find(Cells cells) {
+    const auto found = made_.find(key_of(cells));
+    return found == made_.end() ? nullptr : &found->second;
   }
+
+  /// Sets `labels` for a row's `cells`. They last as long as both this and `arena` do. A cell that
+  /// is the column's name is never remembered, since its row may be the header again.
+  Problem read(Cells cells, std::string_view& labels, Arena& arena);
 
   /// The labels that were met since the last call and that no list had set apart.
   std::vector<std::string> take_new_labels() { return std::exchange(new_labels_, {}); }
 
  private:
-  std::string_view key_of(Cells cells);
-  Problem read_anew(Cells cells, std::string_view key, std::string_view& labels, Arena& arena);
+  struct Hash {
+    using is_avalanching = void;
+    std::size_t operator()(std::string_view key) const {
+      return XXH3_64bits(key.data(), key.size());
+    }
+  };
+
+  std::string_view key_of(Cells cells) { return cells.size() == 1 ? cells[0] : joined_key(cells); }
+  std::string_view joined_key(Cells cells);
   Problem check_count() const;
 
   const LabelForm& form_;
@@ -45,7 +55,8 @@ class RowLabels {
   LabelParser parser_;
   std::string column_;
   std::string key_;
-  StringMap<std::string_view> made_;
+  /// Its keys and values are in `kept_`.
+  boost::unordered_flat_map<std::string_view, std::string_view, Hash> made_;
   Arena kept_;
   std::size_t kept_bytes_ = 0;
   std::vector<std::string> new_labels_;
