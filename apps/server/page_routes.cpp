@@ -67,9 +67,7 @@ struct Upload {
     return role == "by" ? &split.by : nullptr;
   }
 
-  Reader reader(const Model& model) const {
-    return Reader::for_predicting({source}, input, model.schema());
-  }
+  Reader reader(const Model& model) const { return Reader::for_predicting({source}, input, model); }
 };
 
 }  // namespace
@@ -125,7 +123,7 @@ Response columns(const Call& call) {
   json answer = {{"sheets", json::array()}, {"columns", json::array()}};
   try {
     answer["sheets"] = list_sheets(upload.source);
-    for (const auto& column : preview_columns(upload.source, upload.input, call.model.schema())) {
+    for (const auto& column : preview_columns(upload.source, upload.input, call.model)) {
       answer["columns"].push_back(
           {{"name", column.name}, {"samples", column.samples}, {"is_text", column.is_text}});
     }

@@ -74,6 +74,9 @@ struct ColumnPreview {
 /// The columns of `source`, for a person to choose from.
 std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input = {},
                                            const Schema& schema = {});
+/// The same as Reader::for_predicting would find them for `model`.
+std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input,
+                                           const Model& model);
 
 /// What a cell of JSON or of a workbook held.
 enum class CellType : std::uint8_t {

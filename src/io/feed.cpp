@@ -111,15 +111,8 @@ void Feed::find_layout(const Request& request) {
   const auto name = [&] { return table_->name(); };
   std::vector<std::string> header;
   skipped_rows_ = request.input.skip_rows.value_or(0);
-  if (shape.naming == Shape::Naming::header) {
-    const std::size_t added = count_qualtrics_rows(first_rows());
-    header = located(name, [&] { return take_header(added > 0, request); });
-    if (added > skipped_rows_) {
-      table_->add_note(fmt::format("passed over {} that Qualtrics puts below the header.",
-                                   counted(added, "row")));
-      skipped_rows_ = added;
-    }
-  }
+  if (shape.naming == Shape::Naming::header)
+    header = located(name, [&] { return take_header(request); });
   drop_rows(skipped_rows_);
   if (shape.naming == Shape::Naming::fixed) {
     layout_ = Layout::of_names(shape.names);
@@ -136,9 +129,15 @@ void Feed::find_layout(const Request& request) {
 }
 
 /// Takes the header and any title above it off the records.
-std::vector<std::string> Feed::take_header(bool is_first_row, const Request& request) {
+std::vector<std::string> Feed::take_header(const Request& request) {
   const std::vector<Cells> rows = first_rows();
-  const auto index = is_first_row ? 0 : find_header(rows, request);
+  const auto survey = find_qualtrics_header(rows);
+  if (survey && survey->added_rows > skipped_rows_) {
+    skipped_rows_ = survey->added_rows;
+    table_->add_note(fmt::format("passed over {} that Qualtrics puts below the header.",
+                                 counted(skipped_rows_, "row")));
+  }
+  const auto index = survey ? survey->row : find_header(rows, request);
   has_header_ = index.has_value();
   if (!index) return {};
   std::size_t title_rows = 0;

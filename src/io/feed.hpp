@@ -55,7 +55,7 @@ class Feed {
   void read_sample();
   std::vector<Cells> first_rows() const;
   void find_layout(const Request& request);
-  std::vector<std::string> take_header(bool is_first_row, const Request& request);
+  std::vector<std::string> take_header(const Request& request);
   void drop_rows(std::uint64_t count);
   void gather_sample(bool skip_bad_rows);
   void add_to_sample(const Records& records, const Record& record);

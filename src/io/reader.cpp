@@ -67,6 +67,25 @@ std::vector<Source> named_files(const std::vector<Source>& sources) {
   return files;
 }
 
+std::vector<ColumnPreview> preview(const Source& source, const Request& request) {
+  Feed feed(source, request);
+  std::vector<ColumnPreview> columns;
+  for (std::size_t column = 0; column < feed.layout().names().size(); ++column) {
+    ColumnPreview& one = columns.emplace_back(ColumnPreview{feed.layout().names()[column], {}});
+    for (const std::string_view cell : feed.sample().cells[column]) {
+      if (one.samples.size() == 3) break;
+      if (!io::is_blank(cell)) one.samples.push_back(io::shortened(cell, 120));
+    }
+  }
+  try {
+    feed.choose_columns(request);
+    for (const std::size_t column : feed.roles().text) columns[column].is_text = true;
+  } catch (const DataError&) {
+    // The choice is the person's to make.
+  }
+  return columns;
+}
+
 }  // namespace
 
 class Reader::State {
@@ -303,23 +322,12 @@ LoadedRows Reader::load(const Execution& execution, std::optional<std::size_t> e
 
 std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input,
                                            const Schema& schema) {
-  const Request request{input, {}, schema};
-  Feed feed(source, request);
-  std::vector<ColumnPreview> columns;
-  for (std::size_t column = 0; column < feed.layout().names().size(); ++column) {
-    ColumnPreview& preview = columns.emplace_back(ColumnPreview{feed.layout().names()[column], {}});
-    for (const std::string_view cell : feed.sample().cells[column]) {
-      if (preview.samples.size() == 3) break;
-      if (!io::is_blank(cell)) preview.samples.push_back(io::shortened(cell, 120));
-    }
-  }
-  try {
-    feed.choose_columns(request);
-    for (const std::size_t column : feed.roles().text) columns[column].is_text = true;
-  } catch (const DataError&) {
-    // The choice is the person's to make.
-  }
-  return columns;
+  return preview(source, {input, {}, schema});
+}
+
+std::vector<ColumnPreview> preview_columns(const Source& source, const InputOptions& input,
+                                           const Model& model) {
+  return preview(source, {input, model.options(), model.schema(), false, model});
 }
 
 }  // namespace bayesift

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/declare_option.hpp"
-#include "io/columns/names.hpp"
 
 namespace bayesift {
 namespace {
@@ -94,8 +93,7 @@ std::span<const OptionSpec<SummaryOptions>> summary_option_specs() {
 }
 
 GroupColumns::GroupColumns(const Reader& reader, SummaryOptions options)
-    : options_(std::move(options)),
-      indices_(io::find_columns(reader.columns(), options_.by, "by")) {
+    : options_(std::move(options)), indices_(reader.find_columns(options_.by, "by")) {
   options_.by.clear();
   for (const std::size_t index : indices_) options_.by.push_back(reader.columns()[index]);
 }

@@ -65,3 +65,8 @@ def test_numbers_under_another_name_are_not_the_labels(cli, train, save):
     train(save("first.csv", "text,liked\ngood,1\nbad,0\n"))
     path = save("a.csv", "text,verified\nfine,0\npoor,1\n")
     assert "--label-column" in cli.error("update", "-m", train.model, path)
+
+
+def test_a_header_with_the_models_text_may_name_its_labels(cli, moods, save):
+    (row,) = cli.predict(moods, save("a.csv", "review,positive,negative\na lovely kettle,3,0\n"))
+    assert (row["review"], row["prediction"]) == ("a lovely kettle", "positive")

@@ -90,10 +90,13 @@ def test_several_labels_a_row_need_no_option(cli, learnt, train, save, several, 
         in_json(bits),
         in_json(lambda labels: [float(bit) for bit in bits(labels)]),
         in_json(lambda labels: [bool(bit) for bit in bits(labels)]),
+        in_json(lambda labels: list(map(str, bits(labels)))),
         in_cells(bits),
+        in_cells(lambda labels: ",".join(map(str, bits(labels)))),
+        in_cells(lambda labels: " ".join(map(str, bits(labels)))),
         in_cells(lambda labels: f"[{' '.join(f'{bit}.' for bit in bits(labels))}]"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_vector_has_a_label_for_each_position(learnt, save, content):
     numbers = in_json(lambda labels: [NAMES.index(label) for label in labels])
@@ -106,6 +109,7 @@ def test_a_vector_has_a_label_for_each_position(learnt, save, content):
     ("label", "cause"),
     [
         ([1, 0], "has 2 values, where those before it have 3"),
+        ([2, 0, 1], "neither 0 nor 1"),
         ({"billing": 0.7}, "neither 0 nor 1"),
     ],
 )

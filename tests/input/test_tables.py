@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import zipfile
 
 import pandas as pd
@@ -186,6 +187,7 @@ def test_the_rows_that_qualtrics_adds_are_passed_over(learnt, train, records, sa
     assert learnt(path) == learnt(path, "--skip-rows", 2) == clean
     assert "passed over 2 rows" in train(path).stderr
     assert len(records(path)) == 24
+    assert learnt(save("b.csv", "A survey\n\n" + path.read_text("utf-8"))) == clean
 
 
 @pytest.mark.parametrize(
@@ -233,6 +235,8 @@ def test_a_file_for_each_class(learnt, refusal, advice, save, clean, tmp_path):
     ]
     assert learnt(*paths, *advice("--label-from-file-name", *paths)) == clean
     assert learnt(tmp_path / "set", "--label-from-file-name") == clean
+    archive = shutil.make_archive(tmp_path / "set", "zip", tmp_path / "set")
+    assert "Unpack the archive" in refusal(archive, *advice("--label-from-file-name", archive))
     halves = [save(f"films.{name}", "so so\n") for name in ("pos", "neg")]
     assert learnt(*halves, "--label-from-file-name")[0] == {"films.pos": 1, "films.neg": 1}
     assert "standard input has no name" in refusal("-", "--label-from-file-name", status=2)

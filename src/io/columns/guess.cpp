@@ -75,10 +75,11 @@ bool are_label_lists(Cells cells) {
   const auto is_mark = [](const List::Item& item) {
     return item.key.empty() || parse_mark(item.value);
   };
-  return std::ranges::all_of(cells, [&](std::string_view cell) {
+  const auto is_something_else = [&](std::string_view cell) {
     const auto list = parse_list(cell, arena);
-    return list ? std::ranges::all_of(list->items, is_mark) : !has_nested_values(cell);
-  });
+    return list ? !std::ranges::all_of(list->items, is_mark) : has_nested_values(cell);
+  };
+  return 4 * std::ranges::count_if(cells, is_something_else) < std::ssize(cells);
 }
 
 }  // namespace

@@ -167,14 +167,17 @@ std::optional<std::size_t> find_by_names(RowList rows, const Request& request) {
   return found;
 }
 
-/// A row with a label of the model is data, unless it has several names too.
+/// A row with a label of the model is data, unless it has several names too, or heads other rows
+/// with the name of the model's text.
 bool has_known_label(RowList rows, const Request& request) {
   const KnownNames known(request);
   const auto is_label = [&](auto cell) {
     return !known.is_sought(cell) && is_known_label(cell, request);
   };
+  const auto is_input = [&](auto cell) { return known.is_input(cell); };
+  const bool heads_rows = !request.labelled || !std::ranges::all_of(rows.subspan(1), are_blank);
   return !request.input.header && std::ranges::any_of(rows[0], is_label) && !counts_columns(rows) &&
-         count_names(rows, known) < 2;
+         count_names(rows, known) < 2 && !(heads_rows && std::ranges::any_of(rows[0], is_input));
 }
 
 /// Without its case and spaces, by which "Start Date" differs from "StartDate".
@@ -218,14 +221,21 @@ std::optional<std::size_t> find_header(RowList rows, const Request& request) {
   return std::nullopt;
 }
 
-std::size_t count_qualtrics_rows(RowList rows) {
+std::optional<QualtricsHeader> find_qualtrics_header(RowList rows) {
   const auto is_import_id = [](std::string_view cell) {
     return cell.starts_with('{') && cell.substr(1, 10).find("ImportId") == 1;
   };
-  for (std::size_t index = 1; index < std::min<std::size_t>(rows.size(), 3); ++index) {
-    if (std::ranges::any_of(rows[index], is_import_id)) return index;
+  for (std::size_t last = 1; last < std::min(rows.size(), kMaxTitleRows); ++last) {
+    if (!std::ranges::any_of(rows[last], is_import_id)) continue;
+    // The names and the questions are above the ids, though one of the two may have been deleted.
+    QualtricsHeader header{last, 0};
+    for (std::size_t above = last; above-- > 0 && header.added_rows < 2;) {
+      if (2 * count_filled(rows[above]) > count_filled(rows[last]))
+        header = {above, header.added_rows + 1};
+    }
+    if (header.added_rows > 0) return header;
   }
-  return 0;
+  return std::nullopt;
 }
 
 std::size_t count_heading_rows(const ColumnSample& sample, std::size_t label_column) {

@@ -14,8 +14,12 @@ namespace bayesift::io {
 /// for labelled rows whose first could as well be data.
 std::optional<std::size_t> find_header(std::span<const Cells> rows, const Request& request);
 
-/// How many rows below the first of `rows` Qualtrics has added to that header.
-std::size_t count_qualtrics_rows(std::span<const Cells> rows);
+struct QualtricsHeader {
+  std::size_t row;
+  /// How many more rows of it follow, blank ones aside.
+  std::size_t added_rows;
+};
+std::optional<QualtricsHeader> find_qualtrics_header(std::span<const Cells> rows);
 
 /// How many of the sample's first rows look like more of the header, and would become classes.
 std::size_t count_heading_rows(const ColumnSample& sample, std::size_t label_column);

@@ -114,6 +114,9 @@ class FolderTable : public Table {
         files_(std::move(files)),
         wrapper_(find_wrapper(files_)),
         encoding_(request.input.encoding) {
+    if (request.labelled && !request.has_label_cells()) {
+      throw Unreadable("--label-from-file-name takes files as they lie. Unpack the archive first.");
+    }
     if (request.labelled) keep_labelled_files();
   }
 

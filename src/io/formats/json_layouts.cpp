@@ -217,12 +217,12 @@ class Finder {
   AppendRecord of_objects(std::string_view object, const Members& outer) {
     const Members inner = first_members(outer[0].value, std::max(outer.size() + 1, kSampledItems));
     const Members last = first_members(outer.back().value, kSampledItems);
-    if (inner.empty() || last.empty() ||
-        (inner[0].key != last[0].key && !(names_text(inner) && names_text(last))))
-      return {};
+    if (inner.empty() || last.empty()) return {};
     const auto is_numbered = [&](const Members& members) {
       return skip(key_of(members[0]), 0, "0123456789") > 0;
     };
+    if (names_text(outer) && is_numbered(inner)) return from_columns(outer);
+    if (inner[0].key != last[0].key && !(names_text(inner) && names_text(last))) return {};
     const auto is_string = [](const JsonMember& member) { return member.value.starts_with('"'); };
     const auto is_listing = [](const JsonMember& member) {
       return first_in_array(member.value) == '{';

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "bayesift/cells.hpp"
 #include "bayesift/output.hpp"
@@ -46,7 +47,8 @@ std::optional<std::string_view> as_the_model_has_it(std::string_view label, std:
 }
 
 bool is_bit(const List::Item& item) {
-  return !item.is_quoted && !item.value.empty() && parse_mark(item.value);
+  return item.value == "0" || item.value == "1" ||
+         (!item.is_quoted && !item.value.empty() && parse_mark(item.value));
 }
 
 bool is_interval(std::string_view cell) {
@@ -63,15 +65,17 @@ std::string likely_path(std::string_view cell) {
 
 /// [1, 0, 0] cannot be a list of the labels 1 and 0, but [1, 0] is one if the model has others.
 std::size_t count_positions(const std::vector<List>& lists, const Request& request) {
-  const std::size_t size = lists.empty() ? 0 : lists[0].items.size();
-  const auto is_vector = [&](const List& list) {
-    return !list.has_keys && !list.has_bare_words && std::ranges::all_of(list.items, is_bit);
-  };
-  const auto is_as_long = [&](const List& list) { return list.items.size() == size; };
-  if (!std::ranges::all_of(lists, is_vector)) return 0;
-  if (size > 2) return size;
+  std::map<std::size_t, std::size_t> counts;
+  for (const List& list : lists) {
+    if (!list.has_keys && !list.has_bare_words && std::ranges::all_of(list.items, is_bit))
+      ++counts[list.items.size()];
+  }
   const bool has_others = request.model && request.model->classes().size() > 2;
-  return size == 2 && !has_others && std::ranges::all_of(lists, is_as_long) ? size : 0;
+  for (const auto& [size, count] : counts) {
+    if (size > 2 ? 2 * count >= lists.size() : size == 2 && count == lists.size() && !has_others)
+      return size;
+  }
+  return 0;
 }
 
 }  // namespace

@@ -88,10 +88,24 @@ class ListParser {
   List list_;
 };
 
+std::optional<List> parse_bits(std::string_view cell) {
+  const std::size_t step = cell.find_first_of("01", 1);
+  if (cell.size() < 5 || step == 1 || step > 3 ||
+      std::string_view(" ,;|").find(cell[1]) == kNowhere)
+    return std::nullopt;
+  List list;
+  for_each_piece(cell, cell.substr(1, step - 1), [&](auto bit) {
+    list.items.push_back({{}, bit, false});
+  });
+  const auto is_bit = [](const List::Item& item) { return item.value == "0" || item.value == "1"; };
+  return std::ranges::all_of(list.items, is_bit) ? std::optional(list) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<List> parse_list(std::string_view cell, Arena& arena) {
   if (cell == "set()") return List{};
+  if (cell.starts_with('0') || cell.starts_with('1')) return parse_bits(cell);
   const std::size_t kind = cell.size() < 2 ? kNowhere : std::string_view("[{(").find(cell[0]);
   if (kind == kNowhere || cell.back() != "]})"[kind]) return std::nullopt;
   auto list = ListParser(trim(cell.substr(1, cell.size() - 2)), cell[0], arena).parse(true);

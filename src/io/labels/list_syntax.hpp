@@ -23,7 +23,8 @@ struct List {
   bool has_bare_words = false;
 };
 
-/// The list that a trimmed `cell` is. A dictionary that holds just one list stands for that list.
+/// The list that a trimmed `cell` is. A dictionary that holds just one list stands for that list,
+/// and three or more of 0 and 1, as in "1,0,0", need no brackets.
 std::optional<List> parse_list(std::string_view cell, Arena& arena);
 
 }  // namespace bayesift::io
