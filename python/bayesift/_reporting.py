@@ -33,8 +33,8 @@ def report_on(
         "every": every or "auto",
         "date-order": date_order or "auto",
     }
-    # A file is streamed, unless there are values to go beside its rows.
-    reader = source.reader(X) if not given and (weights is None or weight_column) else None
+    # A file is streamed, unless there are groups to go beside its rows.
+    reader = None if given else source.reader(X, None, None if weight_column else weights)
     report = _core.Report(fitted.model, settings, reader, min_confidence, thresholds)
     if reader:
         report.read(reader, run)

@@ -149,7 +149,7 @@ class Report(_Page):
         records = (
             (*group.values, label, *share, group.rows, group.blank, group.unsure)
             for group in (self.group_shares.values() if self.by else [whole])
-            for label, share in group.shares.items()
+            for label, share in (group.shares or {None: Share(None, None, None, 0, 0)}).items()
         )
         names = [f"input_{name}" if name in own else name for name in self.by]
         return _frame(records, [*names, *own])

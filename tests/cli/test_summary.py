@@ -1,6 +1,7 @@
 """`predict --summary`: true shares, blanks, groups and trends."""
 
 import csv
+import io
 import random
 from collections import Counter
 from datetime import date, datetime, timedelta
@@ -286,3 +287,13 @@ def test_stars_are_in_order_with_their_mean(cli, trained):
 def test_a_report_without_an_output_prints_the_summary(cli, review_model, reviews):
     arguments = ["predict", "-m", review_model, reviews]
     assert cli(*arguments, "--report", "page.html").stdout == cli(*arguments, "--summary").stdout
+
+
+def test_a_summary_as_csv_has_the_figures_of_the_json(cli, review_model, reviews):
+    arguments = ["predict", "-m", review_model, reviews, "--by", "product"]
+    lines = list(csv.DictReader(io.StringIO(cli(*arguments, "--format", "csv").stdout)))
+    assert [(r["product"], r["label"], int(r["rows"]), float(r["low"])) for r in lines] == [
+        (group["value"], one["label"], one["rows"], approx(one["low"], abs=1e-5))
+        for group in cli.json(*arguments)["groups"]
+        for one in group["classes"]
+    ]

@@ -126,10 +126,19 @@ class Predict : public Verb {
   void print_summary(const Model& model, const Summary& summary, Console& console) const {
     // With -o, the format is that of the rows.
     const OutputFormat format = file_ ? OutputFormat::automatic : output_.format;
-    if (console.json() || format == OutputFormat::jsonl)
-      return console.print(summary_json(model, summary));
-    console.print(summary_view(model, summary));
-    if (!summary.no_estimate.empty()) console.note(summary.no_estimate);
+    if (console.json() || format == OutputFormat::jsonl) {
+      console.print(summary_json(model, summary));
+    } else if (format == OutputFormat::automatic) {
+      console.print(summary_view(model, summary));
+      if (!summary.no_estimate.empty()) console.note(summary.no_estimate);
+    } else {
+      write_summary_table(model, summary, standard_sink(console), output_);
+      if (summary.unlike_training.empty()) {
+        for (const std::string& note : summary.notes()) console.note(note);
+      } else {
+        console.warn(summary.unlike_training);
+      }
+    }
   }
 
   std::string model_;

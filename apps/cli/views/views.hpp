@@ -7,6 +7,7 @@
 #include "bayesift/audit.hpp"
 #include "bayesift/evaluate.hpp"
 #include "bayesift/model.hpp"
+#include "bayesift/output.hpp"
 #include "bayesift/summary.hpp"
 #include "cli/console.hpp"
 
@@ -27,6 +28,9 @@ void print_counts(const Model& model, Console& console);
 std::string evaluation_view(const Evaluation& evaluation);
 
 std::string summary_view(const Model& model, const Summary& summary);
+/// The same for a program or a spreadsheet: a row for each label of each group.
+void write_summary_table(const Model& model, const Summary& summary, Sink sink,
+                         const OutputOptions& options);
 
 /// `text` with its words coloured if `colour`, and the `top` features for and against.
 std::string explanation_view(const Model& model, std::string_view text,
