@@ -195,6 +195,28 @@ def trend_figures(bench: Bench, name: str) -> list[float]:
     return [slope(given), slope(estimated), *errors.figures()]
 
 
+def multi_label_table(bench: Bench) -> Table:
+    name, table = "multilabel_goemotions", []
+    model = TextClassifier(multi_label=True).fit(bench.path(name, "train"))
+    texts, cells = zip(*bench.rows(name, "test"), strict=True)
+    has = np.array([[label in cell.split("|") for label in model.classes_] for cell in cells])
+    draws = np.random.default_rng(0)
+    for mix in MIXES:
+        errors, counting = Errors(), []
+        for _ in range(SAMPLES):
+            wanted = draws.dirichlet(np.ones(has.shape[1]))
+            odds = np.ones(len(has)) if mix == MIXES[0] else has @ (wanted / has.sum(axis=0))
+            rows = draws.choice(len(has), SAMPLE_ROWS, p=odds / odds.sum())
+            shares = model.report([texts[row] for row in rows]).shares
+            for label, truth in zip(model.classes_, has[rows].mean(axis=0).tolist(), strict=True):
+                share = shares[label]
+                errors.add(truth, share.estimate or 0, share.low or 0, share.high or 0)
+                counting.append(abs(share.share - truth))
+        table.append([mix, *points([mean(counting), *errors.figures()])])
+    header = ["samples with", "counting", "estimate", "held, %", "width"]
+    return Table("Shares with several labels a row", header, table, "The 28 labels of GoEmotions.")
+
+
 def cost_table(bench: Bench) -> Table:
     table = []
     for name in bench.chosen(["imdb", "ag_news_subset", "sms_spam", "banking77"]):
@@ -237,4 +259,6 @@ def run(bench: Bench) -> Iterator[Table]:
         "One label's share falls by up to 15 points over 26 weeks of 300 rows. The first two "
         "columns say how much of that fall a straight line through the weeks finds.",
     )
+    if bench.chosen(["multilabel_goemotions"]):
+        yield multi_label_table(bench)
     yield cost_table(bench)

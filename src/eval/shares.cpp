@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/label_mix.hpp"
-
 namespace bayesift {
 namespace {
 
@@ -277,15 +275,13 @@ ShareEstimate Shares::of(std::uint32_t class_index) const {
                                                          : absent;
 }
 
-ShareEstimator::ShareEstimator(const Model& model) : training_{} {
-  for (const double share : training_mix(model)) {
+ShareEstimator::ShareEstimator(std::span<const double> mix, std::uint64_t rows) : training_{} {
+  for (const double share : mix) {
     training_.classes.push_back(training_.classes.size());
     training_.estimates.push_back({share, share, share});
     training_.scales.push_back(1);
   }
-  const auto estimate = model.estimate();
-  const std::uint64_t rows = std::max<std::uint64_t>(estimate ? estimate->rows : model.rows(), 1);
-  calibration_rows_ = 1 / (1 / static_cast<double>(rows) + 1 / kRowsOfDrift);
+  calibration_rows_ = 1 / (1 / std::max(static_cast<double>(rows), 1.0) + 1 / kRowsOfDrift);
 }
 
 Shares ShareEstimator::whole(const Observed& rows) const {

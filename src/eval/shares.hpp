@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "bayesift/model.hpp"
 #include "bayesift/summary.hpp"
 #include "eval/likelihood_tally.hpp"
 
@@ -15,7 +14,7 @@ struct Shares {
   /// Ascending. Any other class is estimated as `absent`.
   std::vector<std::uint32_t> classes;
   std::vector<ShareEstimate> estimates;
-  ShareEstimate absent;
+  ShareEstimate absent{};
 
   /// Times a row's likelihoods and the estimated shares, these give its probabilities among these
   /// rows. Parts of the rows are estimated from there.
@@ -42,10 +41,8 @@ enum class Parting {
 /// et al. 2002) as far as the likelihood ratio supports a shift. docs/reports.md has the method.
 class ShareEstimator {
  public:
-  /// For a calibrated model of one label a row.
-  explicit ShareEstimator(const Model& model);
-
-  const Shares& training() const { return training_; }
+  /// For a model that was calibrated on `rows` rows with the shares `mix`, which add up to 1.
+  ShareEstimator(std::span<const double> mix, std::uint64_t rows);
 
   Shares whole(const Observed& rows) const;
   /// `parts` divide the rows that `whole` is of.

@@ -4,24 +4,27 @@
 
 #include "model/model_parts.hpp"
 #include "model/priors.hpp"
+#include "model/softmax.hpp"
 
 namespace bayesift {
 namespace {
 
-std::vector<double> exponentials(std::vector<double> logs) {
-  for (double& value : logs) value = std::exp(value);
+/// With several labels a row, `logs` are log-odds, and the last is of the class of all rows.
+std::vector<double> shares_of(std::vector<double> logs, const Model& model) {
+  logs.resize(model.classes().size());
+  for (double& value : logs) value = model.options().multi_label ? sigmoid(value) : std::exp(value);
   return logs;
 }
 
 }  // namespace
 
 std::vector<double> assumed_mix(const Model& model) {
-  return exponentials(log_priors(model.parts().description.classes, model.options()));
+  return shares_of(log_priors(model.parts().description.classes, model.options()), model);
 }
 
 std::vector<double> training_mix(const Model& model) {
   if (model.options().priors == "data") return assumed_mix(model);
-  return exponentials(log_shares(model.parts().description.classes, model.options()));
+  return shares_of(log_shares(model.parts().description.classes, model.options()), model);
 }
 
 }  // namespace bayesift

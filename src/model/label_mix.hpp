@@ -4,7 +4,7 @@
 
 #include "bayesift/model.hpp"
 
-/// The mixes of labels behind a model of one label a row. Each is by class, and adds up to 1.
+/// The mixes of labels behind a model: for each label, the share of the rows that have it.
 namespace bayesift {
 
 /// The mix that the model's probabilities take for granted. No share is 0.

@@ -16,6 +16,8 @@ namespace {
 
 /// A class whose log-likelihood is this far below the best one's hardly bears on its share.
 constexpr double kNegligibleLog = 8;
+/// Keeps the likelihood ratio of a label finite, and its inverse too.
+constexpr double kMostLogRatio = 16;
 
 bool is_better(const Guess& a, const Guess& b) {
   return a.probability != b.probability ? a.probability > b.probability
@@ -58,7 +60,7 @@ Ranker::Ranker(const Model& model, const PredictOptions& options)
   }
   if (!options.for_summary) return;
   log_priors_ = assumed_mix(model);
-  for (double& share : log_priors_) share = std::log(share);
+  for (double& share : log_priors_) share = std::log(multi_label_ ? share / (1 - share) : share);
 }
 
 Prediction Ranker::rank_classes(std::span<const double> scores) {
@@ -131,9 +133,16 @@ void Ranker::pick_best(std::span<const double> scores, std::size_t count) {
 }
 
 std::span<const Guess> Ranker::likelihoods(std::span<const double> scores) {
+  likelihoods_.clear();
+  if (multi_label_) {
+    for (std::uint32_t c = 0; c < scores.size(); ++c) {
+      const double log = std::clamp(scores[c] - log_priors_[c], -kMostLogRatio, kMostLogRatio);
+      likelihoods_.push_back({c, std::exp(static_cast<float>(log))});
+    }
+    return likelihoods_;
+  }
   double best = -std::numeric_limits<double>::infinity();
   for (std::size_t c = 0; c < scores.size(); ++c) best = std::max(best, scores[c] - log_priors_[c]);
-  likelihoods_.clear();
   for (std::uint32_t c = 0; c < scores.size(); ++c) {
     const double log = scores[c] - log_priors_[c] - best;
     // Single precision is ample for a sum over many rows, and faster.

@@ -198,12 +198,15 @@ Html distribution_section(std::span<const LabelCount> labels, const Distribution
             "the "
             "rows that were given a label favours the common ones; the estimate corrects for that. "
             "It assumes that each label is written about as it was in training."
-      : multi_label ? "A row can have several labels, so the shares can add up to more than 100%."
-                    : "Each label’s share of the rows with text.";
+          : "Each label’s share of the rows with text.";
   return section(
       "distribution",
       html("{}", has_estimates ? "How common each label is" : "How the rows were labelled"),
-      html("{}", guide), scrolling("Rows of each label", shown.size(), table));
+      html("{}{}", guide,
+           multi_label
+               ? " A row can have several labels, so the shares can add up to more than 100%."
+               : ""),
+      scrolling("Rows of each label", shown.size(), table));
 }
 
 Html groups_section(const Summary& summary, const Model& model, std::string_view column) {

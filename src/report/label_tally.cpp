@@ -86,11 +86,6 @@ Distribution LabelTally::distribution() const {
   return result;
 }
 
-void LabelTally::describe(Observed& observed) const {
-  observed.unknown = share_of(unknown_weight_);
-  observed.rows = effective_rows() * (1 - observed.unknown);
-}
-
 double LabelTally::effective_rows() const {
   if (!has_text()) return 0;
   const auto weight = static_cast<double>(weight_);

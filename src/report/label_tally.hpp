@@ -20,13 +20,13 @@ class LabelTally {
 
   /// Lists the labels that were given, by index, without estimates.
   Distribution distribution() const;
-  /// Fills Observed::rows and Observed::unknown.
-  void describe(Observed& observed) const;
 
   // These are of the rows with text, by weight.
   bool has_text() const { return weight_ != 0; }
   /// How many rows of equal weight would tell as much (Kish's effective sample size).
   double effective_rows() const;
+  /// The share in which the model knows nothing.
+  double unknown() const { return share_of(unknown_weight_); }
   double mean_known() const;
   double mean_confidence() const;
 

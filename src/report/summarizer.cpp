@@ -8,7 +8,7 @@
 #include "base/strings.hpp"
 #include "bayesift/errors.hpp"
 #include "bayesift/summary.hpp"
-#include "eval/shares.hpp"
+#include "eval/share_tally.hpp"
 #include "report/column_values.hpp"
 #include "report/distributions.hpp"
 #include "report/summary_notes.hpp"
@@ -30,9 +30,8 @@ struct Level {
   /// Ascending.
   std::vector<Place> places;
   std::vector<LabelTally> tallies;
-  std::vector<Observed> observed;
   /// Empty if there are no estimates.
-  std::vector<Shares> shares;
+  std::vector<Shares> shares = {};
 };
 
 void validate(const SummaryOptions& options) {
@@ -57,14 +56,11 @@ bool reads_column(const Schema& schema, const std::string& name) {
 class Summarizer::State {
  public:
   State(std::optional<Model> model, std::size_t classes, SummaryOptions options)
-      : model_(std::move(model)),
-        options_(std::move(options)),
-        distributions_(classes, model_),
-        likelihoods_(classes) {
+      : model_(std::move(model)), options_(std::move(options)), distributions_(classes, model_) {
     validate(options_);
     for (const std::string& name : options_.by) columns_.emplace_back(name, options_);
     if (!model_ || !report::why_no_estimate(*model_).empty()) return;
-    estimator_.emplace(*model_);
+    shares_.emplace(*model_);
     likeness_.emplace(*model_);
   }
 
@@ -74,7 +70,7 @@ class Summarizer::State {
       throw UsageError("a summary with estimates needs the rows beside their predictions.");
     }
     Predictions rescored;
-    if (estimator_ && !predictions.for_summary()) {
+    if (shares_ && !predictions.for_summary()) {
       rescored = model_->predict(rows, {.for_summary = true});
     }
     const std::lock_guard lock(mutex_);
@@ -90,8 +86,8 @@ class Summarizer::State {
       const std::uint32_t cell = cell_of(groups.subspan(row * columns_.size(), columns_.size()),
                                          rows.size() > 0 ? rows.texts[row] : "");
       tallies_[cell].add(prediction, weight);
-      if (estimator_ && weight != 0 && !prediction.likelihoods.empty()) {
-        likelihoods_.add(cell, prediction.likelihoods, weight);
+      if (shares_ && weight != 0 && !prediction.likelihoods.empty()) {
+        shares_->add(cell, prediction.likelihoods, weight);
       }
     }
   }
@@ -117,19 +113,24 @@ class Summarizer::State {
     const bool is_swapped = columns.size() == 2 && summary.date_column == 0;
     const auto column_at = [&](std::size_t depth) { return is_swapped ? 1 - depth : depth; };
     std::vector<Place> places(tallies_.size());
-    Level level = divide(places);
-    describe_total(level, summary);
+    std::vector<Division> divisions(1);
+    std::vector<Level> levels{divide(places, {}, divisions[0])};
     for (std::size_t depth = 0; depth < columns.size() && !places.empty(); ++depth) {
       const std::size_t column = column_at(depth);
       for (const auto& [values, cell] : cells_) {
         places[cell][depth] = columns[column].group_of_value[values[column]];
       }
-      Level finer = divide(places);
-      if (estimator_)
-        estimate_within(level, finer, parting_of(columns[column], summary.by[column]));
-      level = std::move(finer);
+      levels.push_back(divide(places, levels.back().places, divisions.emplace_back()));
+      if (model_) divisions.back().parting = parting_of(columns[column], summary.by[column]);
     }
+    if (shares_) {
+      auto estimates = shares_->estimate(divisions);
+      for (std::size_t depth = 0; depth < levels.size(); ++depth)
+        levels[depth].shares = std::move(estimates[depth]);
+    }
+    describe_total(levels[0], summary);
 
+    const Level& level = levels.back();
     const std::size_t groups = columns.empty() || places.empty() ? 0 : level.places.size();
     summary.groups.reserve(groups);
     for (std::size_t index = 0; index < groups; ++index) {
@@ -165,34 +166,36 @@ class Summarizer::State {
     return cells_[numbers] = tallies_.size() - 1;
   }
 
-  /// `places` has one for each of `tallies_`. Without any, there is one empty part.
-  Level divide(std::span<const Place> places) const {
-    Level level{{places.begin(), places.end()}, {}, {}, {}};
+  /// Gathers `tallies_` by their `places`, within the `coarser` ones, and describes that in
+  /// `division`. Without any, there is one empty part.
+  Level divide(std::span<const Place> places, std::span<const Place> coarser,
+               Division& division) const {
+    Level level{{places.begin(), places.end()}, {}};
     std::ranges::sort(level.places);
     level.places.erase(std::ranges::unique(level.places).begin(), level.places.end());
-    level.tallies.resize(std::max<std::size_t>(level.places.size(), 1));
-    std::vector<std::uint32_t> parts;
-    parts.reserve(places.size());
+    if (places.empty()) level.places.emplace_back();
+    level.tallies.resize(level.places.size());
     for (std::size_t cell = 0; cell < places.size(); ++cell) {
-      parts.push_back(std::ranges::lower_bound(level.places, places[cell]) - level.places.begin());
-      level.tallies[parts.back()].add(tallies_[cell]);
+      const auto part = std::ranges::lower_bound(level.places, places[cell]) - level.places.begin();
+      division.part_of_group.push_back(part);
+      level.tallies[part].add(tallies_[cell]);
     }
-    if (!estimator_) return level;
-    level.observed = likelihoods_.gather(parts, level.tallies.size());
-    for (std::size_t part = 0; part < level.tallies.size(); ++part) {
-      level.tallies[part].describe(level.observed[part]);
+    for (std::size_t part = 0; part < level.places.size(); ++part) {
+      const LabelTally& tally = level.tallies[part];
+      const auto after = std::ranges::upper_bound(coarser, level.places[part]) - coarser.begin();
+      division.parts.push_back({tally.effective_rows() * (1 - tally.unknown()), tally.unknown(),
+                                static_cast<std::uint32_t>(after > 0 ? after - 1 : 0)});
     }
     return level;
   }
 
-  void describe_total(Level& level, Summary& summary) const {
-    if (estimator_) level.shares.push_back(estimator_->whole(level.observed[0]));
+  void describe_total(const Level& level, Summary& summary) const {
     summary.total = distribution_at(level, 0, true);
     if (model_) summary.no_estimate = report::why_no_estimate(*model_);
-    if (!estimator_ || !level.tallies[0].has_text()) return;
+    if (!shares_ || !level.tallies[0].has_text()) return;
     summary.unlike_training = likeness_->how_unlike(level.tallies[0], level.shares[0]);
-    if (summary.total.unlike_training) return;
-    summary.mix_moved = report::how_mix_moved(*model_, estimator_->training(), level.shares[0]);
+    if (!summary.total.unlike_training)
+      summary.mix_moved = report::how_mix_moved(*model_, level.shares[0]);
   }
 
   Parting parting_of(const ColumnGroups& column, const std::string& name) const {
@@ -202,26 +205,9 @@ class Summarizer::State {
     return column.period ? Parting::periods : Parting::other;
   }
 
-  /// `finer` divides `level` by one more column.
-  void estimate_within(const Level& level, Level& finer, Parting parting) const {
-    std::size_t begin = 0;
-    for (std::size_t whole = 0; whole < level.places.size(); ++whole) {
-      const std::size_t end =
-          whole + 1 == level.places.size()
-              ? finer.places.size()
-              : std::ranges::lower_bound(finer.places, level.places[whole + 1]) -
-                    finer.places.begin();
-      const auto parts = std::span(finer.observed).subspan(begin, end - begin);
-      for (Shares& shares : estimator_->parts(level.shares[whole], parts, parting)) {
-        finer.shares.push_back(std::move(shares));
-      }
-      begin = end;
-    }
-  }
-
   Distribution distribution_at(const Level& level, std::size_t index, bool is_total) const {
     const LabelTally& tally = level.tallies[index];
-    const Shares* shares = estimator_ ? &level.shares[index] : nullptr;
+    const Shares* shares = shares_ ? &level.shares[index] : nullptr;
     Distribution distribution = distributions_.of(tally, shares, is_total);
     distribution.unlike_training =
         shares != nullptr && tally.has_text() && !likeness_->how_unlike(tally, *shares).empty();
@@ -232,7 +218,7 @@ class Summarizer::State {
   const SummaryOptions options_;
   const report::Distributions distributions_;
   /// Both are there if the model's shares can be estimated.
-  std::optional<ShareEstimator> estimator_;
+  std::optional<ShareTally> shares_;
   std::optional<report::Likeness> likeness_;
 
   mutable std::mutex mutex_;
@@ -240,7 +226,6 @@ class Summarizer::State {
   /// For each combination of values as they were written, its index in `tallies_`.
   boost::unordered_flat_map<Place, std::uint32_t> cells_;
   std::vector<LabelTally> tallies_;
-  LikelihoodTally likelihoods_;
 };
 
 Summarizer::Summarizer(const Model& model, SummaryOptions options)

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "base/strings.hpp"
+#include "eval/share_tally.hpp"
+#include "model/label_mix.hpp"
 #include "report/html.hpp"
 
 namespace bayesift::report {
@@ -33,26 +35,27 @@ double mean_by(const Shares& shares, const std::vector<double>& by_class) {
 std::string why_no_estimate(const Model& model) {
   const std::string_view start =
       "These are counts of the labels given, not estimates of true shares";
-  if (model.options().multi_label) {
+  if (!tunes_itself(model.options().kind)) {
     return fmt::format(
-        "{}: with several labels a row, a change in one label's share misleads the estimates of "
-        "those that go with it. For an estimate, train a model of one label and the rest.",
-        start);
+        "{}: the probabilities of a {} model are not calibrated. For estimates, train with --kind "
+        "auto.",
+        start, name_of(model.options().kind));
   }
-  if (tunes_itself(model.options().kind)) return "";
-  return fmt::format(
-      "{}: the probabilities of a {} model are not calibrated. For estimates, train with --kind "
-      "auto.",
-      start, name_of(model.options().kind));
+  if (model.options().multi_label && model.classes().size() > ShareTally::kMostSeparateLabels) {
+    return fmt::format("{}: with several labels a row, those are made for at most {} labels.",
+                       start, ShareTally::kMostSeparateLabels);
+  }
+  return "";
 }
 
-std::string how_mix_moved(const Model& model, const Shares& training, const Shares& now) {
+std::string how_mix_moved(const Model& model, const Shares& now) {
   if (now.shift < 0.5) return "";
+  const std::vector<double> training = training_mix(model);
   // The label that has changed most for its size is the one that people ask about.
   std::optional<std::uint32_t> moved;
   double most = 0;
-  for (const std::uint32_t c : training.classes) {
-    const double then = training.estimates[c].share;
+  for (std::uint32_t c = 0; c < training.size(); ++c) {
+    const double then = training[c];
     const ShareEstimate estimate = now.of(c);
     const double change = std::abs(estimate.share - then) / std::sqrt(then + estimate.share);
     if ((then >= estimate.low && then <= estimate.high) || change <= most) continue;
@@ -63,8 +66,7 @@ std::string how_mix_moved(const Model& model, const Shares& training, const Shar
   return fmt::format(
       "The mix of labels has moved from training's: \"{}\" was {} there, and is about {} here. The "
       "estimates allow for that; the counts of labels given do not.",
-      model.classes()[*moved].label, percent(training.estimates[*moved].share),
-      percent(now.of(*moved).share));
+      model.classes()[*moved].label, percent(training[*moved]), percent(now.of(*moved).share));
 }
 
 Likeness::Likeness(const Model& model)

@@ -14,7 +14,7 @@ namespace bayesift::report {
 
 std::string why_no_estimate(const Model& model);
 
-std::string how_mix_moved(const Model& model, const Shares& training, const Shares& now);
+std::string how_mix_moved(const Model& model, const Shares& now);
 
 /// Compares what the model made of some rows with what it made of its held-out training rows, in
 /// the mix of labels that these are thought to have.

@@ -92,16 +92,27 @@ def test_other_texts_are_called_unlike(cli, model, table):
     assert "look unlike" in cli("predict", "-m", model, table(rows), "--summary").stdout
 
 
-def test_uncalibrated_and_multi_label_models_say_why_they_only_count(cli, trained):
-    for options, kind, why in [
-        ([], "multinomial", "calibrated"),
-        (["--multi-label"], "auto", "several"),
-    ]:
-        model = trained([("a", "red"), ("b", "blue")], *options, kind=kind)
-        summary = cli.json("predict", "-m", model, "-t", "red", "--summary")
-        assert {one["estimate"] for one in summary["classes"]} == {None}
-        assert why in summary["notes"][0]
-        assert why in cli("predict", "-m", model, "-t", "red", "--summary").stderr
+def test_an_uncalibrated_model_says_why_it_only_counts(cli, trained):
+    arguments = ["predict", "-m", trained([("a", "red"), ("b", "blue")]), "-t", "red", "--summary"]
+    summary = cli.json(*arguments)
+    assert {one["estimate"] for one in summary["classes"]} == {None}
+    assert "not calibrated" in summary["notes"][0]
+    assert "not calibrated" in cli(*arguments).stderr
+
+
+def test_each_label_of_a_multi_label_model_is_estimated(cli, table):
+    chance = random.Random(9)
+
+    def rows(bad_rows, good_rows):
+        return [
+            (f"{label}|late", f"{text} slow") if row % 5 == 0 else (label, text)
+            for row, (label, text) in enumerate(sample(chance, bad_rows, good_rows))
+        ]
+
+    cli("train", table(rows(2000, 2000)), "-o", "m", "--multi-label")
+    summary = cli.json("predict", "-m", "m", table(rows(400, 1600)), "--summary")
+    estimates = {one["label"]: one["estimate"] for one in summary["classes"]}
+    assert estimates == approx({"bad": 0.2, "good": 0.8, "late": 0.2}, abs=0.04)
 
 
 def test_blank_and_unknown_texts_get_a_row_but_no_label(cli, model, summarise):

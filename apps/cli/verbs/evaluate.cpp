@@ -70,13 +70,13 @@ class Evaluate : public Verb {
     const Evaluation evaluation = model_.empty() ? test_split(console) : test_model(console);
     warn_of_unknown_labels(evaluation, console);
     warn_of_repeats(evaluation, console);
-    for (const std::string& line : cautions(evaluation)) console.warn(line);
     if (file) {
       file->write(report.html(evaluation, {.subject = data_.subject(), .method = method_},
                               console.execution()));
       file->commit();
       console.note(fmt::format("Wrote the report to {}.", report_path_));
     }
+    for (const std::string& line : cautions(evaluation)) console.warn(line);
     if (console.json()) return console.print(evaluation_json(evaluation));
     console.print(fmt::format("Tested {} {}.\n\n{}", counted(evaluation.rows, "row"), method_,
                               evaluation_view(evaluation)));

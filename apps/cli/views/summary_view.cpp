@@ -130,8 +130,8 @@ class SummaryView {
           percent(std::max(1 - counts.unsure_share - listed_share, 0.0), 1), rest);
     }
     if (counts.unsure > 0) {
-      add("(unsure)", "", "", grouped(counts.unsure), percent(counts.unsure_share, 1),
-          has_estimates_ ? 0 : counts.unsure_share);
+      add(model_.options().multi_label ? "(no label)" : "(unsure)", "", "", grouped(counts.unsure),
+          percent(counts.unsure_share, 1), has_estimates_ ? 0 : counts.unsure_share);
     }
     if (counts.blank > 0) add("(blank)", "", "", grouped(counts.blank), "", 0);
     if (!counts.mean) return;
