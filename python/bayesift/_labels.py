@@ -1,6 +1,5 @@
 """Python's labels as the library's, which are strings, and back."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -149,13 +148,6 @@ class Labels:
         self.type = "indicator" if self.type is None else self.type
         self.declare(range(table.shape[1]))
         return [self.separator.join(map(str, np.flatnonzero(row))) for row in table]
-
-
-def as_given(given: list[str], read: list[str]) -> list[str]:
-    """`read`, but a string keeps its own spelling unless another is read as the same label."""
-    counts = Counter(read)
-    pairs = zip(given, read, strict=True)
-    return [old if counts[new] == 1 and _core.spelled(old) == new else new for old, new in pairs]
 
 
 def _parsed(texts: list[str], dtype: Any) -> NDArray[Any] | None:

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/strings.hpp"
+#include "base/word_lists.hpp"
 #include "bayesift/errors.hpp"
 #include "bayesift/output_file.hpp"
 
@@ -19,12 +20,6 @@ constexpr std::string_view kNeverWritten =
     ".numbers "
     ".sav .dta .pdf .doc .docx .odt .rtf .ppt .pptx .md .png .jpg .jpeg .svg .onnx .zip .tar .tgz "
     ".7z .rar .lz4 .lzma .br .gzip .zstd";
-
-bool is_among(std::string_view ending, std::string_view list) {
-  bool is_found = false;
-  for_each_piece(list, " ", [&](std::string_view one) { is_found |= one == ending; });
-  return is_found;
-}
 
 std::string last_ending(const std::filesystem::path& path) {
   return fold_case(path.extension().string());

@@ -9,6 +9,7 @@
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/columns/header.hpp"
+#include "io/columns/long_header.hpp"
 #include "io/columns/names.hpp"
 #include "io/formats/json_paths.hpp"
 #include "io/limits.hpp"

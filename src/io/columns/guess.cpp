@@ -5,7 +5,6 @@
 
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
-#include "io/formats/json_paths.hpp"
 #include "io/labels/label_parser.hpp"
 
 namespace bayesift::io {
@@ -67,21 +66,6 @@ Columns with_certain_name(const ColumnSample& sample, Columns columns,
   return columns;
 }
 
-bool is_empty_json(std::string_view cell) { return cell == "{}" || cell == "[]"; }
-
-/// Whether JSON cells are lists or dictionaries of labels, and not something that holds them.
-bool are_label_lists(Cells cells) {
-  Arena arena;
-  const auto is_mark = [](const List::Item& item) {
-    return item.key.empty() || parse_mark(item.value);
-  };
-  const auto is_something_else = [&](std::string_view cell) {
-    const auto list = parse_list(cell, arena);
-    return list ? !std::ranges::all_of(list->items, is_mark) : has_nested_values(cell);
-  };
-  return 4 * std::ranges::count_if(cells, is_something_else) < std::ssize(cells);
-}
-
 }  // namespace
 
 Columns guess_text(const ColumnSample& sample, const Columns& free) {
@@ -132,9 +116,7 @@ Columns guess_label(const ColumnSample& sample, const Columns& free) {
     const Profile& profile = one.profile;
     const bool is_varied = is_alone ? profile.distinct == profile.filled : !profile.repeats();
     if (profile.filled == 0 || (is_varied && profile.filled >= kFewRows)) return true;
-    if (std::ranges::all_of(sample.cells[one.column], is_empty_json) ||
-        (profile.is_nested && !are_label_lists(sample.cells[one.column])))
-      return true;
+    if (!may_be_labels(sample.cells[one.column])) return true;
     const bool is_date = profile.is_digits && !profile.is_numeric;
     return (one.is_id && !profile.repeats()) || (!is_alone && (profile.has_fractions || is_date));
   });
@@ -148,37 +130,6 @@ Columns guess_label(const ColumnSample& sample, const Columns& free) {
          [](const Candidate& one) { return one.profile.distinct < one.profile.filled; });
   prefer_greatest(candidates, 0.5, [](const Candidate& one) { return one.profile.filled; });
   return columns_of(candidates);
-}
-
-std::size_t count_known_labels(const ColumnSample& sample, std::size_t column,
-                               const Request& request) {
-  return std::ranges::count_if(sample.cells[column],
-                               [&](auto cell) { return is_known_label(cell, request); });
-}
-
-Columns with_known_labels(const ColumnSample& sample, Columns free, const Request& request) {
-  std::erase_if(free, [&](std::size_t column) {
-    const Profile cells(sample.cells[column]);
-    const std::string& name = sample.names[column];
-    const std::size_t known = count_known_labels(sample, column, request);
-    // A column of another name may hold 0 and 1, or 1 to 5, by chance.
-    const bool is_other = !is_numbered_name(name) && label_hint(name) < Hint::usual;
-    return known == 0 || (is_other && cells.is_numeric) ||
-           (2 * known < cells.filled && (is_other || cells.is_numeric || cells.is_prose()));
-  });
-  if (free.size() > 1)
-    std::erase_if(free, [&](auto column) { return is_answer_name(sample.names[column]); });
-  return free;
-}
-
-bool may_replace_text(const ColumnSample& sample, std::size_t column, const Schema& schema) {
-  const std::string& name = sample.names[column];
-  const bool is_named = !is_numbered_name(name);
-  if (is_named && name == schema.label) return false;
-  if (sample.names.size() == 1 || text_hint(name) != Hint::none) return true;
-  const Profile cells(sample.cells[column]);
-  if (!is_named) return cells.is_prose() || cells.filled <= 10 * cells.distinct;
-  return !is_thing_name(name) && ((cells.is_prose() && cells.words >= 2.5) || name.ends_with('?'));
 }
 
 bool holds_verdicts(const ColumnSample& sample, std::size_t column) {

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
-#include "bayesift/spelling.hpp"
+#include "base/word_lists.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
 #include "io/labels/label_parser.hpp"
@@ -22,16 +21,12 @@ using RowList = std::span<const Cells>;
 /// What the first of some rows is.
 enum class Top { data, doubtful, header };
 
-constexpr std::array<std::string_view, 12> kUsualLabels = {
-    "positive", "negative", "neutral", "pos", "neg",  "ham",
-    "good",     "bad",      "yes",     "no",  "true", "false"};
+constexpr std::string_view kUsualLabels =
+    "positive negative neutral pos neg ham good bad yes no true false";
 
-bool has_digit(std::string_view cell) { return cell.find_first_of("0123456789") != cell.npos; }
 bool is_capitalised(std::string_view cell) {
   return !cell.empty() && cell[0] >= 'A' && cell[0] <= 'Z';
 }
-
-std::size_t count_filled(Cells row) { return row.size() - std::ranges::count_if(row, is_blank); }
 
 /// The cells of a column below the first of `rows`, but for copies of that row.
 std::vector<std::string_view> cells_below(RowList rows, std::size_t column) {
@@ -42,15 +37,6 @@ std::vector<std::string_view> cells_below(RowList rows, std::size_t column) {
     }
   }
   return cells;
-}
-
-/// In any letter case and spelling, since the labels of a class may differ so.
-bool has_value(Cells cells, std::string_view value) {
-  const std::string wanted = fold_case(spelled(value));
-  return std::ranges::any_of(cells, [&](std::string_view cell) {
-    return cell == value ||
-           (cell.size() <= wanted.size() + 2 && fold_case(spelled(cell)) == wanted);
-  });
 }
 
 /// How many known names the first of `rows` has. A word that recurs below it is a value.
@@ -100,13 +86,14 @@ bool counts_columns(RowList rows) {
 }
 
 /// Whether the first of `rows` is unlike the rest in the way that names are. Failing a word over
-/// numbers, it has a new value over few, and then it may as well be a short text with a rare label.
+/// numbers, it has a new value over few. That may as well be a text's rare label, and then only a
+/// capital letter speaks for a heading.
 Top judge_top(RowList rows) {
   if (counts_columns(rows)) return Top::header;
   bool word_over_digits = false;
   bool new_among_few = false;
-  bool has_odd_case = false;
-  bool has_title_case = false;
+  bool has_capital = false;
+  bool has_odd_capital = false;
   bool short_over_long = false;
   bool has_phrase = false;
   bool has_sentence = false;
@@ -117,24 +104,21 @@ Top judge_top(RowList rows) {
     const Profile body(below);
     if (top.filled == 0 || body.filled == 0) continue;
     if (has_value(below, cell) || (top.is_numeric && body.is_numeric)) return Top::data;
-    if (!body.is_numeric && std::ranges::count(kUsualLabels, fold_case(cell)) > 0) return Top::data;
+    if (!body.is_numeric && is_among(fold_case(cell), kUsualLabels)) return Top::data;
     word_over_digits |=
         body.is_numeric ? !top.is_digits : body.is_digits && body.words < 3 && !has_digit(cell);
     new_among_few |= body.repeats();
-    if (body.repeats()) {
-      const bool is_unlike = std::ranges::none_of(
-          below, [&](auto one) { return is_capitalised(one) == is_capitalised(cell); });
-      has_odd_case |= is_unlike;
-      has_title_case |= is_capitalised(cell) && body.distinct > 1;
-    }
+    has_capital |= body.repeats() && is_capitalised(cell);
+    has_odd_capital |=
+        body.repeats() && is_capitalised(cell) && std::ranges::none_of(below, is_capitalised);
     short_over_long |= body.bytes > 2 * top.bytes || body.filled >= 10 * body.distinct;
     has_phrase |= cell.find(' ') != cell.npos && !body.repeats() && text_hint(cell) == Hint::none;
     has_sentence |= top.words > 4 || top.bytes > 40;
   }
   if (word_over_digits) return Top::header;
   if (!new_among_few || !short_over_long) return Top::data;
-  if (has_sentence) return has_phrase && has_odd_case ? Top::doubtful : Top::data;
-  return has_phrase && !has_odd_case && !has_title_case ? Top::doubtful : Top::header;
+  if (has_sentence) return has_phrase && has_odd_capital ? Top::doubtful : Top::data;
+  return has_phrase && !has_capital ? Top::doubtful : Top::header;
 }
 
 bool differs_from_body(RowList rows) { return judge_top(rows) == Top::header; }
@@ -180,20 +164,6 @@ bool has_known_label(RowList rows, const Request& request) {
          count_names(rows, known) < 2 && !(heads_rows && std::ranges::any_of(rows[0], is_input));
 }
 
-/// Without its case and spaces, by which "Start Date" differs from "StartDate".
-std::string squeezed(std::string_view name) {
-  std::string letters = fold_case(name.substr(0, character_start(name, 64)));
-  std::erase(letters, ' ');
-  return letters;
-}
-
-/// Whether a cell says what its column holds, which the cells `below` it do.
-bool is_heading(std::string_view cell, const std::string& name, Cells below) {
-  const auto is_figure = [](std::string_view one) { return has_digit(one) && one.size() <= 32; };
-  return (!has_digit(cell) && std::ranges::all_of(below, is_figure) && Profile(below).is_digits) ||
-         (cell != name && squeezed(cell) == squeezed(name)) || cell.ends_with("Response");
-}
-
 }  // namespace
 
 std::optional<std::size_t> find_header(RowList rows, const Request& request) {
@@ -219,43 +189,6 @@ std::optional<std::size_t> find_header(RowList rows, const Request& request) {
     break;
   }
   return std::nullopt;
-}
-
-std::optional<QualtricsHeader> find_qualtrics_header(RowList rows) {
-  const auto is_import_id = [](std::string_view cell) {
-    return cell.starts_with('{') && cell.substr(1, 10).find("ImportId") == 1;
-  };
-  for (std::size_t last = 1; last < std::min(rows.size(), kMaxTitleRows); ++last) {
-    if (!std::ranges::any_of(rows[last], is_import_id)) continue;
-    // The names and the questions are above the ids, though one of the two may have been deleted.
-    QualtricsHeader header{last, 0};
-    for (std::size_t above = last; above-- > 0 && header.added_rows < 2;) {
-      if (2 * count_filled(rows[above]) > count_filled(rows[last]))
-        header = {above, header.added_rows + 1};
-    }
-    if (header.added_rows > 0) return header;
-  }
-  return std::nullopt;
-}
-
-std::size_t count_heading_rows(const ColumnSample& sample, std::size_t label_column) {
-  constexpr std::size_t kMost = 3;
-  const Cells labels = sample.cells[label_column];
-  if (labels.size() < 2 * kMost) return 0;
-  const Profile body(labels.subspan(kMost));
-  const auto has_heading = [&](std::size_t row) {
-    for (std::size_t column = 0; column < sample.first_nested; ++column) {
-      const Cells cells = sample.cells[column];
-      if (is_heading(trim(cells[row]), sample.names[column], cells.subspan(kMost))) return true;
-    }
-    return labels[row].ends_with('?') || Profile(labels.subspan(row, 1)).words >= body.words + 2;
-  };
-  std::size_t rows = 0;
-  while (rows < kMost && body.repeats() && !is_blank(labels[rows]) &&
-         trim(labels[rows]) != sample.names[label_column] &&
-         !has_value(labels.subspan(rows + 1), labels[rows]) && has_heading(rows))
-    ++rows;
-  return rows;
 }
 
 }  // namespace bayesift::io

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/strings.hpp"
+#include "base/word_lists.hpp"
 #include "bayesift/errors.hpp"
 #include "io/messages.hpp"
 #include "io/row_filter.hpp"
@@ -15,7 +16,6 @@ namespace {
 
 constexpr std::size_t kLongestName = 256;
 
-// Lists of words, each between spaces.
 constexpr std::string_view kCertainTexts = " text texts ";
 constexpr std::string_view kUsualTexts =
     " review reviews sentence sentences message messages comment comments content body tweet "
@@ -34,11 +34,6 @@ constexpr std::string_view kThings =
     " product item name brand model customer user author company shop store city address file ";
 constexpr std::string_view kIds = " id ids index idx uuid guid key ";
 
-bool is_among(std::string_view list, const std::string& word) {
-  return !word.empty() && word.find(' ') == std::string::npos &&
-         list.find(' ' + word + ' ') != std::string_view::npos;
-}
-
 /// In lower case: "text" of "Review Text", "review_text" and "reviewText".
 std::string last_word(std::string_view name) {
   name = trim(name);
@@ -55,11 +50,11 @@ Hint hint(std::string_view name, std::string_view certain, std::string_view usua
           std::string_view weak) {
   if (name.size() > kLongestName) return Hint::none;
   const std::string whole = fold_case(trim(name));
-  if (is_among(certain, whole)) return Hint::certain;
-  if (is_among(usual, whole)) return Hint::usual;
+  if (is_among(whole, certain)) return Hint::certain;
+  if (is_among(whole, usual)) return Hint::usual;
   const std::string last = last_word(name);
-  if (is_among(certain, last) || is_among(usual, last)) return Hint::usual;
-  return is_among(weak, last) ? Hint::weak : Hint::none;
+  if (is_among(last, certain) || is_among(last, usual)) return Hint::usual;
+  return is_among(last, weak) ? Hint::weak : Hint::none;
 }
 
 std::optional<std::size_t> as_number(std::string_view text) {
@@ -108,11 +103,11 @@ Hint label_hint(std::string_view name) {
 }
 
 bool is_id_name(std::string_view name) {
-  return name.size() <= kLongestName && is_among(kIds, last_word(name));
+  return name.size() <= kLongestName && is_among(last_word(name), kIds);
 }
 
 bool is_thing_name(std::string_view name) {
-  return name.size() <= kLongestName && is_among(kThings, last_word(name));
+  return name.size() <= kLongestName && is_among(last_word(name), kThings);
 }
 
 bool is_pandas_index(std::span<const std::string> names, std::size_t column) {
@@ -211,7 +206,7 @@ bool KnownNames::has(std::string_view cell) const {
   // "Great review" may be a text, and "spam" a label.
   if (cell.find(' ') != std::string_view::npos || folded == "spam") return false;
   return folded == "id" || folded == "timestamp" || text_hint(cell) >= Hint::usual ||
-         label_hint(cell) >= Hint::usual || is_among(kWeakTexts, folded);
+         label_hint(cell) >= Hint::usual || is_among(folded, kWeakTexts);
 }
 
 }  // namespace bayesift::io

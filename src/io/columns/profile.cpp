@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <string>
 #include <vector>
 
+#include "bayesift/spelling.hpp"
 #include "io/columns/numbers.hpp"
 #include "io/formats/json_paths.hpp"
 
@@ -43,6 +45,14 @@ Profile::Profile(Cells cells) {
   is_numeric = numbers > 0 && numbers + missing == filled;
   is_nested = 2 * nested > filled;
   is_digits = is_numeric || 5 * digits > 2 * seen;
+}
+
+bool has_value(Cells cells, std::string_view value) {
+  const std::string wanted = fold_case(spelled(value));
+  return std::ranges::any_of(cells, [&](std::string_view cell) {
+    return cell == value ||
+           (cell.size() <= wanted.size() + 2 && fold_case(spelled(cell)) == wanted);
+  });
 }
 
 }  // namespace bayesift::io

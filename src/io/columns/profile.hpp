@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "io/formats/records.hpp"
 
@@ -29,5 +30,12 @@ struct Profile {
     return !is_digits && !is_nested && (words >= 4 || (words >= 1.5 && !repeats()));
   }
 };
+
+inline bool has_digit(std::string_view cell) {
+  return cell.find_first_of("0123456789") != cell.npos;
+}
+
+/// In any letter case and spelling, since the labels of a class may differ so.
+bool has_value(Cells cells, std::string_view value);
 
 }  // namespace bayesift::io

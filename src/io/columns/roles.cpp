@@ -6,6 +6,7 @@
 
 #include "io/columns/advice.hpp"
 #include "io/columns/guess.hpp"
+#include "io/columns/known.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
 #include "io/labels/label_parser.hpp"

@@ -11,6 +11,8 @@
 
 namespace bayesift::io {
 
+using Columns = std::vector<std::size_t>;
+
 /// The first rows of a table, column by column.
 struct ColumnSample {
   std::vector<std::string> names;
@@ -27,10 +29,10 @@ struct ColumnSample {
 
 /// Which columns make up a row.
 struct Roles {
-  std::vector<std::size_t> text;
-  std::vector<std::size_t> numeric;
-  std::vector<std::size_t> category;
-  std::vector<std::size_t> labels;
+  Columns text;
+  Columns numeric;
+  Columns category;
+  Columns labels;
   /// Whether the name of each column of `labels` may be a label, as with --label-columns.
   bool are_labels_named = false;
   std::optional<std::size_t> weight;

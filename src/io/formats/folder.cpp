@@ -14,6 +14,7 @@
 
 #include "base/file_names.hpp"
 #include "base/files.hpp"
+#include "base/word_lists.hpp"
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/limits.hpp"
@@ -55,10 +56,6 @@ void list_files(const std::string& root, const std::string& prefix, Paths& files
 }
 
 std::size_t depth_of(std::string_view path) { return std::ranges::count(path, '/'); }
-
-bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
 
 bool is_table(const std::string& path) {
   return is_any_of(endings_of(path).format,

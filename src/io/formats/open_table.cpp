@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/file_names.hpp"
+#include "base/word_lists.hpp"
 #include "bayesift/cells.hpp"
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
@@ -22,10 +23,6 @@ namespace {
 
 /// Such as a workbook in a tar file in gzip.
 constexpr int kMostLayers = 3;
-
-bool is_any_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
 
 InputFormat find_format(TextSource& source, const Request& request) {
   const InputOptions& input = request.input;

@@ -65,6 +65,10 @@ inline bool is_blank(std::string_view cell) { return trim(cell).empty(); }
 
 inline bool are_blank(Cells cells) { return std::ranges::all_of(cells, is_blank); }
 
+inline std::size_t count_filled(Cells cells) {
+  return cells.size() - std::ranges::count_if(cells, is_blank);
+}
+
 /// How many cells there are up to the last that is not blank.
 inline std::size_t filled_width(Cells cells) {
   std::size_t width = cells.size();

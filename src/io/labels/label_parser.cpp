@@ -112,6 +112,21 @@ LabelForm find_label_form(std::span<const Cells> columns, std::vector<std::strin
           .positions = count_positions(lists, request)};
 }
 
+bool may_be_labels(Cells cells) {
+  Arena arena;
+  const auto is_empty = [](std::string_view cell) { return cell == "{}" || cell == "[]"; };
+  const auto is_mark = [](const List::Item& item) {
+    return item.key.empty() || parse_mark(item.value);
+  };
+  const auto is_something_else = [&](std::string_view cell) {
+    if (!has_nested_values(cell)) return false;
+    const auto list = parse_list(cell, arena);
+    return !list || !std::ranges::all_of(list->items, is_mark);
+  };
+  return !std::ranges::all_of(cells, is_empty) &&
+         4 * std::ranges::count_if(cells, is_something_else) < std::ssize(cells);
+}
+
 LabelParser::Problem LabelParser::parse(Cells cells) {
   labels_.clear();
   arena_.clear();

@@ -34,6 +34,9 @@ LabelForm find_label_form(std::span<const Cells> columns, std::vector<std::strin
 /// Whether a cell says that a label applies, as 1, true, yes and x do, or that it does not.
 std::optional<bool> parse_mark(std::string_view cell);
 
+/// False for JSON that is empty, or that mostly holds something else than labels.
+bool may_be_labels(Cells cells);
+
 /// Finds the labels in a row's cells. Each thread needs its own.
 class LabelParser {
  public:

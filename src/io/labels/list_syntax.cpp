@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "base/word_lists.hpp"
 #include "io/columns/numbers.hpp"
 #include "io/formats/json_spans.hpp"
 
@@ -10,10 +11,6 @@ namespace bayesift::io {
 namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
-
-bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
 
 /// Reads what stands between the brackets.
 class ListParser {
