@@ -30,7 +30,12 @@ SETS = [
 APART = ["de_germeval2018", "es_umsab"]
 """The first has a test part on other subjects, and in the second little can be learned."""
 MIXES = ["the training mix", "a random mix"]
-PEERS = ["KDEyML", "EMQ", "PACC"]
+PEERS: dict[str, dict[str, object]] = {
+    "KDEyML": {},
+    "EMQ": {"calib": "bcts", "exact_train_prev": False, "on_calib_error": "backup"},
+    "PACC": {},
+}
+"""QuaPy's methods, with their settings. EMQ needs calibrated probabilities, so it gets them."""
 SAMPLES, SAMPLE_ROWS, PEER_SAMPLES = 50, 1000, 10
 BRANDS = ["Altura", "Bexley", "Corvid", "Dunmore", "Elkhorn", "Fenwick"]
 Shares = NDArray[np.float64]
@@ -111,8 +116,8 @@ def peer_errors(bench: Bench, name: str) -> dict[tuple[str, str], float]:
     tested = classifier.predict_proba(vectorizer.transform(t for t, _ in bench.rows(name, "test")))
     errors = {}
     with warnings.catch_warnings(action="ignore"):
-        for peer in PEERS:
-            method = getattr(aggregative, peer)(classifier, fit_classifier=False)
+        for peer, settings in PEERS.items():
+            method = getattr(aggregative, peer)(classifier, fit_classifier=False, **settings)
             method.aggregation_fit(held_out, labels)
             for mix in MIXES:
                 errors[peer, mix] = mean(
@@ -134,7 +139,7 @@ def with_mean(bench: Bench, figures: Callable[[str], list[float]]) -> list[list[
 
 
 def error_table(bench: Bench, mix: str) -> Table:
-    peers = PEERS if bench.slow_peers else []
+    peers = list(PEERS) if bench.slow_peers else []
 
     def figures(name: str) -> list[float]:
         counting, error, *rest = our_figures(bench, name, mix)

@@ -14,8 +14,9 @@ constexpr std::uint64_t kPlaceMask = (std::uint64_t{1} << kGroupShift) - 1;
 
 /// The lead of the best class is binned by its doublings, up to this many.
 constexpr int kMostDoublings = 8;
-/// With more classes than this, bins do not tell second bests apart.
+/// With more classes than this, bins do not tell second bests apart, and span several doublings.
 constexpr std::size_t kMostPairedClasses = 8;
+constexpr int kCoarseDoublings = 3;
 constexpr double kUnitsPerRow = 1 << 24;
 
 /// Turns sums and the model's class indices into shares and indices of its own.
@@ -52,11 +53,11 @@ std::uint64_t LikelihoodTally::bin_of(std::span<const Guess> likelihoods) const 
   // The best is 1, so the second has as many leading zeros as the lead has doublings.
   const auto fraction = static_cast<unsigned>(second.probability * ((1 << kMostDoublings) - 0.01));
   const int doublings = kMostDoublings - static_cast<int>(std::bit_width(fraction));
-  const std::uint64_t pair =
-      classes_ > kMostPairedClasses
-          ? best.class_index
-          : best.class_index * classes_ + (doublings < kMostDoublings ? second.class_index : 0);
-  return pair * (kMostDoublings + 1) + doublings;
+  if (classes_ > kMostPairedClasses) {
+    return std::uint64_t{best.class_index} * (kMostDoublings + 1) + doublings / kCoarseDoublings;
+  }
+  const std::uint32_t rival = doublings < kMostDoublings ? second.class_index : 0;
+  return (best.class_index * classes_ + rival) * (kMostDoublings + 1) + doublings;
 }
 
 void LikelihoodTally::add(std::uint32_t group, std::span<const Guess> likelihoods,

@@ -24,6 +24,9 @@ bool is_better(const Guess& a, const Guess& b) {
                                         : a.class_index < b.class_index;
 }
 
+/// Single precision is ample for what is summed over many rows, and faster.
+double rough_exp(double log) { return std::exp(static_cast<float>(log)); }
+
 void require_probability(std::string_view option, double value) {
   if (value >= 0 && value <= 1) return;
   throw UsageError(fmt::format("--{} takes a number from 0 to 1, not {}.", option, value));
@@ -133,22 +136,25 @@ void Ranker::pick_best(std::span<const double> scores, std::size_t count) {
 }
 
 std::span<const Guess> Ranker::likelihoods(std::span<const double> scores) {
-  likelihoods_.clear();
+  likelihoods_.resize(scores.size());
   if (multi_label_) {
     for (std::uint32_t c = 0; c < scores.size(); ++c) {
       const double log = std::clamp(scores[c] - log_priors_[c], -kMostLogRatio, kMostLogRatio);
-      likelihoods_.push_back({c, std::exp(static_cast<float>(log))});
+      likelihoods_[c] = {c, rough_exp(log)};
     }
     return likelihoods_;
   }
+  // Which classes count cannot be predicted, so nothing branches on it.
   double best = -std::numeric_limits<double>::infinity();
   for (std::size_t c = 0; c < scores.size(); ++c) best = std::max(best, scores[c] - log_priors_[c]);
+  std::size_t count = 0;
   for (std::uint32_t c = 0; c < scores.size(); ++c) {
-    const double log = scores[c] - log_priors_[c] - best;
-    // Single precision is ample for a sum over many rows, and faster.
-    if (log > -kNegligibleLog) likelihoods_.push_back({c, std::exp(static_cast<float>(log))});
+    likelihoods_[count] = {c, scores[c] - log_priors_[c] - best};
+    count += likelihoods_[count].probability > -kNegligibleLog;
   }
-  return likelihoods_;
+  const std::span kept(likelihoods_.data(), count);
+  for (Guess& one : kept) one.probability = rough_exp(one.probability);
+  return kept;
 }
 
 }  // namespace bayesift

@@ -55,8 +55,8 @@ Html label_details(const LabelCount& label, std::span<const Example* const> exam
   }
   // What is inside a closed <details> is not printed, so the style sheet folds what follows it.
   return html(
-      "<details{}><summary><h3>{}</h3> <span>{}</span> <span class=preview>{}</span></summary>"
-      R"(</details><div class="columns folded">{}{}</div>)",
+      "<div><details{}><summary><h3>{}</h3> <span>{}</span> <span class=preview>{}</span></summary>"
+      R"(</details><div class="columns folded">{}{}</div></div>)",
       is_open ? " open" : "", name(label.label), counted(label.rows, "row"), preview,
       phrase_bars(phrases), typical_rows(examples, is_open ? 3 : 2));
 }
