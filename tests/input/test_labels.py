@@ -69,6 +69,7 @@ FORMS = {
     "choices.csv": in_cells(lambda x: json.dumps({"choices": x}) if len(x) > 1 else x[0]),
     "repeated.csv": repeated("Labels", "Labels"),
     "repeated-by-pandas.csv": repeated("Labels", "Labels.1"),
+    "repeated-by-polars.csv": repeated("Labels", "Labels_duplicated_0"),
     "fasttext.txt": as_fasttext(" "),
     "glued.txt": as_fasttext(""),
     "commas.txt": as_fasttext(","),

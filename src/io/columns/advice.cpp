@@ -41,7 +41,8 @@ void list_nested(const std::string& column, Cells cells, std::vector<std::string
     // Ids and times differ too, but are neither texts nor labels.
     if (profile.is_digits && !profile.repeats()) continue;
     if (profile.distinct > 1 || profile.filled == 1) {
-      listed.push_back(fmt::format("\"{}\" ({})", printable(shortened(column + '.' + path, 120)),
+      listed.push_back(fmt::format("\"{}\" ({})",
+                                   printable(shortened(fmt::format("{}.{}", column, path), 120)),
                                    first_value(values)));
     }
   }

@@ -26,7 +26,8 @@ std::vector<std::string> unique_names(Cells header, std::size_t width) {
   return names;
 }
 
-/// pandas renames the second "Labels" to "Labels.1", but "Q1.1" is a question of its own.
+/// pandas renames the second "Labels" to "Labels.1", and Polars to "Labels_duplicated_0". But
+/// "Q1.1" is a question of its own.
 std::vector<std::size_t> find_originals(Cells header, std::size_t width) {
   std::vector<std::size_t> originals;
   std::unordered_map<std::string_view, std::size_t> firsts;
@@ -35,6 +36,8 @@ std::vector<std::size_t> find_originals(Cells header, std::size_t width) {
     const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789"));
     const bool is_renamed = name.substr(stem.size()).starts_with('.') && firsts.contains(stem);
     if (is_renamed && label_hint(stem) >= Hint::usual) name = stem;
+    if (const auto first = name.substr(0, name.rfind("_duplicated_")); firsts.contains(first))
+      name = first;
     originals.push_back(name.empty() ? column : firsts.emplace(name, column).first->second);
   }
   return originals;

@@ -78,7 +78,7 @@ class Chooser {
     const auto is_number = [](const std::string& name) {
       return name.find_first_not_of("0123456789, ") == name.npos;
     };
-    const Columns columns = std::ranges::all_of(wanted, is_number) ? named : with_repeats(named);
+    Columns columns = std::ranges::all_of(wanted, is_number) ? named : with_repeats(named);
     if (columns != named && option == "weight-column") {
       throw UsageError(fmt::format("several columns are called {}. Give --{} the number of one.",
                                    in_quotes(wanted[0]), option));

@@ -186,7 +186,7 @@ class Finder {
 
   /// An array of arrays may start with the names of its columns.
   JsonLayout of_array(std::string_view array) {
-    const JsonLayout plain{.array = static_cast<std::size_t>(array.data() - document_.data())};
+    JsonLayout plain{.array = static_cast<std::size_t>(array.data() - document_.data())};
     if (first_in_array(array) != '[' || request_.input.header == false) return plain;
     JsonMembers rows(array);
     const Members names = first_members(rows.next().value_or(JsonMember{"", "[]"}).value);
