@@ -42,12 +42,14 @@ std::optional<std::string_view> find_at_depth(std::string_view json, std::string
   for (JsonMembers members(json); const auto member = members.peek(); ++index) {
     const auto rest = is_array ? after_step(path, std::to_string(index))
                                : after_step(path, unquoted(member->key, arena));
-    if (rest && !rest->empty()) {
+    if (rest) {
+      if (rest->empty()) {
+        const auto whole = members.next();
+        return whole ? std::optional(whole->value) : std::nullopt;
+      }
       if (const auto found = find_at_depth(member->value, *rest, depth, arena)) return found;
     }
-    const auto whole = members.next();
-    if (!whole) break;
-    if (rest && rest->empty()) return whole->value;
+    if (!members.next()) break;
   }
   return std::nullopt;
 }
