@@ -211,12 +211,18 @@ std::string summary_json(const Model& model, const Summary& summary) {
   if (summary.groups.empty()) return line_of(document);
   document["by"] = summary.by;
   if (summary.date_column) document["every"] = name_of(summary.period);
-  document["groups"] = array_of(summary.groups, [&](const Group& group) {
+  // A tree of all the groups would take many times the memory of their text.
+  std::string line = line_of(document);
+  line.replace(line.size() - 2, 2, R"(,"groups":[)");
+  for (const Group& group : summary.groups) {
     Json object{{"value", group.value}, {"values", group.values}};
     object.update(distribution_json(model, group.distribution));
-    return object;
-  });
-  return line_of(document);
+    line += line_of(object);
+    line.back() = ',';
+  }
+  line.back() = ']';
+  line += "}\n";
+  return line;
 }
 
 std::string audit_json(const Audit& audit, const Rows& rows) {

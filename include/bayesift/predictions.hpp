@@ -54,8 +54,8 @@ struct Prediction {
   /// missing.
   bool blank = false;
   /// How likely the row is under each class, relative to the best, by class index. Those near 0 are
-  /// left out, and a row in which the model knows nothing has none. With several labels a row, each
-  /// is relative to the label's absence.
+  /// left out, and a row in which the model knows nothing, or next to it, has none. With several
+  /// labels a row, each is relative to the label's absence.
   std::span<const Guess> likelihoods = {};
 
   /// The first class chosen, or else the likeliest.

@@ -20,6 +20,9 @@ constexpr double kCorrectionError = 0.15;
 constexpr double kCorrectionVariance = 10;
 constexpr double kNormalQuantile = 1.96;
 
+/// This bounds the memory of a group that tells nothing, however many classes there are.
+constexpr double kLeastGuessedShare = 0.005;
+
 constexpr double kTiny = 1e-12;
 constexpr double kTolerance = 1e-6;
 constexpr int kMostRounds = 100;
@@ -138,13 +141,8 @@ class ShareEstimator::Fit {
   Vector no_beliefs() const { return Vector(best_.size()); }
 
   Shares shares(const Vector& beliefs) const {
+    if (rows_->bins.empty()) return without_evidence();
     Shares result{rows_->classes, {}, interval(0, 0), {}, whole_->shift};
-    if (rows_->bins.empty()) {
-      result = *whole_;
-      for (ShareEstimate& estimate : result.estimates) estimate = {estimate.share, 0, 1};
-      result.absent = {0, 0, 1};
-      return result;
-    }
     Vector mix;
     for (std::size_t c = 0; c < best_.size(); ++c) {
       mix.push_back(std::lerp(expected_[c], best_[c], beliefs[c]));
@@ -165,6 +163,17 @@ class ShareEstimator::Fit {
     double doubt = 0;
     double between = 0;
   };
+
+  /// The whole's larger shares, each of which could as well be anything.
+  Shares without_evidence() const {
+    Shares result{{}, {}, {0, 0, 1}, {}, whole_->shift};
+    for (std::size_t c = 0; c < whole_->classes.size(); ++c) {
+      if (whole_->estimates[c].share < kLeastGuessedShare) continue;
+      result.classes.push_back(whole_->classes[c]);
+      result.estimates.push_back({whole_->estimates[c].share, 0, 1});
+    }
+    return result;
+  }
 
   template <class Visit>
   void for_each_bin(Visit visit) const {
@@ -231,8 +240,9 @@ class ShareEstimator::Fit {
       const double still = unshifted[c].doubt * (1 / rows_->rows + 1 / calibration_rows);
       const double doubt = shifted[c].doubt;
       const double between = std::max(shifted[c].between, kTiny);
-      // The best mix moves this many times as far as the mean probability that it is fitted to.
-      const double gain = 1 + doubt / between;
+      // The best mix moves this many times as far as the mean probability that it is fitted to,
+      // but a few rows cannot move it far.
+      const double gain = 1 + std::min(doubt / between, 2 * rows_->rows);
       const double moved = doubt * gain / rows_->rows +
                            doubt * (doubt + between) * square(gain) /
                                (calibration_rows * (trained[c] * (1 - trained[c]) + kTiny)) +

@@ -16,6 +16,8 @@ namespace {
 
 /// A class whose log-likelihood is this far below the best one's hardly bears on its share.
 constexpr double kNegligibleLog = 8;
+constexpr std::size_t kMostLikelihoods = 128;
+constexpr double kLeastShareKept = 0.8;
 /// Keeps the likelihood ratio of a label finite, and its inverse too.
 constexpr double kMostLogRatio = 16;
 
@@ -26,6 +28,21 @@ bool is_better(const Guess& a, const Guess& b) {
 
 /// Single precision is ample for what is summed over many rows, and faster.
 double rough_exp(double log) { return std::exp(static_cast<float>(log)); }
+
+/// Reorders `all`, and returns its largest few by class index. A row that is spread over still more
+/// classes tells too little to be worth their memory, and has none.
+std::span<Guess> largest_of(std::span<Guess> all) {
+  std::ranges::nth_element(all, all.begin() + kMostLikelihoods, is_better);
+  const std::span largest = all.first(kMostLikelihoods);
+  const auto sum = [](std::span<const Guess> some) {
+    double total = 0;
+    for (const Guess& one : some) total += one.probability;
+    return total;
+  };
+  if (sum(largest) < kLeastShareKept * sum(all)) return {};
+  std::ranges::sort(largest, {}, &Guess::class_index);
+  return largest;
+}
 
 void require_probability(std::string_view option, double value) {
   if (value >= 0 && value <= 1) return;
@@ -152,9 +169,9 @@ std::span<const Guess> Ranker::likelihoods(std::span<const double> scores) {
     likelihoods_[count] = {c, scores[c] - log_priors_[c] - best};
     count += likelihoods_[count].probability > -kNegligibleLog;
   }
-  const std::span kept(likelihoods_.data(), count);
+  const std::span<Guess> kept(likelihoods_.data(), count);
   for (Guess& one : kept) one.probability = rough_exp(one.probability);
-  return kept;
+  return count > kMostLikelihoods ? largest_of(kept) : kept;
 }
 
 }  // namespace bayesift
