@@ -23,7 +23,8 @@ constexpr double kUnitsPerRow = 1 << 24;
 void normalise(Observed& observed) {
   for (const Guess& one : observed.likelihoods) observed.classes.push_back(one.class_index);
   std::ranges::sort(observed.classes);
-  observed.classes.erase(std::ranges::unique(observed.classes).begin(), observed.classes.end());
+  observed.classes.erase(std::unique(observed.classes.begin(), observed.classes.end()),
+                         observed.classes.end());
   observed.classes.shrink_to_fit();
   double total = 0;
   std::size_t at = 0;

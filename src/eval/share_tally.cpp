@@ -51,8 +51,8 @@ std::vector<std::vector<Shares>> ShareTally::Question::estimate(
     if (all.empty()) shares.push_back(estimator.whole(observed[0]));
     while (shares.size() < parts.size()) {
       const std::uint32_t whole = parts[shares.size()].whole;
-      const std::size_t count =
-          std::ranges::equal_range(parts, whole, {}, &Division::Part::whole).size();
+      const auto end = std::ranges::upper_bound(parts, whole, {}, &Division::Part::whole);
+      const std::size_t count = end - parts.begin() - shares.size();
       std::ranges::move(
           estimator.parts(all.back()[whole], std::span(observed).subspan(shares.size(), count),
                           division.parting),

@@ -58,7 +58,7 @@ std::vector<std::string> cautions_of(double accuracy, double baseline, std::uint
 
 /// As a shell takes it.
 std::string threshold_argument(const LabelCurve& curve) {
-  const std::string argument = fmt::format("{}={}", curve.label, curve.target->threshold);
+  std::string argument = fmt::format("{}={}", curve.label, curve.target->threshold);
   if (argument.find_first_of(" \t\"'$`\\|&;<>()*?[]{}!#~") == argument.npos) return argument;
   std::string quoted = "'";
   for (const char byte : argument) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);

@@ -90,7 +90,7 @@ struct SortKey {
   std::string padded = {};
   std::string folded = {};
 
-  auto operator<=>(const SortKey&) const = default;
+  auto tied() const { return std::tie(tier, number, padded, folded); }
 };
 
 std::string numeric_date(const WrittenDate& date) {
@@ -283,15 +283,15 @@ ColumnGroups ColumnValues::groups() const {
   std::iota(sorted.begin(), sorted.end(), 0);
   // The commonest spelling of a group comes first, and names it.
   std::ranges::sort(sorted, [&](std::uint32_t a, std::uint32_t b) {
-    return std::tie(keys[a], values_[b].rows, values_[a].text) <
-           std::tie(keys[b], values_[a].rows, values_[b].text);
+    return std::tuple_cat(keys[a].tied(), std::tie(values_[b].rows, values_[a].text)) <
+           std::tuple_cat(keys[b].tied(), std::tie(values_[a].rows, values_[b].text));
   });
 
   result.group_of_value.resize(values_.size());
   const SortKey* last = nullptr;
   for (const std::uint32_t number : sorted) {
     const SortKey& key = keys[number];
-    if (last == nullptr || key != *last) {
+    if (last == nullptr || key.tied() != last->tied()) {
       const bool is_period = key.tier == SortKey::period;
       const auto start = is_period ? static_cast<std::int64_t>(key.number) : 0;
       result.names.push_back(is_period ? period_name(start, every) : values_[number].text);

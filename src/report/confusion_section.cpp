@@ -61,9 +61,10 @@ Html confusion_list(const Evaluation& evaluation) {
   if (shown.size() <= kMostRoomy) return {};
   Html lines;
   for (const std::uint32_t actual : shown) {
-    const auto range =
-        std::ranges::equal_range(evaluation.confusion, actual, {}, &ConfusionCell::actual);
-    std::vector<ConfusionCell> cells(range.begin(), range.end());
+    const auto& all = evaluation.confusion;
+    std::vector<ConfusionCell> cells(
+        std::ranges::lower_bound(all, actual, {}, &ConfusionCell::actual),
+        std::ranges::upper_bound(all, actual, {}, &ConfusionCell::actual));
     std::ranges::stable_sort(cells, std::greater{}, &ConfusionCell::rows);
     std::uint64_t right = 0;
     Html wrong;

@@ -53,7 +53,8 @@ Distribution Distributions::of(const LabelTally& tally, const Shares* shares, bo
   }
   // Of a label's two entries, the one with its count is first.
   std::ranges::stable_sort(labels, {}, &LabelShare::class_index);
-  labels.erase(std::ranges::unique(labels, {}, &LabelShare::class_index).begin(), labels.end());
+  const auto are_alike = [](auto& a, auto& b) { return a.class_index == b.class_index; };
+  labels.erase(std::unique(labels.begin(), labels.end(), are_alike), labels.end());
   if (shares != nullptr) {
     for (LabelShare& label : labels) label.estimate = shares->of(label.class_index);
   }

@@ -172,7 +172,7 @@ class Summarizer::State {
                Division& division) const {
     Level level{{places.begin(), places.end()}, {}};
     std::ranges::sort(level.places);
-    level.places.erase(std::ranges::unique(level.places).begin(), level.places.end());
+    level.places.erase(std::unique(level.places.begin(), level.places.end()), level.places.end());
     if (places.empty()) level.places.emplace_back();
     level.tallies.resize(level.places.size());
     for (std::size_t cell = 0; cell < places.size(); ++cell) {

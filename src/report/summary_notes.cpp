@@ -72,24 +72,27 @@ std::string how_mix_moved(const Model& model, const Shares& now) {
 Likeness::Likeness(const Model& model)
     : reads_only_text_(model.schema().numeric.empty() && model.schema().category.empty()) {}
 
-std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares) const {
+std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares) const {
   const double allowed =
       kUsualFall + kDeviations * kRowDeviation / std::sqrt(rows.effective_rows());
-  std::string sign;
-  if (known_.empty() && reads_only_text_ && rows.mean_known() < kLeastKnown - allowed) {
-    sign = fmt::format("it knows only {} of their words", percent(rows.mean_known()));
-  } else if (known_.empty()) {
-    return "";
-  } else if (const double known = mean_by(shares, known_); rows.mean_known() < known - allowed) {
-    sign = fmt::format("it knows {} of their words, against {} in training",
-                       percent(rows.mean_known()), percent(known));
-  } else if (const double sure = mean_by(shares, confidences_);
-             rows.mean_confidence() < sure - allowed) {
-    sign = fmt::format("it is {} sure of them on average, against {} in training",
-                       percent(rows.mean_confidence()), percent(sure));
-  } else {
-    return "";
+  if (known_.empty()) {
+    if (!reads_only_text_ || rows.mean_known() >= kLeastKnown - allowed) return "";
+    return fmt::format("it knows only {} of their words", percent(rows.mean_known()));
   }
+  if (const double known = mean_by(shares, known_); rows.mean_known() < known - allowed) {
+    return fmt::format("it knows {} of their words, against {} in training",
+                       percent(rows.mean_known()), percent(known));
+  }
+  if (const double sure = mean_by(shares, confidences_); rows.mean_confidence() < sure - allowed) {
+    return fmt::format("it is {} sure of them on average, against {} in training",
+                       percent(rows.mean_confidence()), percent(sure));
+  }
+  return "";
+}
+
+std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares) const {
+  const std::string sign = sign_of(rows, shares);
+  if (sign.empty()) return "";
   return fmt::format(
       "These texts look unlike those that the model was trained on: {}. Do not trust the estimates "
       "or their intervals. Label some of these rows, and evaluate or update the model with them.",

@@ -25,6 +25,8 @@ class Likeness {
   std::string how_unlike(const LabelTally& rows, const Shares& shares) const;
 
  private:
+  std::string sign_of(const LabelTally& rows, const Shares& shares) const;
+
   bool reads_only_text_;
   /// By true class. Empty if the model did not record them.
   std::vector<double> known_;
