@@ -19,7 +19,7 @@ inline constexpr unsigned kLongestPhrase = 5;
 /// From its low bits up, a cell holds a count, a class, and a tag. The tag is 0 for the record's
 /// word; for a phrase it holds the length and the last word.
 struct CellFormat {
-  /// With the integer and the real that may follow it.
+  /// The most bytes that a cell takes, with the integer and the real that may follow it.
   static constexpr std::size_t kLongestCell = 24;
 
   /// Throws DataError if there are too many classes.
@@ -45,7 +45,7 @@ struct CellFormat {
   unsigned class_bits;
   unsigned count_bits;
   unsigned bytes;
-  /// In place of a count that is too large for its bits, or fractional. That then follows the cell.
+  /// This stands in for a count that is fractional or too large. The count then follows the cell.
   std::uint32_t escape;
 };
 

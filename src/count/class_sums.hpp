@@ -45,7 +45,7 @@ class ClassSums {
     touched_count_ = 0;
   }
 
-  /// The same, as a list of those that are not 0.
+  /// Drains the sums into a list of those that are not 0.
   std::span<ClassCount> take() {
     std::size_t size = 0;
     drain([&](std::uint32_t class_index, double sum) {

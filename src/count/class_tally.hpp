@@ -34,7 +34,7 @@ struct Moments {
 
 struct NumericTally {
   Moments weighted;
-  /// Sets the variance floor, as in scikit-learn.
+  /// These set the variance floor, as in scikit-learn.
   Moments unweighted;
 };
 
@@ -79,7 +79,7 @@ inline double total_of(std::span<const ClassCount> counts, bool multi_label) {
   return total;
 }
 
-/// The same, of a number for every class.
+/// The total of all rows, given a number for every class.
 inline double sum_of_classes(std::span<const double> by_class, bool multi_label) {
   return multi_label ? by_class.back() : std::accumulate(by_class.begin(), by_class.end(), 0.0);
 }

@@ -43,7 +43,7 @@ class CountTable {
   static constexpr std::size_t kWorkOfWord = 16;
 
   CountTable() = default;
-  /// From `directory()` and `records()` of another. Throws ModelError if they are malformed.
+  /// Opens the `directory()` and `records()` of a table. Throws ModelError if they are malformed.
   CountTable(std::size_t classes, const StoredBytes& directory, StoredBytes records);
   /// Has `write` fill in the shards, in parallel. Records past `allowance` go to a temporary file.
   CountTable(std::size_t classes, WordList words, std::span<const Shard> shards,
@@ -56,7 +56,7 @@ class CountTable {
   const WordList& words() const { return words_; }
   std::uint64_t phrases() const { return phrases_; }
   std::uint64_t features() const { return words_.size() + phrases_; }
-  /// No fewer than the counts that it holds.
+  /// An upper bound on the number of counts that it holds.
   std::uint64_t most_cells() const {
     return records_.size() / CellFormat(words_.size(), classes_).bytes;
   }

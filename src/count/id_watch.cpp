@@ -10,7 +10,7 @@ namespace {
 
 /// A catalogue may well have one row for each class, so this many of those are taken.
 constexpr std::size_t kMostLoneLabels = 20'000;
-/// Higher, since a class's second row may be yet to come.
+/// While rows still come the limit is higher, since a class's second row may be yet to come.
 constexpr std::size_t kMostLoneLabelsSoFar = 100'000;
 /// Ids may repeat a little too, where rows were copied.
 constexpr std::size_t kMostRepeatsOfIds = 1'000;

@@ -15,16 +15,16 @@ namespace bayesift {
 /// once enough have come again, so ordinary labels cost it nothing. Threads may share it.
 class IdWatch {
  public:
-  /// Both must outlive it.
+  /// The arguments must outlive the watch.
   IdWatch(const Options& options, const Schema& schema) : options_(options), schema_(schema) {}
 
   /// Takes the label cells of some rows. Throws DataError when so many labels have come without
   /// repeats that the rest is not worth waiting for.
   void see(std::span<const std::string_view> cells);
-  /// The same for classes that were counted before.
+  /// Takes the labels of classes that were counted before.
   void see(const ClassTallies& classes);
 
-  /// For when all have come: it throws for fewer than `see` does.
+  /// Call this once all labels have come. It throws for fewer of them than `see` does.
   void finish();
 
  private:
@@ -39,7 +39,7 @@ class IdWatch {
   std::atomic<bool> is_satisfied_ = false;
 };
 
-/// The same for rows that are all at hand.
+/// Throws DataError if the labels of `rows` look like ids.
 void refuse_ids(const Rows& rows, const Options& options, const Schema& schema);
 
 }  // namespace bayesift

@@ -40,25 +40,25 @@ struct Occurrences {
   }
 };
 
-/// Where one intake files the next occurrence of one of its words.
-struct Filing {
+/// Where one buffer puts the next occurrence of one of its words.
+struct Bin {
   std::uint32_t next;
   WordNumber number;
 };
 
 template <class Packed>
-void file_intake(const Intake& intake, std::size_t first_row, PhraseLayout layout, Filing* filing,
-                 Packed* packed) {
+void bin_tokens(const RowBuffer& buffer, std::size_t first_row, PhraseLayout layout, Bin* bins,
+                Packed* packed) {
   constexpr std::size_t kAhead = 12;
-  const std::uint32_t* tokens = intake.tokens.data();
+  const std::uint32_t* tokens = buffer.tokens.data();
   const unsigned top = layout.shift(2) - layout.origin_bits;
   std::size_t begin = 0;
-  for (std::size_t row = 0; row < intake.rows.size(); ++row) {
-    const std::size_t end = intake.rows[row].tokens_end;
+  for (std::size_t row = 0; row < buffer.rows.size(); ++row) {
+    const std::size_t end = buffer.rows[row].tokens_end;
     Packed following = 0;
     for (std::size_t token = end; token-- > begin;) {
-      if (token >= begin + kAhead) __builtin_prefetch(&filing[tokens[token - kAhead]]);
-      Filing& word = filing[tokens[token]];
+      if (token >= begin + kAhead) __builtin_prefetch(&bins[tokens[token - kAhead]]);
+      Bin& word = bins[tokens[token]];
       packed[word.next++] = following << layout.origin_bits | (first_row + row);
       following = following >> layout.word_bits | Packed{word.number} << top;
     }
@@ -67,45 +67,45 @@ void file_intake(const Intake& intake, std::size_t first_row, PhraseLayout layou
 }
 
 template <class Packed>
-Occurrences<Packed> file_occurrences(std::span<const NumberedIntake> intakes, std::size_t words,
-                                     PhraseLayout layout, const Execution& execution) {
-  std::vector<std::vector<Filing>> filings(intakes.size());
-  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
-    const Intake& intake = *intakes[task].intake;
-    filings[task].resize(intake.words.size());
-    Filing* filing = filings[task].data();
-    for (const std::uint32_t word : intake.tokens) ++filing[word].next;
+Occurrences<Packed> bin_occurrences(std::span<const NumberedBuffer> buffers, std::size_t words,
+                                    PhraseLayout layout, const Execution& execution) {
+  std::vector<std::vector<Bin>> bins_of_buffer(buffers.size());
+  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
+    const RowBuffer& buffer = *buffers[task].buffer;
+    bins_of_buffer[task].resize(buffer.words.size());
+    Bin* bins = bins_of_buffer[task].data();
+    for (const std::uint32_t word : buffer.tokens) ++bins[word].next;
   });
 
   Occurrences<Packed> occurrences{{}, Buffer<std::size_t>(words + 1)};
   std::size_t total = 0;
   for (std::size_t word = 0; word < words; ++word) {
     occurrences.starts[word] = total;
-    for (std::size_t task = 0; task < intakes.size(); ++task) {
-      const std::uint32_t own = intakes[task].own_number[word];
+    for (std::size_t task = 0; task < buffers.size(); ++task) {
+      const std::uint32_t own = buffers[task].own_number[word];
       if (own == KeyNumbers::kAbsent) continue;
-      Filing& filing = filings[task][own];
-      total += std::exchange(filing.next, total);
-      filing.number = word + 1;
+      Bin& bins = bins_of_buffer[task][own];
+      total += std::exchange(bins.next, total);
+      bins.number = word + 1;
     }
   }
   occurrences.starts[words] = total;
-  for (const NumberedIntake& other : intakes.subspan(1)) other.intake->occurrences = Buffer<char>();
-  Buffer<char>& room = intakes[0].intake->occurrences;
+  for (const NumberedBuffer& other : buffers.subspan(1)) other.buffer->occurrences = Buffer<char>();
+  Buffer<char>& room = buffers[0].buffer->occurrences;
   if (room.size() < total * sizeof(Packed)) {
     room = Buffer<char>();
-    // The next intake may well be a little larger.
+    // The next buffer may well be a little larger.
     room.resize((total + total / 16) * sizeof(Packed));
   }
   occurrences.packed = reinterpret_cast<Packed*>(room.data());
 
-  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
     std::size_t first_row = 0;
-    for (const NumberedIntake& before : intakes.first(task))
-      first_row += before.intake->rows.size();
-    Intake& intake = *intakes[task].intake;
-    file_intake(intake, first_row, layout, filings[task].data(), occurrences.packed);
-    if (!intake.will_restart) intake.tokens = Buffer<std::uint32_t>();
+    for (const NumberedBuffer& before : buffers.first(task))
+      first_row += before.buffer->rows.size();
+    RowBuffer& buffer = *buffers[task].buffer;
+    bin_tokens(buffer, first_row, layout, bins_of_buffer[task].data(), occurrences.packed);
+    if (!buffer.will_restart) buffer.tokens = Buffer<std::uint32_t>();
   });
   return occurrences;
 }
@@ -194,10 +194,10 @@ class alignas(64) RecordCounter {
 };
 
 template <class Packed>
-CountTable count_as(std::span<const NumberedIntake> intakes, WordList words, const RowList& rows,
+CountTable count_as(std::span<const NumberedBuffer> buffers, WordList words, const RowList& rows,
                     std::size_t classes, PhraseLayout layout, bool presence,
                     const MemoryAllowance& allowance, const Execution& execution) {
-  auto occurrences = file_occurrences<Packed>(intakes, words.size(), layout, execution);
+  auto occurrences = bin_occurrences<Packed>(buffers, words.size(), layout, execution);
   const auto shards = cut_shards(words.size(), kTokensPerShard,
                                  [&](std::size_t word) { return occurrences.of(word).size(); });
   std::vector<std::optional<RecordCounter<Packed>>> counters(worker_count(execution));
@@ -214,15 +214,15 @@ CountTable count_as(std::span<const NumberedIntake> intakes, WordList words, con
 
 }  // namespace
 
-CountTable count_phrases(std::span<const NumberedIntake> intakes, WordList words,
+CountTable count_phrases(std::span<const NumberedBuffer> buffers, WordList words,
                          std::size_t classes, const Options& options,
                          const MemoryAllowance& allowance, const Execution& execution) {
   RowList rows;
   std::size_t tokens = 0;
-  for (const NumberedIntake& numbered : intakes) {
-    tokens += numbered.intake->tokens.size();
-    for (const Intake::Row& row : numbered.intake->rows) {
-      const std::vector<std::uint32_t>& own = numbered.classes_of_tag[row.tag];
+  for (const NumberedBuffer& numbered : buffers) {
+    tokens += numbered.buffer->tokens.size();
+    for (const RowBuffer::Row& row : numbered.buffer->rows) {
+      const std::vector<std::uint32_t>& own = numbered.classes_of_label[row.label];
       rows.states.push_back({row.weight, own[0]});
       if (options.multi_label) rows.other_classes.push_back(std::span(own).subspan(1));
     }
@@ -230,7 +230,7 @@ CountTable count_phrases(std::span<const NumberedIntake> intakes, WordList words
   if (tokens > kMostTokens) throw DataError("a text has too many words. Cut it into several rows.");
   const PhraseLayout layout(longest_phrase(options), words.size(), rows.states.size());
   const auto count = layout.fits_64_bits() ? count_as<std::uint64_t> : count_as<__uint128_t>;
-  return count(intakes, std::move(words), rows, classes, layout, counts_presence(options),
+  return count(buffers, std::move(words), rows, classes, layout, counts_presence(options),
                allowance, execution);
 }
 

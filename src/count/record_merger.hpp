@@ -15,11 +15,11 @@ struct MergePlan {
 
   struct Source {
     const CountTable* table;
-    /// 1 or -1.
+    /// It is 1 for a table that is added, and -1 for one that is subtracted.
     double sign;
-    /// Of each of its classes among those of all sources.
+    /// The index of each of its classes among those of all sources.
     std::vector<std::uint32_t> class_index = {};
-    /// Of each of its words in `words`.
+    /// The place of each of its words in `words`.
     Buffer<std::uint32_t> places = {};
   };
 
@@ -27,7 +27,8 @@ struct MergePlan {
   unsigned longest_phrase;
   /// For each class of any source, its index in the result, or kGone.
   std::vector<std::uint32_t> class_indices;
-  /// Of all sources. If none can go, the result takes them over and leaves only their count.
+  /// The words of all sources. If no word can drop out, the merged table takes this list over, and
+  /// only `word_count` is left.
   WordList words = WordList();
   std::size_t word_count = 0;
   /// For each of `words`, its number in the result, or 0 if it is gone. Empty if none can go.

@@ -63,7 +63,7 @@ class RecordReader {
 
   std::uint64_t tag() const { return cell_ >> format_.count_bits >> format_.class_bits; }
 
-  /// Of a phrase.
+  /// The cell must belong to a phrase.
   WordNumber last_word() const {
     const std::uint64_t word = CellFormat::last_word_of(tag());
     require_well_formed(word - 1 < words_);

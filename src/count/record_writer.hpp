@@ -10,7 +10,7 @@
 
 namespace bayesift {
 
-/// Writes runs of records to a spool. On cache lines of its own, as each thread has one.
+/// Writes runs of records to a spool. Each thread has one, on cache lines of its own.
 class alignas(64) RecordWriter {
  public:
   RecordWriter(CellFormat format, Spool& spool)
@@ -30,7 +30,7 @@ class alignas(64) RecordWriter {
     feature(CellFormat::tag_of(length, word), counts);
   }
 
-  /// The same, a count at a time. Without `is_kept` it does nothing, but takes no branch to decide.
+  /// Adds one count of a feature. Without `is_kept` it does nothing, but takes no branch to decide.
   [[gnu::always_inline]] void cell(std::uint64_t tag, std::uint32_t class_index, double count,
                                    bool is_kept = true) {
     const auto whole = static_cast<std::int64_t>(std::min(count, largest_inline_));
@@ -51,7 +51,7 @@ class alignas(64) RecordWriter {
     make_room();
   }
 
-  /// To call now and then within a record that may not fit in memory.
+  /// Call this now and then within a record that may not fit in memory.
   void make_room() {
     if (bytes_.size() >= kPieceBytes) pass_on();
   }
@@ -68,7 +68,7 @@ class alignas(64) RecordWriter {
   static constexpr std::size_t kPieceBytes = 128 << 10;
   static constexpr std::uint64_t kNoTag = UINT64_MAX;
 
-  /// One with no counts has a single cell, with a count of 0.
+  /// A feature with no counts has a single cell, with a count of 0.
   void feature(std::uint64_t tag, std::span<const ClassCount> counts) {
     if (counts.empty()) cell(tag, 0, 0);
     for (const auto [class_index, count] : counts) cell(tag, class_index, count);

@@ -9,12 +9,13 @@
 
 namespace bayesift {
 
-/// Counts by word number and tag, for models without phrases. The first words and tags, which take
-/// nearly every hit, have a dense matrix; the rest a map, so that memory follows non-zero counts.
+/// Counts by word number and label, for models without phrases. The first words and labels, which
+/// take nearly every hit, have a dense matrix; the rest a map, so that memory follows non-zero
+/// counts.
 class WordCounts {
  public:
   /// Adds `weight` for each of `words`, all of which are below `vocabulary`.
-  void add(std::span<const std::uint32_t> words, std::size_t vocabulary, std::uint32_t tag,
+  void add(std::span<const std::uint32_t> words, std::size_t vocabulary, std::uint32_t label,
            double weight);
 
   /// About the most memory that it will take, freezing included.
@@ -24,15 +25,15 @@ class WordCounts {
   void freeze();
 
   void prefetch(std::uint32_t word) const {
-    if (word < dense_words_) __builtin_prefetch(&dense_[word * dense_tags_]);
+    if (word < dense_words_) __builtin_prefetch(&dense_[word * dense_labels_]);
   }
 
-  /// Calls `visit(tag, count)` for the counts of `word`, and for some that are 0, which costs less
-  /// than telling them apart. A word beyond the vocabulary has none.
+  /// Calls `visit(label, count)` for the counts of `word`, and for some that are 0, which costs
+  /// less than telling them apart. A word beyond the vocabulary has none.
   template <class Visit>
   void for_each(std::size_t word, Visit visit) const {
-    for (std::uint32_t tag = 0; word < dense_words_ && tag < used_tags_; ++tag) {
-      visit(tag, dense_[word * dense_tags_ + tag]);
+    for (std::uint32_t label = 0; word < dense_words_ && label < used_labels_; ++label) {
+      visit(label, dense_[word * dense_labels_ + label]);
     }
     if (word + 1 >= rest_starts_.size()) return;
     for (std::size_t i = rest_starts_[word]; i < rest_starts_[word + 1]; ++i) {
@@ -41,13 +42,13 @@ class WordCounts {
   }
 
  private:
-  void grow_dense(std::size_t words, std::size_t tags);
+  void grow_dense(std::size_t words, std::size_t labels);
 
   Buffer<double> dense_;
   std::size_t dense_words_ = 0;
-  std::size_t dense_tags_ = 2;
-  std::uint32_t used_tags_ = 0;
-  /// By word in the high half of the key and tag in the low.
+  std::size_t dense_labels_ = 2;
+  std::uint32_t used_labels_ = 0;
+  /// By word in the high half of the key and label in the low.
   boost::unordered_flat_map<std::uint64_t, double> sparse_;
   /// What `sparse_` held, by word.
   std::vector<std::pair<std::uint32_t, double>> rest_;

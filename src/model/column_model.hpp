@@ -13,7 +13,7 @@ namespace bayesift {
 
 /// A row, with its copies, that is to be scored as if it had not been counted.
 struct Removal {
-  /// Ascending.
+  /// The classes of the row, in ascending order.
   std::span<const std::uint32_t> classes = {};
   double weight = 0;
 };
@@ -21,7 +21,7 @@ struct Removal {
 /// Scores numeric and category columns. Columns are numbered through the numeric ones first.
 class ColumnModel {
  public:
-  /// Keeps views of `classes`.
+  /// `classes` must outlive the model.
   ColumnModel(const ClassTallies& classes, const Options& options, const Schema& schema);
 
   std::size_t size() const { return numeric_.size() + category_.size(); }
@@ -45,7 +45,7 @@ class ColumnModel {
   };
   struct Value {
     std::vector<ClassCount> counts;
-    /// One for each of `counts`.
+    /// There is one for each of `counts`.
     std::vector<double> log_likelihoods;
   };
   struct Category {

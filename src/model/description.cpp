@@ -53,7 +53,7 @@ Enum read_enum(ByteReader& in, Enum last) {
 
 void write_mix(const Mix& mix, ByteWriter& out) {
   out.reals(mix.views);
-  write_histogram(mix.corrections, out);
+  write_histogram(mix.intercepts, out);
   out.real(mix.threshold);
   out.integer(mix.fitted_rows);
   out.integer(mix.model_rows);

@@ -19,7 +19,7 @@ struct Mix {
   /// How much each view counts.
   std::vector<double> views;
   /// What is added to a class's log prior, by class key.
-  std::map<std::string, double, std::less<>> corrections;
+  std::map<std::string, double, std::less<>> intercepts;
   /// The probability from which a multi-label model chooses a label.
   double threshold = 0.5;
   /// The rows that it was fitted on, and the rows that the model then had.
@@ -44,6 +44,13 @@ struct Scoring {
   /// One for each numeric column, then one for each category column.
   std::vector<double> column_weights;
   Grams grams = Grams::none;
+};
+
+/// All that a model scores with.
+struct Weights {
+  Scoring scoring;
+  /// Words come first, then each length of phrase, then grams if there are any.
+  std::vector<FamilyWeights> families;
 };
 
 /// What the table of a model file holds.

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 
 namespace bayesift {
 namespace {

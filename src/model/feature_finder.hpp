@@ -34,7 +34,8 @@ class FeatureFinder {
 
   /// The values of the grams of `word`. It leaves the matches of `find` valid.
   std::span<const std::uint32_t> find_grams(std::string_view word);
-  /// The same for all the words at `positions` of the text that `tokenizer` has scanned.
+  /// The values of the grams of all the words at `positions` of the text that `tokenizer` has
+  /// scanned.
   std::span<const std::uint32_t> find_grams(const Tokenizer& tokenizer,
                                             std::span<const std::uint32_t> positions);
 

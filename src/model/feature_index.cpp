@@ -17,7 +17,7 @@ namespace bayesift::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// A key's place is its bucket times Bucket::kWords, plus its slot, or plus Bucket::kSlots if it has
+// A key's place is its bucket times Bucket::kUnits, plus its slot, or plus Bucket::kSlots if it has
 // none.
 
 /// The slot of `bucket` that holds `key`, or Bucket::kSlots.
@@ -77,11 +77,11 @@ HWY_INLINE void place_keys(FeatureIndex index, std::span<const Key> keys,
                            std::uint32_t* HWY_RESTRICT waiting) {
   constexpr std::size_t kAhead = 96;
   const auto go_to = [&](std::size_t i, std::size_t bucket) {
-    places[i] = bucket * Bucket::kWords;
+    places[i] = bucket * Bucket::kUnits;
     __builtin_prefetch(&index[bucket]);
   };
   const auto bucket_of = [&](std::size_t i) -> const Bucket& {
-    return index[places[i] / Bucket::kWords];
+    return index[places[i] / Bucket::kUnits];
   };
   const auto go_home = [&](std::size_t i) { go_to(i, home_bucket(keys[i], index.size())); };
   const auto search = [&](std::size_t i) HWY_ATTR { places[i] += slot_of(bucket_of(i), keys[i]); };
@@ -99,10 +99,10 @@ HWY_INLINE void place_keys(FeatureIndex index, std::span<const Key> keys,
     for (const std::uint32_t i : std::span(waiting, std::exchange(count, 0))) {
       waiting[count] = i;
       count +=
-          (places[i] % Bucket::kWords == Bucket::kSlots) & bucket_of(i).may_have_passed_on(keys[i]);
+          (places[i] % Bucket::kUnits == Bucket::kSlots) & bucket_of(i).may_have_passed_on(keys[i]);
     }
     for (const std::uint32_t i : std::span(waiting, count)) {
-      const std::size_t next = places[i] / Bucket::kWords + 1;
+      const std::size_t next = places[i] / Bucket::kUnits + 1;
       go_to(i, next == index.size() ? 0 : next);
     }
     for (const std::uint32_t i : std::span(waiting, count)) search(i);
@@ -198,12 +198,12 @@ Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinc
     std::uint32_t* const buckets = at_least(seen_buckets_, room);
     for (std::size_t i = 0; i < places.size(); ++i) {
       const std::uint32_t place = places[i];
-      const unsigned before = seen[place / Bucket::kWords];
-      seen[place / Bucket::kWords] = before | 1U << place % Bucket::kWords;
-      buckets[found] = place / Bucket::kWords;
+      const unsigned before = seen[place / Bucket::kUnits];
+      seen[place / Bucket::kUnits] = before | 1U << place % Bucket::kUnits;
+      buckets[found] = place / Bucket::kUnits;
       values[found] = slot_values[place];
       positions[found] = first + from[i];
-      found += ~before >> place % Bucket::kWords & 1;
+      found += ~before >> place % Bucket::kUnits & 1;
     }
     distinct_ = found;
   } else {

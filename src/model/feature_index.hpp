@@ -15,7 +15,8 @@ namespace bayesift {
 /// fits the cache. A key whose home is full goes to the next bucket with room.
 struct alignas(64) Bucket {
   static constexpr unsigned kSlots = 7;
-  static constexpr unsigned kWords = 16;
+  /// Its size, in 32-bit units.
+  static constexpr unsigned kUnits = 16;
 
   static std::uint32_t low_part(Key key) { return std::max(static_cast<std::uint32_t>(key), 1U); }
   static std::uint8_t high_part(Key key) { return key >> 32; }
@@ -79,8 +80,8 @@ class Matcher {
     return add(index, keys, distinct);
   }
 
-  /// The same search in parts. `add` returns what all parts since `clear` have found, but only the
-  /// `missing` of its own keys, counted from the first of them.
+  /// These make the same search in parts. `add` returns what all parts since `clear` have found,
+  /// but only the `missing` of its own keys, counted from the first of them.
   void clear();
   Matches add(FeatureIndex index, std::span<const Key> keys, bool distinct);
   /// Makes room for so many matches at once, which takes less memory than growing to it.

@@ -19,7 +19,7 @@ struct IsMoreTelling {
   }
 };
 
-/// Of one class.
+/// The most telling features of one class.
 using Leaders = Best<TellingFeature, IsMoreTelling>;
 
 /// Whether a feature with this score is worth spelling.
@@ -36,7 +36,8 @@ void for_each_text_feature(const CountTable& table, Shard shard, Visit visit) {
   });
 }
 
-/// Likewise the values of the category columns, which a compact model has no weights for.
+/// Visits in the same way the values of the category columns, which a compact model has no weights
+/// for.
 template <class Visit>
 void for_each_category(const Description& description, Visit visit) {
   if (description.contents != Contents::counts) return;
@@ -55,7 +56,7 @@ std::vector<Own> survey(const ModelParts& model, const CountTable& table, const 
                         const Execution& execution, Visit visit) {
   std::vector<Own> owns(worker_count(execution));
   const auto visitor_for = [&](Own& own) {
-    // Made on the thread, so that it shares no cache line with another's.
+    // The copy is made on its thread, so that it shares no cache line with another's.
     if (own.empty()) own = initial;
     return [&visit, &own](const auto& spell, auto counts) { visit(own, spell, counts); };
   };

@@ -14,9 +14,9 @@ constexpr std::size_t kBlockBytes = 1 << 20;
 /// Enough for a file of 2 TB.
 constexpr std::size_t kLongestHeader = 16 << 20;
 constexpr std::size_t kAlignment = 64;
-constexpr std::size_t kWordsPerAlignment = kAlignment / sizeof(std::uint64_t);
+constexpr std::size_t kFieldsPerAlignment = kAlignment / sizeof(std::uint64_t);
 /// The magic, then the version and the number of sections.
-constexpr std::size_t kLeadingWords = 2;
+constexpr std::size_t kLeadingFields = 2;
 constexpr std::array<char, kAlignment + kSlackBytes> kZeros{};
 
 std::size_t padded_size(std::size_t bytes) {
@@ -27,10 +27,10 @@ std::size_t blocks_in(std::size_t bytes) {
   return (padded_size(bytes) + kBlockBytes - 1) / kBlockBytes;
 }
 
-/// The leading words, a size for each section, a checksum for each block, padding, and a checksum.
-std::size_t header_words(std::size_t sections, std::size_t blocks) {
-  return (kLeadingWords + sections + blocks + kWordsPerAlignment) / kWordsPerAlignment *
-         kWordsPerAlignment;
+/// The leading fields, a size for each section, a checksum for each block, padding, and a checksum.
+std::size_t header_fields(std::size_t sections, std::size_t blocks) {
+  return (kLeadingFields + sections + blocks + kFieldsPerAlignment) / kFieldsPerAlignment *
+         kFieldsPerAlignment;
 }
 
 std::uint64_t header_checksum(std::span<const std::uint64_t> header) {
@@ -58,42 +58,42 @@ std::uint64_t block_checksum(const StoredBytes& section, std::size_t block) {
 ModelFile::ModelFile(const StoredBytes& file, std::string name)
     : name_(std::move(name)), start_(file.slice(0, std::min(file.size(), kLongestHeader)).whole()) {
   const std::string_view bytes = start_.view;
-  const std::span<const std::uint64_t> words = start_.as<std::uint64_t>();
+  const std::span<const std::uint64_t> fields = start_.as<std::uint64_t>();
   if (bytes.empty()) refuse("it is empty");
   if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
     throw ModelError(fmt::format("{}: this is not a bayesift model. Make one by training.", name_));
   }
-  if (words.size() < kLeadingWords) refuse("it is cut short");
-  if (const auto version = static_cast<std::uint32_t>(words[1]); version > kFormatVersion) {
+  if (fields.size() < kLeadingFields) refuse("it is cut short");
+  if (const auto version = static_cast<std::uint32_t>(fields[1]); version > kFormatVersion) {
     throw ModelError(
         fmt::format("{}: the model has format version {}, and this bayesift reads up to version "
                     "{}. Upgrade bayesift.",
                     name_, version, kFormatVersion));
   }
-  const std::size_t sections = words[1] >> 32;
-  if (kLeadingWords + sections > words.size()) refuse("it is cut short");
-  const std::span sizes = words.subspan(kLeadingWords, sections);
+  const std::size_t sections = fields[1] >> 32;
+  if (kLeadingFields + sections > fields.size()) refuse("it is cut short");
+  const std::span sizes = fields.subspan(kLeadingFields, sections);
   std::size_t blocks = 0;
   for (const std::uint64_t size : sizes) {
     if (size > file.size()) refuse("it is cut short");
     blocks += blocks_in(size);
   }
-  if (header_words(sections, blocks) > words.size()) refuse("it is cut short");
-  const std::span header = words.first(header_words(sections, blocks));
+  if (header_fields(sections, blocks) > fields.size()) refuse("it is cut short");
+  const std::span header = fields.first(header_fields(sections, blocks));
   if (header.back() != header_checksum(header)) refuse("its header fails its checksum");
 
-  seals_ = std::vector<Seal>(sections);
-  std::span checksums = header.subspan(kLeadingWords + sections);
+  checksums_ = std::vector<Checksums>(sections);
+  std::span checksums = header.subspan(kLeadingFields + sections);
   std::size_t offset = header.size_bytes();
   for (std::size_t section = 0; section < sections; ++section) {
     if (padded_size(sizes[section]) > file.size() - offset) refuse("it is cut short");
-    Seal& seal = seals_[section];
-    seal.padded = file.slice(offset, padded_size(sizes[section]));
-    seal.checksums = checksums.first(blocks_in(sizes[section]));
-    seal.block_is_sound = std::vector<std::atomic<bool>>(seal.checksums.size());
+    Checksums& own = checksums_[section];
+    own.padded = file.slice(offset, padded_size(sizes[section]));
+    own.of_block = checksums.first(blocks_in(sizes[section]));
+    own.block_is_sound = std::vector<std::atomic<bool>>(own.of_block.size());
     sections_.push_back(file.slice(offset, sizes[section]));
-    offset += seal.padded.size();
-    checksums = checksums.subspan(seal.checksums.size());
+    offset += own.padded.size();
+    checksums = checksums.subspan(own.of_block.size());
   }
   if (offset != file.size()) refuse("other bytes follow its end");
 }
@@ -110,22 +110,22 @@ void ModelFile::refuse(std::string_view problem) const {
 }
 
 const StoredBytes& ModelFile::check(std::size_t section) const {
-  if (seals_.empty() || seals_[section].is_sound) return sections_[section];
-  Seal& seal = seals_[section];
+  if (checksums_.empty() || checksums_[section].is_sound) return sections_[section];
+  Checksums& own = checksums_[section];
   const auto check_block = [&](std::size_t block) {
-    if (seal.block_is_sound[block]) return;
-    if (block_checksum(seal.padded, block) != seal.checksums[block]) {
+    if (own.block_is_sound[block]) return;
+    if (block_checksum(own.padded, block) != own.of_block[block]) {
       refuse(fmt::format("block {} of section {} fails its checksum", block, section));
     }
-    seal.block_is_sound[block] = true;
+    own.block_is_sound[block] = true;
   };
-  const std::size_t blocks = seal.checksums.size();
-  for (std::size_t block = seal.next_block++; block < blocks; block = seal.next_block++) {
+  const std::size_t blocks = own.of_block.size();
+  for (std::size_t block = own.next_block++; block < blocks; block = own.next_block++) {
     check_block(block);
   }
   // A block that another thread took may have failed there, or not be done yet.
   for (std::size_t block = 0; block < blocks; ++block) check_block(block);
-  seal.is_sound = true;
+  own.is_sound = true;
   return sections_[section];
 }
 
@@ -136,7 +136,7 @@ std::uint64_t ModelFile::size_in_bytes() const {
     bytes += padded_size(section.size());
     blocks += blocks_in(section.size());
   }
-  return header_words(sections(), blocks) * sizeof(std::uint64_t) + bytes;
+  return header_fields(sections(), blocks) * sizeof(std::uint64_t) + bytes;
 }
 
 void ModelFile::write(const std::function<void(std::string_view)>& sink) const {
@@ -149,7 +149,7 @@ void ModelFile::write(const std::function<void(std::string_view)>& sink) const {
       header.push_back(block_checksum(bytes, block));
     }
   }
-  header.resize(header_words(sections(), header.size() - kLeadingWords - sections()));
+  header.resize(header_fields(sections(), header.size() - kLeadingFields - sections()));
   header.back() = header_checksum(header);
 
   sink({reinterpret_cast<const char*>(header.data()), header.size() * sizeof(std::uint64_t)});

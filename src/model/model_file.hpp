@@ -44,9 +44,10 @@ class ModelFile {
   std::string to_bytes() const;
 
  private:
-  struct Seal {
+  /// The checksums of one section, and how far they have been verified.
+  struct Checksums {
     StoredBytes padded;
-    std::span<const std::uint64_t> checksums;
+    std::span<const std::uint64_t> of_block;
     std::vector<std::atomic<bool>> block_is_sound;
     std::atomic<std::size_t> next_block;
     std::atomic<bool> is_sound;
@@ -55,10 +56,10 @@ class ModelFile {
   [[noreturn]] void refuse(std::string_view problem) const;
 
   std::string name_;
-  /// What the checksums are views of.
+  /// The start of the file, which the checksums are views of.
   SharedBytes start_;
   std::vector<StoredBytes> sections_;
-  mutable std::vector<Seal> seals_;
+  mutable std::vector<Checksums> checksums_;
 };
 
 }  // namespace bayesift

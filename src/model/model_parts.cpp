@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 #include "model/compact_weights.hpp"
 #include "model/scorer.hpp"
 
@@ -51,7 +51,7 @@ ModelFile assemble_file(Description description, const CountTable& table,
   for (const FamilyWeights& family : families) {
     description.bases.push_back(family.bases);
     sections.push_back(family.index_bytes);
-    sections.push_back(family.row_bytes);
+    sections.push_back(family.vector_bytes);
   }
   sections[kDescriptionSection] = write_description(description);
   return ModelFile(std::move(sections));

@@ -14,7 +14,7 @@ namespace bayesift {
 
 class Scorer;
 
-/// The sections of a model file. The index and the rows of each family of weights follow these.
+/// The sections of a model file. The index and the weight vectors of each family follow these.
 enum Section : std::size_t {
   kDescriptionSection,
   kDirectorySection,

@@ -17,8 +17,8 @@ std::map<std::string, double> given_priors(const Options& options);
 /// and 0 for the class of all rows.
 std::vector<double> log_shares(const ClassTallies& classes, const Options& options);
 
-/// The same, of the priors that the options ask for. Throws UsageError if given ones do not name
-/// exactly these classes.
+/// The logarithms of the priors that the options ask for. Throws UsageError if given ones do not
+/// name exactly these classes.
 std::vector<double> log_priors(const ClassTallies& classes, const Options& options);
 
 }  // namespace bayesift

@@ -11,7 +11,7 @@ namespace bayesift {
 /// Throws DataError unless `rows` have a cell for each column of `schema`.
 void require_columns(const Rows& rows, const Schema& schema);
 
-/// Also requires labels, and weights and numbers that can be added up.
+/// Throws DataError unless `rows` also have labels, and weights and numbers that can be added up.
 void require_trainable(const Rows& rows, const Schema& schema, const Options& options);
 
 /// Shards of `rows` that are each worth a task.

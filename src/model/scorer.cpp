@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 
 namespace bayesift {
 
 namespace {
 
-/// Besides bases: the bias, the rows of weights, and unknown features.
+/// Besides bases: the bias, the weight vectors, and unknown features.
 constexpr std::size_t kOtherTerms = 3;
 
 }  // namespace
@@ -84,12 +84,12 @@ void Scorer::add_features() {
   const auto add_grams = [&](std::span<const std::uint32_t> positions) {
     const std::span<const std::uint32_t> grams = finder_.find_grams(tokenizer_, positions);
     families_.back().prefetch(grams);
-    families_.back().add_rows(grams, sums_.data(), factors_.back());
+    families_.back().add_vectors(grams, sums_.data(), factors_.back());
   };
   if (scoring_.grams != Grams::none) add_grams(matches_[0].missing);
   if (scoring_.grams == Grams::apart) add_grams(matches_[0].positions);
   for (std::size_t family = 0; family < matches_.size(); ++family) {
-    families_[family].add_rows(matches_[family].values, sums_.data(), factors_[family]);
+    families_[family].add_vectors(matches_[family].values, sums_.data(), factors_[family]);
   }
 }
 

@@ -37,23 +37,24 @@ inline Bases zero_bases(std::size_t classes) {
   return bases;
 }
 
-/// How a row of weights starts. Then come `cells` Cells or, in a dense row, a float for each class.
-struct RowHead {
+/// How the weight vector of a feature starts. Then come `cells` Cells or, in a dense vector, a
+/// float for each class.
+struct VectorHead {
   std::uint32_t cells;
   Factors factors;
 };
-inline constexpr std::size_t kHeadWords = sizeof(RowHead) / sizeof(std::uint32_t);
+inline constexpr std::size_t kHeadUnits = sizeof(VectorHead) / sizeof(std::uint32_t);
 
-inline RowHead head_of(const std::uint32_t* row) {
-  return {row[0], {std::bit_cast<float>(row[1]), std::bit_cast<float>(row[2])}};
+inline VectorHead head_of(const std::uint32_t* vector) {
+  return {vector[0], {std::bit_cast<float>(vector[1]), std::bit_cast<float>(vector[2])}};
 }
 
 /// With up to two classes a feature has one weight, the second class's lead, and it stands in the
-/// index itself. With more, the index holds the place of its row, counted in 32-bit words.
+/// index itself. With more, the index holds the place of its vector, counted in 32-bit units.
 constexpr bool weights_are_inline(std::size_t classes) { return classes <= 2; }
-inline constexpr std::uint32_t kDenseRow = UINT32_MAX;
+inline constexpr std::uint32_t kDenseVector = UINT32_MAX;
 
-/// The floats of a dense row.
+/// The floats of a dense vector.
 constexpr std::size_t dense_width(std::size_t classes) { return (classes + 3) / 4 * 4; }
 
 /// The room that sums by class need: a power of two, so that a mask keeps any index inside.
@@ -74,20 +75,20 @@ void sum_terms(std::span<const Term> terms, std::span<double> sums);
 struct FamilyWeights {
   std::size_t classes = 0;
   SharedBytes index_bytes;
-  SharedBytes row_bytes;
+  SharedBytes vector_bytes;
   Bases bases;
 
   FeatureIndex index() const { return index_bytes.as<Bucket>(); }
 
-  /// Starts to load the first rows that add_rows will need for `values`.
+  /// Starts to load the first vectors that add_vectors will need for `values`.
   void prefetch(std::span<const std::uint32_t> values) const;
   /// The scoring kernel. Adds the weights behind index `values`, less their bases, to `sums`, which
   /// has room for sums_width(classes).
-  void add_rows(std::span<const std::uint32_t> values, double* sums, FactorSums& factors) const;
-  /// Writes from `terms` on what those rows lacked, times `scale`, and returns the end.
+  void add_vectors(std::span<const std::uint32_t> values, double* sums, FactorSums& factors) const;
+  /// Writes from `terms` on what those vectors lacked, times `scale`, and returns the end.
   Term* list_bases(const FactorSums& factors, double scale, Term* terms) const;
 
-  /// The whole weight behind a `value` that add_rows has taken, for one class less that for
+  /// The whole weight behind a `value` that add_vectors has taken, for one class less that for
   /// another.
   double lead(std::uint32_t value, std::uint32_t winner, std::uint32_t rival) const;
 

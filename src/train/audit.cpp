@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "count/id_watch.hpp"
 #include "model/row_checks.hpp"
+#include "train/list_cases.hpp"
 #include "train/mix.hpp"
 #include "train/row_counter.hpp"
 
@@ -47,24 +48,24 @@ std::vector<std::vector<std::size_t>> find_conflicts(const Rows& rows,
 }
 
 struct Doubt {
-  /// Of the suggested class against the given one.
+  /// The log-odds of the suggested class against the given one.
   float odds;
   std::uint32_t suggested;
   double confidence;
 };
 
 /// The doubts about the rows whose class loses to a rival, by their hashes.
-std::map<std::uint64_t, Doubt> find_doubts(std::span<const Choices> chunks,
+std::map<std::uint64_t, Doubt> find_doubts(std::span<const CaseBlock> blocks,
                                            std::span<const TuningRow> rows,
                                            const Coefficients& mix) {
   std::map<std::uint64_t, Doubt> doubts;
-  for (const Choices& chunk : chunks) {
-    const std::vector<float> odds = rival_odds(chunk, mix);
-    for (const Choices::Case& one : chunk.cases) {
+  for (const CaseBlock& block : blocks) {
+    const std::vector<float> odds = rival_odds(block, mix);
+    for (const CaseBlock::Case& one : block.cases) {
       Doubt best{0, one.right_class, 0};
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-        const float lead = odds[i] - chunk.rivals[i].log_times;
-        if (lead > best.odds) best = {lead, chunk.rivals[i].class_index, 0};
+        const float lead = odds[i] - block.rivals[i].log_times;
+        if (lead > best.odds) best = {lead, block.rivals[i].class_index, 0};
       }
       if (best.odds == 0) continue;
       double sum = std::exp(-best.odds);
@@ -91,15 +92,14 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   counter.add(rows);
   const Counts& counts = counter.counts();
   if (all_rows(counts.classes).weight == 0) throw DataError("there are no labelled rows to audit.");
-  Description description{options, schema, counts.classes};
+  TrainingSet set{options, schema, counts, place_rows(counter.sample(), counts.classes, options)};
+  set.held_out = rows_to_hold_out(set);
   const Families families = list_families(counts, options, execution);
-  const std::vector<TuningRow> distinct = place_rows(counter.sample(), counts.classes, options);
-  std::vector<Choices> chunks = list_choices(distinct, {families, description, true}, execution);
-  const std::size_t tuning = rows_to_tune_on(distinct, description);
-  fit_mix(std::span(chunks).first((tuning + kRowsPerChunk - 1) / kRowsPerChunk), tuning, families,
-          description, execution);
-  const auto doubts =
-      find_doubts(chunks, distinct, coefficients_of(description.mix, counts.classes));
+  const Views views = make_views(set, families, execution);
+  std::vector<CaseBlock> blocks = list_cases(set, set.rows.size(), families, views, execution);
+  const std::size_t fitted_blocks = (set.held_out + kRowsPerBlock - 1) / kRowsPerBlock;
+  const Fit fit = fit_mix(std::span(blocks).first(fitted_blocks), set, views, execution);
+  const auto doubts = find_doubts(blocks, set.rows, coefficients_of(fit.mix, counts.classes));
 
   const std::vector<std::uint64_t> contents = hash_contents(rows, options, execution);
   std::vector<std::pair<std::size_t, Doubt>> doubted;

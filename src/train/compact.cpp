@@ -51,7 +51,7 @@ class Compactor {
     }
   }
 
-  /// No more than these fit.
+  /// No more features than this can fit.
   std::size_t features() const { return starts_.size() - 1; }
 
   ModelFile file_of(std::size_t count) const {
@@ -65,7 +65,7 @@ class Compactor {
     return {steps_.data() + starts_[rank], steps_.data() + starts_[rank + 1]};
   }
 
-  /// With just the words and prefixes that the features need.
+  /// A table of the first `count` features, with just the words and prefixes that they need.
   CountTable table_of(std::size_t count) const {
     std::vector<WordNumber> numbers(table_.words().size() + 1);
     for (const Candidate& feature : std::span(ranking_.features).first(count)) {
@@ -116,7 +116,7 @@ class Compactor {
   const CountTable& table_;
   const Ranking& ranking_;
   Description description_;
-  /// Of the features, by rank.
+  /// The weights of the features, by rank.
   Buffer<ClassCount> steps_;
   Buffer<std::size_t> starts_ = {0};
 };
@@ -149,16 +149,16 @@ std::size_t count_fitting(const Compactor& compactor, std::uint64_t size) {
 }
 
 /// The description of `full`, without what only its counts and rare values gave it.
-Description describe_compact(Description full, const Discretion& discretion) {
+Description describe_compact(Description full, const PrivacyFilter& privacy) {
   full.contents = Contents::compact_weights;
   full.scoring.grams = Grams::none;
-  full.mix = {.views = {}, .corrections = {}, .threshold = full.mix.threshold};
+  full.mix = {.views = {}, .intercepts = {}, .threshold = full.mix.threshold};
   full.estimate = {};
   full.features = 0;
   for (std::size_t column = 0; column < full.schema.category.size(); ++column) {
     std::set<std::string, std::less<>> rare;
     for (const auto& [value, counts] : category_counts(full.classes, column)) {
-      if (!discretion.allows(counts, true)) {
+      if (!privacy.allows(counts, true)) {
         rare.emplace(value);
       } else {
         ++full.features;
@@ -180,15 +180,15 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
     throw ModelError("the model is compacted already. Compact the model that it was made from.");
   }
   const CountTable table = parts.table();
-  const Discretion discretion(parts.description, options.keep_rare);
+  const PrivacyFilter privacy(parts.description, options.keep_rare);
   const Ranking ranking =
-      rank_features(parts, table, discretion, options.size / kLeastFeatureBytes, execution);
+      rank_features(parts, table, privacy, options.size / kLeastFeatureBytes, execution);
   if (ranking.features.empty() && parts.columns.size() == 0 && model.classes().size() > 1) {
     throw UsageError(
         "no feature is known to occur in two rows or more. Allow the others with --keep-rare.");
   }
 
-  Description description = describe_compact(parts.description, discretion);
+  Description description = describe_compact(parts.description, privacy);
   description.weight_step = usual_step(ranking.features, description.classes.size());
   const Compactor compactor(parts, table, ranking, description, options.size);
   const std::size_t count = count_fitting(compactor, options.size);

@@ -7,7 +7,7 @@
 
 #include "base/parallel.hpp"
 #include "base/radix_sort.hpp"
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 
 namespace bayesift {
 namespace {
@@ -29,19 +29,19 @@ double median_of(std::span<const double> weights) {
 /// Lists the candidates of shards of a table. One for each thread.
 class alignas(64) CandidateLister {
  public:
-  CandidateLister(const ModelParts& model, const CountTable& table, const Discretion& discretion)
+  CandidateLister(const ModelParts& model, const CountTable& table, const PrivacyFilter& privacy)
       : options_(model.description.options),
         families_(model.families()),
         table_(table),
-        discretion_(discretion),
+        privacy_(privacy),
         reader_(model, table) {}
 
-  /// In record order.
+  /// Lists the candidates of `shard` in record order.
   Buffer<Candidate> list(Shard shard) {
     allowed_.clear();
     table_.for_each_feature(
         shard, [&, once = counts_presence(options_)](const CountedFeature& feature) {
-          if (!discretion_.allows(feature.counts(), once)) return;
+          if (!privacy_.allows(feature.counts(), once)) return;
           require_well_formed(feature.length() <= longest_phrase(options_));
           const double total = total_of(feature.counts(), options_.multi_label);
           allowed_.push_back({{}, feature.length(), 0, static_cast<float>(total), 0});
@@ -76,7 +76,7 @@ class alignas(64) CandidateLister {
   const Options& options_;
   std::span<const FamilyWeights> families_;
   const CountTable& table_;
-  const Discretion& discretion_;
+  const PrivacyFilter& privacy_;
   WeightReader reader_;
   Matcher matcher_;
   Buffer<Candidate> allowed_;
@@ -96,12 +96,12 @@ Buffer<std::uint32_t> order_by(std::size_t count, KeyOf key_of) {
 
 }  // namespace
 
-Discretion::Discretion(const Description& model, bool keep_rare)
+PrivacyFilter::PrivacyFilter(const Description& model, bool keep_rare)
     : keep_rare_(keep_rare), multi_label_(model.options.multi_label) {
   for (const auto& [key, tally] : model.classes) heaviest_rows_.push_back(tally.heaviest_row());
 }
 
-bool Discretion::allows(std::span<const ClassCount> counts, bool counted_once_a_row) const {
+bool PrivacyFilter::allows(std::span<const ClassCount> counts, bool counted_once_a_row) const {
   if (keep_rare_ || counts.empty()) return keep_rare_;
   constexpr double kBeyondRounding = 1.001;
   const auto exceeds_a_row = [&](ClassCount entry) {
@@ -135,12 +135,12 @@ std::span<const double> WeightReader::read(const Candidate& feature) {
 }
 
 Ranking rank_features(const ModelParts& model, const CountTable& table,
-                      const Discretion& discretion, std::size_t most, const Execution& execution) {
+                      const PrivacyFilter& privacy, std::size_t most, const Execution& execution) {
   const std::vector<Shard> shards = table.shards();
   std::vector<Buffer<Candidate>> parts(shards.size());
   std::vector<std::optional<CandidateLister>> listers(worker_count(execution));
   parallel_for(execution, "compacting", shards.size(), [&](std::size_t task, unsigned worker) {
-    if (!listers[worker]) listers[worker].emplace(model, table, discretion);
+    if (!listers[worker]) listers[worker].emplace(model, table, privacy);
     parts[task] = listers[worker]->list(shards[task]);
   });
   std::vector<const Candidate*> all;

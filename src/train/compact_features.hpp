@@ -11,9 +11,9 @@ namespace bayesift {
 
 /// Decides which features may be shipped. Unless rare ones are allowed, the counts must prove that
 /// several rows had the feature: one row can reach a high count by repeating it, or by its weight.
-class Discretion {
+class PrivacyFilter {
  public:
-  Discretion(const Description& model, bool keep_rare);
+  PrivacyFilter(const Description& model, bool keep_rare);
 
   bool allows(std::span<const ClassCount> counts, bool counted_once_a_row) const;
 
@@ -25,10 +25,10 @@ class Discretion {
 
 /// A scored feature of a full model.
 struct Candidate {
-  /// Ends with zeros, so that array order is record order.
+  /// The words are followed by zeros, so that array order is record order.
   std::array<WordNumber, kLongestPhrase> words;
   unsigned length;
-  /// In the index of its family.
+  /// What the index of its family holds for it.
   std::uint32_t value;
   float total;
   /// What leaving it out would cost: its squared weights, in every row that has it.
@@ -40,7 +40,7 @@ class WeightReader {
  public:
   WeightReader(const ModelParts& model, const CountTable& table);
 
-  /// By class, shifted so that the most are near 0. Valid until the next call.
+  /// The weights by class, shifted so that most are near 0. They are valid until the next call.
   std::span<const double> read(const Candidate& feature);
 
  private:
@@ -52,7 +52,7 @@ class WeightReader {
 };
 
 struct Ranking {
-  /// The most useful first.
+  /// The most useful feature comes first.
   Buffer<Candidate> features;
   /// Their places in that list, in record order.
   Buffer<std::uint32_t> record_order;
@@ -60,6 +60,6 @@ struct Ranking {
 
 /// Up to `most` of the scored features that may be shipped.
 Ranking rank_features(const ModelParts& model, const CountTable& table,
-                      const Discretion& discretion, std::size_t most, const Execution& execution);
+                      const PrivacyFilter& privacy, std::size_t most, const Execution& execution);
 
 }  // namespace bayesift

@@ -4,49 +4,49 @@
 
 #include "base/parallel.hpp"
 #include "count/class_sums.hpp"
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 #include "model/feature_finder.hpp"
 #include "train/feature_filter.hpp"
-#include "train/listing.hpp"
+#include "train/feature_list.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::size_t kWordsPerGramBatch = 64;
 
-/// For each family, the listing of each worker and the run of each task.
-struct Listings {
-  std::vector<std::vector<Listing>> by_worker;
-  std::vector<std::vector<ListingRun>> runs;
+/// For each family, the list of each worker and the part of each task.
+struct FeatureLists {
+  std::vector<std::vector<FeatureList>> by_worker;
+  std::vector<std::vector<ListPart>> parts;
 };
 
-Listings list_words_and_phrases(const CountTable& table, const FeatureFilter& filter,
-                                const Options& options, const Execution& execution) {
+FeatureLists list_words_and_phrases(const CountTable& table, const FeatureFilter& filter,
+                                    const Options& options, const Execution& execution) {
   const unsigned longest = longest_phrase(options);
   const std::vector<Shard> shards = table.shards();
-  Listings listings{{}, {longest, std::vector<ListingRun>(shards.size())}};
+  FeatureLists lists{{}, {longest, std::vector<ListPart>(shards.size())}};
   for (unsigned length = 1; length <= longest; ++length) {
-    const bool shares_rows = length > 1 || !tunes_itself(options.kind);
-    listings.by_worker.emplace_back(
+    const bool shares_vectors = length > 1 || !tunes_itself(options.kind);
+    lists.by_worker.emplace_back(
         worker_count(execution),
-        Listing{shares_rows, static_cast<float>(filter.svm_floor(length))});
+        FeatureList{shares_vectors, static_cast<float>(filter.svm_floor(length))});
   }
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
     const auto size_of = [&](unsigned family) {
-      return listings.by_worker[family][worker].entries.size();
+      return lists.by_worker[family][worker].entries.size();
     };
-    for (unsigned f = 0; f < longest; ++f) listings.runs[f][task] = {worker, {size_of(f), 0}};
+    for (unsigned f = 0; f < longest; ++f) lists.parts[f][task] = {worker, {size_of(f), 0}};
     table.for_each_feature(shards[task],
                            [&, multi_label = options.multi_label](const CountedFeature& feature) {
                              const double total = total_of(feature.counts(), multi_label);
                              if (!filter.admits(feature, total)) return;
                              require_well_formed(feature.length() <= longest && total > 0);
-                             listings.by_worker[feature.length() - 1][worker].add(
+                             lists.by_worker[feature.length() - 1][worker].add(
                                  table.key_of(feature.words()), feature.counts(), total);
                            });
-    for (unsigned f = 0; f < longest; ++f) listings.runs[f][task].features.end = size_of(f);
+    for (unsigned f = 0; f < longest; ++f) lists.parts[f][task].features.end = size_of(f);
   });
-  return listings;
+  return lists;
 }
 
 /// Fills in `families.grams`, for the words whose keys are in the index.
@@ -73,7 +73,7 @@ KeyNumbers number_grams(const WordList& words, Families& families) {
 /// A gram's count is the sum of the counts of the words that it occurs in.
 void derive_grams(const CountTable& table, bool multi_label, Families& families) {
   const KeyNumbers numbers = number_grams(table.words(), families);
-  const FeatureRows& word_counts = families.all[0].rows;
+  const SparseVectors& word_counts = families.all[0].counts;
   Buffer<std::uint32_t> starts(numbers.size() + 1, 0);
   for (const std::uint32_t gram : families.grams) ++starts[gram];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -82,17 +82,17 @@ void derive_grams(const CountTable& table, bool multi_label, Families& families)
     for (const std::uint32_t gram : families.grams_of(word)) words[--starts[gram]] = word;
   }
 
-  Listing listing{false};
+  FeatureList list{false};
   ClassSums sums(table.classes());
   for (std::size_t gram = 0; gram < numbers.size(); ++gram) {
     for (std::size_t i = starts[gram]; i < starts[gram + 1]; ++i) {
       for (const auto [class_index, count] : word_counts[words[i]]) sums.add(class_index, count);
     }
     const std::span<const ClassCount> counts = sums.take();
-    listing.add(numbers.keys()[gram], counts, total_of(counts, multi_label));
+    list.add(numbers.keys()[gram], counts, total_of(counts, multi_label));
   }
-  const ListingRun all{0, {0, numbers.size()}};
-  join_listings({&listing, 1}, {&all, 1}, table.classes(), families.all.back());
+  const ListPart all{0, {0, numbers.size()}};
+  join_lists({&list, 1}, {&all, 1}, table.classes(), families.all.back());
 }
 
 }  // namespace
@@ -106,11 +106,10 @@ Families list_families(const Counts& counts, const Options& options, const Execu
   for (Family& family : families.all) family.floor = filter.phrase_floor();
   families.all[0].floor = filter.word_floor();
 
-  Listings listings = list_words_and_phrases(table, filter, options, execution);
+  FeatureLists lists = list_words_and_phrases(table, filter, options, execution);
   parallel_for(execution, "weighing", longest, [&](std::size_t family, unsigned) {
-    join_listings(listings.by_worker[family], listings.runs[family], table.classes(),
-                  families.all[family]);
-    listings.by_worker[family].clear();
+    join_lists(lists.by_worker[family], lists.parts[family], table.classes(), families.all[family]);
+    lists.by_worker[family].clear();
     if (has_grams && family == 0) derive_grams(table, options.multi_label, families);
   });
   return families;

@@ -12,19 +12,19 @@ namespace bayesift {
 /// The scored features of one sort (words, phrases of one length, or character grams), laid out
 /// for random access.
 struct Family {
-  /// Counts. Most features have the same counts as many others, get the same weights, and so
-  /// share a row, unless their grams or an SVM are to tell them apart.
-  FeatureRows rows;
-  /// How many features of the vocabulary have each row.
-  Buffer<std::uint32_t> sharers;
-  /// A feature with a lower total is not in the vocabulary. Only grams have a row all the same.
+  /// The count vectors. Most features have the same counts as many others, get the same weights,
+  /// and so share a vector, unless their grams or an SVM are to tell them apart.
+  SparseVectors counts;
+  /// How many features of the vocabulary have each vector.
+  Buffer<std::uint32_t> multiplicity;
+  /// A feature with a lower total is not in the vocabulary. Only grams have a vector all the same.
   double floor = 0;
   /// The size of the vocabulary, and the sum of its counts for each class.
   std::size_t vocabulary = 0;
   std::vector<double> class_totals;
-  /// From the key of each feature in the vocabulary to its row.
+  /// From the key of each feature in the vocabulary to its vector.
   IndexBuilder index;
-  /// The key and row of each feature that the SVM is to weigh, if there is one.
+  /// The key and vector of each feature that the SVM is to weigh, if there is one.
   Buffer<IndexEntry> svm_features;
 };
 
@@ -33,7 +33,7 @@ struct Families {
   std::vector<Family> all;
   unsigned longest_phrase = 1;
 
-  /// The grams of the word in row `w` are in rows `grams[gram_starts[w]]` and on.
+  /// The grams of the word with vector `w` have the vectors `grams[gram_starts[w]]` and on.
   Buffer<std::uint32_t> grams;
   Buffer<std::size_t> gram_starts;
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/scorer.hpp"
-
 namespace bayesift {
 namespace {
 
@@ -20,52 +18,38 @@ constexpr double kAmpleRows = 4000;
 constexpr double kMostMissingShare = 0.1;
 /// With this many rows, the data and the textbook have about an equal say.
 constexpr double kRowsOfDoubt = 30;
-constexpr double kStiffnessOfDoubt = 10;
+constexpr double kRegularizationOfDoubt = 10;
 constexpr std::size_t kFewestRowsForThreshold = 100;
-
-/// Multinomial Naive Bayes on words, for a text of the usual length, and each column as it is.
-std::vector<double> textbook_mix(const Families& families, const Description& description) {
-  const ViewLayout layout(description);
-  const std::vector<double>& totals = families.all[0].class_totals;
-  const bool multi_label = description.options.multi_label;
-  const double words = sum_of_classes(totals, multi_label);
-  std::vector<double> views(layout.width);
-  views[kTextbookView] =
-      1 / length_scale(std::lround(words / all_rows(description.classes).weight));
-  if (multi_label) views[kTextbookComplementView] = views[kTextbookView];
-  std::fill(views.begin() + layout.first_column, views.begin() + layout.svm, 1);
-  return views;
-}
 
 /// Scales the cases' weights to 1 a row, and with one label a row, to each class's share of the
 /// data.
-void balance(std::span<Choices> chunks, const Description& description) {
-  std::vector<double> sampled(description.classes.size());
+void balance(std::span<CaseBlock> blocks, const TrainingSet& set) {
+  std::vector<double> sampled(set.counts.classes.size());
   double cases = 0;
-  for (const Choices& chunk : chunks) {
-    for (const Choices::Case& one : chunk.cases) sampled[one.right_class] += one.weight;
-    cases += static_cast<double>(chunk.cases.size());
+  for (const CaseBlock& block : blocks) {
+    for (const CaseBlock::Case& one : block.cases) sampled[one.right_class] += one.weight;
+    cases += static_cast<double>(block.cases.size());
   }
-  const ClassTally all = all_rows(description.classes);
+  const ClassTally all = all_rows(set.counts.classes);
   std::vector<double> factors;
-  for (const auto& [key, tally] : description.classes) {
+  for (const auto& [key, tally] : set.counts.classes) {
     const double present = sampled[factors.size()];
-    factors.push_back(description.options.multi_label ? all.rows / all.weight
-                      : present > 0                   ? cases * tally.weight / all.weight / present
-                                                      : 0);
+    factors.push_back(set.options.multi_label ? all.rows / all.weight
+                      : present > 0           ? cases * tally.weight / all.weight / present
+                                              : 0);
   }
-  for (Choices& chunk : chunks) {
-    for (Choices::Case& one : chunk.cases)
+  for (CaseBlock& block : blocks) {
+    for (CaseBlock::Case& one : block.cases)
       one.weight *= static_cast<float>(factors[one.right_class]);
   }
 }
 
 /// The number of rows whose class beats every rival.
-std::size_t count_right(const Choices& chunk, std::span<const float> odds) {
-  return std::ranges::count_if(chunk.cases, [&](const Choices::Case& one) {
+std::size_t count_right(const CaseBlock& block, std::span<const float> odds) {
+  return std::ranges::count_if(block.cases, [&](const CaseBlock::Case& one) {
     for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-      const float lead = odds[i] - chunk.rivals[i].log_times;
-      if (lead > 0 || (lead == 0 && chunk.rivals[i].class_index < one.right_class)) return false;
+      const float lead = odds[i] - block.rivals[i].log_times;
+      if (lead > 0 || (lead == 0 && block.rivals[i].class_index < one.right_class)) return false;
     }
     return true;
   });
@@ -79,15 +63,15 @@ struct Verdict {
 };
 
 /// Lists the verdicts, and returns the number of rows whose likeliest label is one of theirs.
-std::size_t list_verdicts(const Choices& chunk, std::span<const float> odds, std::uint32_t all_rows,
-                          std::vector<Verdict>& verdicts) {
+std::size_t list_verdicts(const CaseBlock& block, std::span<const float> odds,
+                          std::uint32_t all_rows, std::vector<Verdict>& verdicts) {
   std::size_t right = 0;
-  for (std::size_t i = 0; i < chunk.cases.size();) {
+  for (std::size_t i = 0; i < block.cases.size();) {
     const std::size_t first = verdicts.size();
-    for (const auto row = chunk.cases[i].row; i < chunk.cases.size() && chunk.cases[i].row == row;
+    for (const auto row = block.cases[i].row; i < block.cases.size() && block.cases[i].row == row;
          ++i) {
-      const bool is_true = chunk.cases[i].right_class != all_rows;
-      verdicts.push_back({is_true ? -odds[i] : odds[i], is_true, chunk.cases[i].weight});
+      const bool is_true = block.cases[i].right_class != all_rows;
+      verdicts.push_back({is_true ? -odds[i] : odds[i], is_true, block.cases[i].weight});
     }
     right += std::ranges::max(std::span(verdicts).subspan(first), {}, &Verdict::odds).is_true;
   }
@@ -115,28 +99,29 @@ double best_threshold(std::vector<Verdict>& verdicts) {
 }
 
 /// Sets the estimate, and the threshold of a multi-label model.
-void assess(std::span<const Choices> chunks, std::size_t rows, const Coefficients& fitted,
-            Description& description) {
+void assess(std::span<const CaseBlock> blocks, std::size_t rows, const Coefficients& fitted,
+            const TrainingSet& set, Fit& fit) {
   std::size_t right = 0;
   std::vector<Verdict> verdicts;
-  for (const Choices& chunk : chunks) {
-    const std::vector<float> odds = rival_odds(chunk, fitted);
-    right += description.options.multi_label
-                 ? list_verdicts(chunk, odds, description.classes.size() - 1, verdicts)
-                 : count_right(chunk, odds);
+  for (const CaseBlock& block : blocks) {
+    const std::vector<float> odds = rival_odds(block, fitted);
+    right += set.options.multi_label
+                 ? list_verdicts(block, odds, set.counts.classes.size() - 1, verdicts)
+                 : count_right(block, odds);
   }
-  description.estimate = {static_cast<double>(right) / rows, rows};
+  fit.estimate = {static_cast<double>(right) / rows, rows};
   if (!verdicts.empty() && rows >= kFewestRowsForThreshold) {
-    description.mix.threshold = best_threshold(verdicts);
+    fit.mix.threshold = best_threshold(verdicts);
   }
 }
 
 }  // namespace
 
-std::size_t rows_to_tune_on(std::span<const TuningRow> rows, const Description& description) {
-  const std::size_t classes = description.classes.size();
+std::size_t rows_to_hold_out(const TrainingSet& set) {
+  const std::span<const TuningRow> rows = set.rows;
+  const std::size_t classes = set.counts.classes.size();
   // SVMs for several classes take so long that a larger sample adds little to the time.
-  const bool has_time = description.options.kind == Kind::nbsvm && classes > 2;
+  const bool has_time = set.options.kind == Kind::nbsvm && classes > 2;
   const std::size_t budget = has_time ? 4 * kTuningBudget : kTuningBudget;
   std::size_t count = 0;
   for (std::size_t cost = 0; count < rows.size() && cost < budget; ++count) {
@@ -158,8 +143,7 @@ Mix blend_mixes(std::span<const Mix> mixes) {
     blend.views.resize(std::max(blend.views.size(), mix.views.size()));
     for (std::size_t view = 0; view < mix.views.size(); ++view)
       blend.views[view] += share * mix.views[view];
-    for (const auto& [key, correction] : mix.corrections)
-      blend.corrections[key] += share * correction;
+    for (const auto& [key, intercept] : mix.intercepts) blend.intercepts[key] += share * intercept;
     blend.threshold += share * mix.threshold;
     model_rows += share * mix.model_rows;
   }
@@ -167,57 +151,61 @@ Mix blend_mixes(std::span<const Mix> mixes) {
   return blend;
 }
 
-bool is_worth_fitting(std::span<const TuningRow> rows, const Description& description) {
-  const Mix& mix = description.mix;
+bool is_worth_fitting(const TrainingSet& set, const Mix& mix) {
+  const std::span rows = std::span(set.rows).first(set.held_out);
   if (mix.fitted_rows == 0) return true;
-  const ClassTally all = all_rows(description.classes);
+  const ClassTally all = all_rows(set.counts.classes);
   // A mix goes stale as the counts outgrow those that it was fitted to.
   const double freshness = std::min(1.0, static_cast<double>(mix.model_rows) / all.rows);
   if (2.0 * rows.size() < std::min(mix.fitted_rows * freshness, kAmpleRows)) return false;
 
-  std::vector<bool> is_present(description.classes.size());
+  std::vector<bool> is_present(set.counts.classes.size());
   for (const TuningRow& row : rows) {
     for (const std::uint32_t class_index : row.classes) is_present[class_index] = true;
   }
   double missing = 0;
   std::size_t class_index = 0;
-  for (const auto& [key, tally] : description.classes)
+  for (const auto& [key, tally] : set.counts.classes)
     missing += is_present[class_index++] ? 0 : tally.weight;
   return missing <= kMostMissingShare * all.weight;
 }
 
-void fit_mix(std::span<Choices> chunks, std::size_t rows, const Families& families,
-             Description& description, const Execution& execution) {
-  Mix& mix = description.mix = {textbook_mix(families, description), {}};
-  const std::size_t classes = description.classes.size();
+Fit fit_mix(std::span<CaseBlock> blocks, const TrainingSet& set, const Views& views,
+            const Execution& execution) {
+  Fit fit;
+  Mix& mix = fit.mix;
+  for (const View::Score score : views.scores) mix.views.push_back(score.default_coefficient);
+  const std::size_t rows = set.held_out;
+  const std::size_t classes = set.counts.classes.size();
   std::vector<bool> has_case(classes);
-  for (const Choices& chunk : chunks) {
-    for (const Choices::Case& one : chunk.cases) has_case[one.right_class] = true;
+  for (const CaseBlock& block : blocks) {
+    for (const CaseBlock::Case& one : block.cases) has_case[one.right_class] = true;
   }
   // Cases of one class would teach the mix to choose that class always.
-  if (std::ranges::count(has_case, true) < 2) return;
+  if (std::ranges::count(has_case, true) < 2) return fit;
 
-  balance(chunks, description);
+  balance(blocks, set);
   const double doubt = kRowsOfDoubt / static_cast<double>(rows);
-  FitRules rules{mix.views, 1 + kStiffnessOfDoubt * doubt, classes,
-                 classes - description.options.multi_label};
+  FitRules rules{mix.views, 1 + kRegularizationOfDoubt * doubt, classes,
+                 classes - set.options.multi_label};
   for (double& view : rules.centre) view *= doubt / (1 + doubt);
-  const Coefficients fitted = fit_softmax(chunks, rules, execution);
+  const Coefficients fitted = fit_softmax(blocks, rules, execution);
   mix.views = fitted.views;
-  const std::vector<std::string_view> keys = keys_of(description.classes);
+  const std::vector<std::string_view> keys = keys_of(set.counts.classes);
   for (std::size_t c = 0; c < classes; ++c) {
-    if (fitted.corrections[c] != 0) mix.corrections.emplace(keys[c], fitted.corrections[c]);
+    if (fitted.intercepts[c] != 0) mix.intercepts.emplace(keys[c], fitted.intercepts[c]);
   }
   mix.fitted_rows = rows;
-  mix.model_rows = all_rows(description.classes).rows;
-  assess(chunks, rows, fitted, description);
+  mix.model_rows = all_rows(set.counts.classes).rows;
+  assess(blocks, rows, fitted, set, fit);
+  return fit;
 }
 
 Coefficients coefficients_of(const Mix& mix, const ClassTallies& classes) {
   Coefficients coefficients{mix.views, {}};
   for (const auto& [key, tally] : classes) {
-    const auto found = mix.corrections.find(key);
-    coefficients.corrections.push_back(found != mix.corrections.end() ? found->second : 0);
+    const auto found = mix.intercepts.find(key);
+    coefficients.intercepts.push_back(found != mix.intercepts.end() ? found->second : 0);
   }
   return coefficients;
 }

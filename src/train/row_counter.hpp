@@ -5,14 +5,14 @@
 #include <thread>
 #include <vector>
 
-#include "count/count_pile.hpp"
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
+#include "count/sorted_runs.hpp"
 #include "train/row_sample.hpp"
 
 namespace bayesift {
 
 /// Takes in rows from any number of threads, and keeps their counts and a sample of them. It stays
-/// within Execution::memory_limit: a thread's intake is counted whenever it grows large.
+/// within Execution::memory_limit: a thread's buffer is counted whenever it grows large.
 class RowCounter {
  public:
   /// With a `sample_budget` of 0 there is no sample. The arguments must outlive the counter.
@@ -26,36 +26,36 @@ class RowCounter {
 
   /// The counts so far. No other call may run meanwhile, here and below.
   const Counts& counts();
-  /// The same, after taking out for good all that `removed` holds. See CountPile::settle.
+  /// The same, after taking out for good all that `removed` holds. See SortedRuns::settle.
   const Counts& counts_without(RowCounter& removed);
   std::span<const SampledRow> sample() { return sample_.rows(); }
 
  private:
-  struct Desk {
+  struct Worker {
     Tokenizer tokenizer;
-    Intake intake;
+    RowBuffer buffer;
     RowHasher hasher;
     std::vector<RowSample::Offer> offers = {};
     std::thread::id last_user = {};
   };
 
   void take_in(const Rows& rows, bool counted);
-  std::unique_ptr<Desk> make_desk(Intake intake) const;
-  std::unique_ptr<Desk> borrow_desk();
-  void count_full_intake(Intake& intake);
-  void count_intakes_of_desks();
+  std::unique_ptr<Worker> make_worker(RowBuffer buffer) const;
+  std::unique_ptr<Worker> borrow_worker();
+  void count_full_buffer(RowBuffer& buffer);
+  void count_idle_buffers();
 
   const Options& options_;
   const Execution& execution_;
   /// For work that uses its input up, and so must not be stopped halfway.
   const Execution unwatched_;
   const std::size_t sample_budget_;
-  /// In bytes, for each desk.
-  const std::size_t intake_limit_;
-  CountPile pile_;
+  /// In bytes, for each worker.
+  const std::size_t buffer_limit_;
+  SortedRuns runs_;
 
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Desk>> idle_desks_;
+  std::vector<std::unique_ptr<Worker>> idle_workers_;
   RowSample sample_;
 };
 

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <vector>
-
-#include "model/description.hpp"
-#include "train/families.hpp"
-#include "train/row_sample.hpp"
+#include "train/mix.hpp"
 
 namespace bayesift {
 
-/// Turns counts into the weights of the kinds that tune themselves, and fills in the description's
-/// `scoring` and `estimate`. Its `mix`, if it has inherited one, is kept unless the `sample` can do
-/// better. See LeaveOneOut for `rows_are_counted`.
-std::vector<FamilyWeights> weigh_by_tuning(Families families, std::span<const SampledRow> sample,
-                                           bool rows_are_counted, Description& description,
-                                           const Execution& execution);
+struct TunedWeights {
+  Fit fit;
+  Weights weights;
+};
+
+/// The stages from features to weights, for the kinds that tune themselves. An `inherited` mix is
+/// kept unless the rows of `set` can do better.
+TunedWeights weigh_by_tuning(const TrainingSet& set, Families families, const Mix& inherited,
+                             const Execution& execution);
 
 }  // namespace bayesift

@@ -5,12 +5,13 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "base/shards.hpp"
 #include "train/small_algebra.hpp"
 
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kMostCorrections = 128;
+constexpr std::size_t kMostIntercepts = 128;
 constexpr std::size_t kRivalsPerTask = 2048;
 constexpr std::size_t kMostTasks = 16;
 constexpr int kMostSteps = 40;
@@ -20,11 +21,11 @@ constexpr double kSmallGain = 0.2;
 constexpr float kLeastProbability = 3e-3F;
 
 /// The loss, with its gradient and the lower triangle of its Hessian. The unknowns are the views
-/// and then the corrections, of which the last is a spare that classes without one write to.
-struct Expansion {
-  explicit Expansion(std::size_t unknowns) : gradient(unknowns), hessian(unknowns * unknowns) {}
+/// and then the intercepts, of which the last is a spare that classes without one write to.
+struct Derivatives {
+  explicit Derivatives(std::size_t unknowns) : gradient(unknowns), hessian(unknowns * unknowns) {}
 
-  void add(const Expansion& other) {
+  void add(const Derivatives& other) {
     loss += other.loss;
     std::ranges::transform(gradient, other.gradient, gradient.begin(), std::plus());
     std::ranges::transform(hessian, other.hessian, hessian.begin(), std::plus());
@@ -35,11 +36,11 @@ struct Expansion {
   std::vector<double> hessian;
 };
 
-/// Expands the loss of some cases around a point.
-class Expander {
+/// Works out the loss of some cases at a point, and its derivatives.
+class Differentiator {
  public:
-  Expander(const Coefficients& at, std::span<const std::size_t> unknown_of_class,
-           std::size_t unknowns)
+  Differentiator(const Coefficients& at, std::span<const std::size_t> unknown_of_class,
+                 std::size_t unknowns)
       : at_(at),
         unknown_of_class_(unknown_of_class),
         width_(at.views.size()),
@@ -47,30 +48,30 @@ class Expander {
         mean_(width_),
         centred_(width_),
         view_gradient_(width_),
-        view_rows_(unknowns * width_) {}
+        view_columns_(unknowns * width_) {}
 
-  void add(const Choices& choices) {
-    std::vector<float> shares = rival_odds(choices, at_);
-    for (const Choices::Case& one : choices.cases) {
+  void add(const CaseBlock& block) {
+    std::vector<float> shares = rival_odds(block, at_);
+    for (const CaseBlock::Case& one : block.cases) {
       const std::span rivals(shares.data() + one.rivals_begin, shares.data() + one.rivals_end);
       const float right_share = to_probabilities(rivals, one.weight);
-      if (right_share < 1 - kLeastProbability) add_curvature(choices, one, rivals, right_share);
+      if (right_share < 1 - kLeastProbability) add_curvature(block, one, rivals, right_share);
       result_.gradient[unknown_of_class_[one.right_class]] -= one.weight * (1 - right_share);
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
         shares[i] *= one.weight;
-        result_.gradient[unknown_of_class_[choices.rivals[i].class_index]] += shares[i];
+        result_.gradient[unknown_of_class_[block.rivals[i].class_index]] += shares[i];
       }
     }
     std::ranges::fill(view_gradient_, 0);
-    add_weighted_rows(choices.leads.data(), shares, view_gradient_);
+    add_weighted_rows(block.leads.data(), shares, view_gradient_);
     for (std::size_t view = 0; view < width_; ++view)
       result_.gradient[view] += view_gradient_[view];
   }
 
-  Expansion take() {
+  Derivatives take() {
     const std::size_t unknowns = result_.gradient.size();
     for (std::size_t row = 0; row < unknowns; ++row) {
-      std::copy_n(&view_rows_[row * width_], width_, &result_.hessian[row * unknowns]);
+      std::copy_n(&view_columns_[row * width_], width_, &result_.hessian[row * unknowns]);
     }
     return std::move(result_);
   }
@@ -95,7 +96,7 @@ class Expander {
   }
 
   /// Adds the covariance of the unknowns' factors among the likely classes.
-  void add_curvature(const Choices& choices, const Choices::Case& one,
+  void add_curvature(const CaseBlock& block, const CaseBlock::Case& one,
                      std::span<const float> rivals, float right_share) {
     contenders_.assign(1, {unknown_of_class_[one.right_class], nullptr, right_share});
     float sum = right_share;
@@ -103,7 +104,7 @@ class Expander {
       const float share = rivals[i - one.rivals_begin];
       if (share < kLeastProbability) continue;
       contenders_.push_back(
-          {unknown_of_class_[choices.rivals[i].class_index], &choices.leads[i * width_], share});
+          {unknown_of_class_[block.rivals[i].class_index], &block.leads[i * width_], share});
       sum += share;
     }
     std::ranges::fill(mean_, 0);
@@ -118,8 +119,8 @@ class Expander {
       for (std::size_t view = 0; view < width_; ++view) {
         centred_[view] = (leads != nullptr ? leads[view] : 0) - mean_[view];
       }
-      add_outer_product(centred_, weight, view_rows_.data());
-      add_weighted_rows(centred_.data(), {&weight, 1}, {&view_rows_[unknown * width_], width_});
+      add_outer_product(centred_, weight, view_columns_.data());
+      add_weighted_rows(centred_.data(), {&weight, 1}, {&view_columns_[unknown * width_], width_});
       double* row = &result_.hessian[unknown * unknowns];
       row[unknown] += weight;
       for (const Contender& other : contenders_) row[other.unknown] -= weight * other.share;
@@ -129,32 +130,32 @@ class Expander {
   const Coefficients& at_;
   std::span<const std::size_t> unknown_of_class_;
   std::size_t width_;
-  Expansion result_;
+  Derivatives result_;
   std::vector<Contender> contenders_;
   std::vector<float> mean_;
   std::vector<float> centred_;
   std::vector<float> view_gradient_;
   /// The Hessian's columns for the views.
-  std::vector<float> view_rows_;
+  std::vector<float> view_columns_;
 };
 
 /// The penalised loss, as a function of the unknowns.
 class Objective {
  public:
-  Objective(std::span<const Choices> chunks, const FitRules& rules)
-      : chunks_(chunks), width_(rules.centre.size()), centre_(rules.centre) {
-    choose_corrections(rules.classes, rules.reference_class);
+  Objective(std::span<const CaseBlock> blocks, const FitRules& rules)
+      : blocks_(blocks), width_(rules.centre.size()), centre_(rules.centre) {
+    choose_intercepts(rules.classes, rules.reference_class);
     centre_.resize(unknowns_);
-    penalty_.assign(unknowns_, rules.stiffness);
+    penalty_.assign(unknowns_, rules.regularization);
     std::vector<double> squares(width_);
     std::size_t rivals = 0;
-    for (const Choices& chunk : chunks) {
-      for (std::size_t rival = 0; rival < chunk.rivals.size(); ++rival) {
-        const float* leads = &chunk.leads[rival * width_];
+    for (const CaseBlock& block : blocks) {
+      for (std::size_t rival = 0; rival < block.rivals.size(); ++rival) {
+        const float* leads = &block.leads[rival * width_];
         for (std::size_t view = 0; view < width_; ++view)
           squares[view] += leads[view] * leads[view];
       }
-      rivals += chunk.rivals.size();
+      rivals += block.rivals.size();
     }
     // A view that hardly varies when rows are left out, such as one whose features all occur once,
     // can still be large on other texts. It must not be scaled up.
@@ -163,30 +164,29 @@ class Objective {
       penalty_[view] *= squares[view] / (2.0 * rivals) + kLeastVariance;
     }
     const std::size_t tasks = std::clamp<std::size_t>(rivals / kRivalsPerTask, 1, kMostTasks);
-    shards_ = cut_shards(chunks.size(), (chunks.size() + tasks - 1) / tasks);
+    shards_ = cut_shards(blocks.size(), (blocks.size() + tasks - 1) / tasks);
   }
 
   std::size_t unknowns() const { return unknowns_; }
 
   Coefficients coefficients(std::span<const double> point) const {
     Coefficients result{{point.begin(), point.begin() + width_}, {}};
-    for (const std::size_t unknown : unknown_of_class_)
-      result.corrections.push_back(point[unknown]);
+    for (const std::size_t unknown : unknown_of_class_) result.intercepts.push_back(point[unknown]);
     return result;
   }
 
-  Expansion expand(std::span<const double> point, const Execution& execution) const {
+  Derivatives derivatives_at(std::span<const double> point, const Execution& execution) const {
     const Coefficients at = coefficients(point);
-    std::vector<Expansion> parts(shards_.size(), Expansion(0));
+    std::vector<Derivatives> parts(shards_.size(), Derivatives(0));
     parallel_for(execution, "tuning", shards_.size(), [&](std::size_t task, unsigned) {
-      Expander expander(at, unknown_of_class_, unknowns_);
-      for (const Choices& chunk : chunks_.subspan(shards_[task].begin, shards_[task].size())) {
-        expander.add(chunk);
+      Differentiator differentiator(at, unknown_of_class_, unknowns_);
+      for (const CaseBlock& block : blocks_.subspan(shards_[task].begin, shards_[task].size())) {
+        differentiator.add(block);
       }
-      parts[task] = expander.take();
+      parts[task] = differentiator.take();
     });
-    Expansion sum(unknowns_);
-    for (const Expansion& part : parts) sum.add(part);
+    Derivatives sum(unknowns_);
+    for (const Derivatives& part : parts) sum.add(part);
     // The spare stays 0.
     sum.gradient.back() = 0;
     std::fill(sum.hessian.end() - unknowns_, sum.hessian.end(), 0);
@@ -200,22 +200,22 @@ class Objective {
   }
 
  private:
-  void choose_corrections(std::size_t classes, std::size_t reference_class) {
+  void choose_intercepts(std::size_t classes, std::size_t reference_class) {
     std::vector<std::size_t> cases(classes);
-    for (const Choices& chunk : chunks_) {
-      for (const Choices::Case& one : chunk.cases)
+    for (const CaseBlock& block : blocks_) {
+      for (const CaseBlock::Case& one : block.cases)
         cases[one.right_class] += one.right_class != reference_class;
     }
     std::vector<std::size_t> order(classes);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](std::size_t c) { return cases[c]; });
-    const std::size_t chosen = std::min(kMostCorrections, classes - std::ranges::count(cases, 0));
+    const std::size_t chosen = std::min(kMostIntercepts, classes - std::ranges::count(cases, 0));
     unknowns_ = width_ + chosen + 1;
     unknown_of_class_.assign(classes, unknowns_ - 1);
     for (std::size_t i = 0; i < chosen; ++i) unknown_of_class_[order[i]] = width_ + i;
   }
 
-  std::span<const Choices> chunks_;
+  std::span<const CaseBlock> blocks_;
   std::vector<Shard> shards_;
   std::size_t width_;
   std::size_t unknowns_ = 0;
@@ -224,16 +224,16 @@ class Objective {
   std::vector<double> penalty_;
 };
 
-/// What to subtract from `point` to reach the least of `expansion` with no view negative.
+/// What to subtract from `point` to reach the least of `derivatives` with no view negative.
 /// `is_held` marks the views that end at 0, and starts as a guess.
-std::vector<double> newton_step(const Expansion& expansion, std::span<const double> point,
+std::vector<double> newton_step(const Derivatives& derivatives, std::span<const double> point,
                                 std::vector<bool>& is_held) {
   // A steep bowl around 0 holds a view there, and shows which way the view is pulled.
   constexpr double kHoldingFactor = 1e8;
   constexpr int kMostRounds = 12;
   std::vector<double> step;
   for (int round = 0; round < kMostRounds; ++round) {
-    Expansion held = expansion;
+    Derivatives held = derivatives;
     for (std::size_t view = 0; view < is_held.size(); ++view) {
       double& curvature = held.hessian[view * point.size() + view];
       held.gradient[view] += is_held[view] * kHoldingFactor * curvature * point[view];
@@ -254,26 +254,25 @@ std::vector<double> newton_step(const Expansion& expansion, std::span<const doub
 
 }  // namespace
 
-std::vector<float> rival_odds(const Choices& choices, const Coefficients& coefficients) {
+std::vector<float> rival_odds(const CaseBlock& block, const Coefficients& coefficients) {
   const std::vector<float> views(coefficients.views.begin(), coefficients.views.end());
-  std::vector<float> odds(choices.rivals.size());
-  multiply(choices.leads.data(), views, odds);
-  for (const Choices::Case& one : choices.cases) {
+  std::vector<float> odds(block.rivals.size());
+  multiply(block.leads.data(), views, odds);
+  for (const CaseBlock::Case& one : block.cases) {
     for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-      const auto [rival, offset, log_times] = choices.rivals[i];
-      odds[i] +=
-          offset + coefficients.corrections[rival] - coefficients.corrections[one.right_class];
+      const auto [rival, offset, log_times] = block.rivals[i];
+      odds[i] += offset + coefficients.intercepts[rival] - coefficients.intercepts[one.right_class];
     }
   }
   return odds;
 }
 
-Coefficients fit_softmax(std::span<const Choices> chunks, const FitRules& rules,
+Coefficients fit_softmax(std::span<const CaseBlock> blocks, const FitRules& rules,
                          const Execution& execution) {
-  const Objective objective(chunks, rules);
+  const Objective objective(blocks, rules);
   std::vector<double> point(objective.unknowns());
   std::vector<bool> is_held(rules.centre.size());
-  Expansion here = objective.expand(point, execution);
+  Derivatives here = objective.derivatives_at(point, execution);
   std::vector<double> step = newton_step(here, point, is_held);
   for (int steps = 0; steps < kMostSteps; ++steps) {
     std::vector<double> next(point.size());
@@ -281,7 +280,7 @@ Coefficients fit_softmax(std::span<const Choices> chunks, const FitRules& rules,
     const double gain =
         std::inner_product(step.begin(), step.end(), here.gradient.begin(), 0.0) / 2;
     if (std::abs(gain) < kSmallGain) return objective.coefficients(next);
-    Expansion there = objective.expand(next, execution);
+    Derivatives there = objective.derivatives_at(next, execution);
     if (there.loss < here.loss) {
       point = std::move(next);
       here = std::move(there);

@@ -20,10 +20,10 @@ IndexBuilder number_family(const Family& family, std::uint32_t first,
                            Buffer<std::uint32_t>& numbers) {
   Buffer<IndexEntry> entries(family.svm_features.size());
   const auto is_common = [&](IndexEntry entry) {
-    return family.rows.heads[entry.value].total >= kCommonTotal;
+    return family.counts.heads[entry.value].total >= kCommonTotal;
   };
   std::ranges::partition_copy(family.svm_features, entries.begin(), entries.rbegin(), is_common);
-  numbers.assign(family.rows.size(), SvmNumbering::kUnused);
+  numbers.assign(family.counts.size(), SvmNumbering::kUnused);
   for (IndexEntry& entry : entries) entry.value = numbers[entry.value] = first++;
   IndexBuilder index(entries.size());
   index.insert(entries);
@@ -49,9 +49,8 @@ std::vector<IndexBuilder> number_features(const Families& families, SvmNumbering
 /// Gathers the features of some rows, end to end. One for each thread.
 class alignas(64) FeatureLister {
  public:
-  FeatureLister(const Description& description, const std::vector<FeatureIndex>& indexes)
-      : tokenizer_(description.options.text),
-        finder_(description.options, description.contents, indexes) {}
+  FeatureLister(const Options& options, const std::vector<FeatureIndex>& indexes)
+      : tokenizer_(options.text), finder_(options, Contents::counts, indexes) {}
 
   /// Returns the text's scale.
   double add(std::string_view text) {
@@ -85,8 +84,9 @@ class alignas(64) FeatureLister {
 
 }  // namespace
 
-SvmRows list_svm_rows(std::span<const TuningRow> rows, const Families& families,
-                      const Description& description, const Execution& execution) {
+SvmRows list_svm_rows(const TrainingSet& set, const Families& families,
+                      const Execution& execution) {
+  const std::span<const TuningRow> rows = set.rows;
   SvmRows listed{{}, std::vector<SvmRow>(rows.size()), {}};
   const std::vector<IndexBuilder> builders = number_features(families, listed.numbering, execution);
   std::vector<FeatureIndex> indexes(builders.size());
@@ -100,10 +100,10 @@ SvmRows list_svm_rows(std::span<const TuningRow> rows, const Families& families,
   listed.features.resize(tokens * families.longest_phrase);
   std::atomic<std::size_t> filled = 0;
 
-  const ClassTally all = all_rows(description.classes);
+  const ClassTally all = all_rows(set.counts.classes);
   std::vector<std::optional<FeatureLister>> listers(worker_count(execution));
   parallel_for(execution, "fitting the SVM", shards.size(), [&](std::size_t task, unsigned worker) {
-    if (!listers[worker]) listers[worker].emplace(description, indexes);
+    if (!listers[worker]) listers[worker].emplace(set.options, indexes);
     FeatureLister& lister = *listers[worker];
     const Shard shard = shards[task];
     for (std::size_t row = shard.begin; row < shard.end; ++row) {

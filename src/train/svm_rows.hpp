@@ -3,10 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "model/description.hpp"
 #include "train/families.hpp"
 #include "train/svm_solver.hpp"
-#include "train/tuning_rows.hpp"
+#include "train/training_set.hpp"
 
 namespace bayesift {
 
@@ -14,7 +13,7 @@ namespace bayesift {
 struct SvmNumbering {
   static constexpr std::uint32_t kUnused = UINT32_MAX;
 
-  /// For each family but grams, the number of the feature in each row of counts, or kUnused.
+  /// For each family but grams, the number of the feature with each count vector, or kUnused.
   std::vector<Buffer<std::uint32_t>> numbers;
   std::uint32_t size = 0;
 };
@@ -22,12 +21,11 @@ struct SvmNumbering {
 struct SvmRows {
   SvmNumbering numbering;
   std::vector<SvmRow> rows;
-  /// What they point into.
+  /// The rows point into this.
   Buffer<std::uint32_t> features;
 };
 
-/// Numbers the SVM's features, and finds those of each of `rows`.
-SvmRows list_svm_rows(std::span<const TuningRow> rows, const Families& families,
-                      const Description& description, const Execution& execution);
+/// Numbers the SVM's features, and finds those of each row of `set`.
+SvmRows list_svm_rows(const TrainingSet& set, const Families& families, const Execution& execution);
 
 }  // namespace bayesift

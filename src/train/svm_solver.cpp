@@ -27,7 +27,7 @@ constexpr float kSmoothing = 2;
 /// The intercept is a feature of every row, with this squared value. At 1, each step would move all
 /// the scores so far that it would take several times the passes to settle.
 constexpr float kInterceptSquare = 0.1F;
-/// More than one row of the usual weight.
+/// A count from here on is more than one row of the usual weight gives.
 constexpr float kRepeated = 1.5F;
 /// The mean squared norm is taken from about this many rows.
 constexpr std::size_t kRowsForNorm = 2000;

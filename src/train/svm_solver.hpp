@@ -17,7 +17,7 @@ struct SvmRow {
 };
 
 struct SvmData {
-  /// In an order that is as good as random.
+  /// The order of the rows must be as good as random.
   std::span<const SvmRow> rows;
   std::size_t features;
   /// How many times to go through the rows.
@@ -37,11 +37,11 @@ std::size_t svm_lanes();
 
 /// The solutions of some problems, by lane. Solving again reuses its memory.
 struct SvmSolutions {
-  /// It includes the feature's value.
+  /// The weight is already multiplied by the feature's value.
   float weight(std::size_t feature, std::size_t lane) const {
     return features[2 * lanes * feature + lane];
   }
-  /// Only for a row that the problem holds out.
+  /// The problem must have held the row out.
   float score(std::size_t row, std::size_t lane) const { return rows[3 * lanes * row + lane]; }
 
   std::size_t lanes = 0;

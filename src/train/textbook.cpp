@@ -11,12 +11,12 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kFeaturesPerShard = 8192;
+constexpr std::size_t kVectorsPerShard = 8192;
 
 struct Totals {
   double alpha;
   double vocabulary = 0;
-  /// By class.
+  /// These two are by class.
   std::vector<double> counts = {};
   std::vector<double> rows = {};
   double all_counts = 0;
@@ -32,16 +32,16 @@ struct Totals {
   }
 };
 
-Totals add_up(const Families& families, const Description& description) {
-  Totals totals{smoothing_of(description.options)};
-  totals.counts.resize(description.classes.size());
+Totals add_up(const Families& families, const ClassTallies& classes, const Options& options) {
+  Totals totals{smoothing_of(options)};
+  totals.counts.resize(classes.size());
   for (const Family& family : families.all) {
     totals.vocabulary += static_cast<double>(family.vocabulary);
     for (std::size_t c = 0; c < totals.counts.size(); ++c)
       totals.counts[c] += family.class_totals[c];
   }
-  for (const auto& [key, tally] : description.classes) totals.rows.push_back(tally.weight);
-  totals.all_counts = sum_of_classes(totals.counts, description.options.multi_label);
+  for (const auto& [key, tally] : classes) totals.rows.push_back(tally.weight);
+  totals.all_counts = sum_of_classes(totals.counts, options.multi_label);
   return totals;
 }
 
@@ -50,35 +50,38 @@ template <class Base, class Difference>
 std::vector<FamilyWeights> weigh(Families families, const Execution& execution, Base base,
                                  Difference difference) {
   const std::size_t classes = families.all[0].class_totals.size();
-  Bases bases = zero_bases(classes);
-  for (std::size_t c = 0; c < classes; ++c) bases[kPlain][c] = base(c);
   std::vector<PackedWeights> packed;
-  for (Family& family : families.all) {
-    const std::vector<Shard> shards = cut_shards(family.rows.size(), kFeaturesPerShard);
+  for (const Family& family : families.all) {
+    const SparseVectors& counts = family.counts;
+    UnpackedWeights weights(counts, classes);
+    for (std::size_t c = 0; c < classes; ++c) weights.bases[kPlain][c] = base(c);
+    weights.cells.resize(counts.cells.size());
+    const std::vector<Shard> shards = cut_shards(counts.size(), kVectorsPerShard);
     parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
-      for (std::size_t feature = shards[task].begin; feature < shards[task].end; ++feature) {
-        const float total = family.rows.heads[feature].total;
-        for (auto& [c, value] : family.rows[feature]) value = difference(c, value, total);
+      Cell* weight = weights.cells.data() + counts.heads[shards[task].begin].first_cell;
+      for (std::size_t vector = shards[task].begin; vector < shards[task].end; ++vector) {
+        for (const auto [c, count] : counts[vector]) {
+          *weight++ = {c, static_cast<float>(difference(c, count, counts.heads[vector].total))};
+        }
       }
     });
-    packed.push_back(pack_weights(family.rows, bases, {}, execution));
+    packed.push_back(pack_weights(weights, execution));
   }
   return attach_indexes(std::move(families), std::move(packed), execution);
 }
 
-auto multinomial(Families families, const Totals& totals, Description& description,
-                 const Execution& execution) {
-  const Options& options = description.options;
+Weights multinomial(Families families, const Totals& totals, const Options& options,
+                    Scoring scoring, const Execution& execution) {
   const bool smooth = options.unknown == Unknown::smooth;
   const auto& denominators = options.denominator == Denominator::rows ? totals.rows : totals.counts;
   const auto base = [&](std::size_t c) {
     return totals.log_unseen(denominators[c], totals.vocabulary + smooth);
   };
   for (std::size_t c = 0; smooth && c < denominators.size(); ++c) {
-    description.scoring.unknown.push_back(base(c));
+    scoring.unknown.push_back(base(c));
   }
-  return weigh(std::move(families), execution, base,
-               [&](std::size_t, double count, double) { return totals.gain(count); });
+  const auto difference = [&](std::size_t, double count, double) { return totals.gain(count); };
+  return {std::move(scoring), weigh(std::move(families), execution, base, difference)};
 }
 
 /// Each label against the rows without it. What all labels share falls to the class of all rows.
@@ -96,54 +99,55 @@ auto one_against_the_rest(Families families, const Totals& totals, const Executi
       });
 }
 
-auto complement(Families families, const Totals& totals, Description& description,
-                const Execution& execution) {
+Weights complement(Families families, const Totals& totals, const Options& options, Scoring scoring,
+                   const Execution& execution) {
   // The method has no priors of its own.
-  if (description.options.priors == "data") std::ranges::fill(description.scoring.bias, 0);
-  return weigh(
-      std::move(families), execution,
-      [&](std::size_t c) {
-        return -totals.log_unseen(totals.all_counts - totals.counts[c], totals.vocabulary);
-      },
-      [&](std::size_t, double count, double total) { return totals.loss_elsewhere(count, total); });
+  if (options.priors == "data") std::ranges::fill(scoring.bias, 0);
+  const auto base = [&](std::size_t c) {
+    return -totals.log_unseen(totals.all_counts - totals.counts[c], totals.vocabulary);
+  };
+  const auto difference = [&](std::size_t, double count, double total) {
+    return totals.loss_elsewhere(count, total);
+  };
+  return {std::move(scoring), weigh(std::move(families), execution, base, difference)};
 }
 
 /// The bias holds the likelihood of a text with no feature; a weight is the odds of one's presence.
-auto bernoulli(Families families, const Totals& totals, Description& description,
-               const Execution& execution) {
-  std::vector<double>& bias = description.scoring.bias;
+Weights bernoulli(Families families, const Totals& totals, const Options&, Scoring scoring,
+                  const Execution& execution) {
+  std::vector<double>& bias = scoring.bias;
   for (std::size_t c = 0; c < bias.size(); ++c) {
     bias[c] += totals.vocabulary * std::log1p(-totals.alpha / (totals.rows[c] + 2 * totals.alpha));
   }
   for (const Family& family : families.all) {
-    for (std::size_t row = 0; row < family.rows.size(); ++row) {
-      for (const auto [c, count] : family.rows[row]) {
-        bias[c] -= family.sharers[row] * totals.loss_elsewhere(count, totals.rows[c]);
+    for (std::size_t vector = 0; vector < family.counts.size(); ++vector) {
+      for (const auto [c, count] : family.counts[vector]) {
+        bias[c] -= family.multiplicity[vector] * totals.loss_elsewhere(count, totals.rows[c]);
       }
     }
   }
-  return weigh(
-      std::move(families), execution,
-      [&](std::size_t c) { return totals.log_unseen(totals.rows[c], 1); },
-      [&](std::size_t c, double count, double) {
-        return totals.gain(count) + totals.loss_elsewhere(count, totals.rows[c]);
-      });
+  const auto base = [&](std::size_t c) { return totals.log_unseen(totals.rows[c], 1); };
+  const auto difference = [&](std::size_t c, double count, double) {
+    return totals.gain(count) + totals.loss_elsewhere(count, totals.rows[c]);
+  };
+  return {std::move(scoring), weigh(std::move(families), execution, base, difference)};
 }
 
 }  // namespace
 
-std::vector<FamilyWeights> weigh_by_textbook(Families families, Description& description,
-                                             const Execution& execution) {
-  const Options& options = description.options;
-  const Schema& schema = description.schema;
-  description.scoring.bias = log_priors(description.classes, options);
-  description.scoring.column_weights.assign(schema.numeric.size() + schema.category.size(), 1);
-  const Totals totals = add_up(families, description);
-  if (options.multi_label) return one_against_the_rest(std::move(families), totals, execution);
+Weights weigh_by_textbook(Families families, const ClassTallies& classes, const Options& options,
+                          const Schema& schema, const Execution& execution) {
+  const Scoring plain{log_priors(classes, options),
+                      {},
+                      std::vector<double>(schema.numeric.size() + schema.category.size(), 1)};
+  const Totals totals = add_up(families, classes, options);
+  if (options.multi_label) {
+    return {plain, one_against_the_rest(std::move(families), totals, execution)};
+  }
   const auto method = options.kind == Kind::complement  ? complement
                       : options.kind == Kind::bernoulli ? bernoulli
                                                         : multinomial;
-  return method(std::move(families), totals, description, execution);
+  return method(std::move(families), totals, options, plain, execution);
 }
 
 }  // namespace bayesift

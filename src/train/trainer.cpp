@@ -40,17 +40,17 @@ void adopt_label_case(Description& model, bool keep_label_case) {
   Options options = model.options;
   options.keep_label_case = keep_label_case;
   ClassTallies classes;
-  decltype(Mix::corrections) corrections;
+  decltype(Mix::intercepts) intercepts;
   for (const auto& [old_key, tally] : model.classes) {
     if (tally.spellings.size() > 1) return;
     const std::string key = old_key == kAllRowsKey ? old_key : class_key(tally.label(), options);
     if (!classes.empty() && key <= classes.rbegin()->first) return;
     classes.emplace(key, tally);
-    if (model.mix.corrections.contains(old_key)) corrections[key] = model.mix.corrections[old_key];
+    if (model.mix.intercepts.contains(old_key)) intercepts[key] = model.mix.intercepts[old_key];
   }
   model.options = std::move(options);
   model.classes = std::move(classes);
-  model.mix.corrections = std::move(corrections);
+  model.mix.intercepts = std::move(intercepts);
 }
 
 /// Throws DataError if there is nothing to tell the classes apart by.
@@ -190,17 +190,27 @@ Model Trainer::finish() {
     throw DataError("every row's weight is 0. Check --weight-column.");
   Families families = list_families(counts, state.options, state.execution);
   require_features(description, families);
-  description.mix = blend_mixes(state.mixes);
-  std::erase_if(description.mix.corrections, [&classes = counts.classes](const auto& entry) {
-    return !classes.contains(entry.first);
-  });
-  const std::vector<FamilyWeights> weights =
-      tunes_itself(state.options.kind)
-          ? weigh_by_tuning(std::move(families), state.added.sample(), state.sample_is_counted,
-                            description, state.execution)
-          : weigh_by_textbook(std::move(families), description, state.execution);
-  return Model(
-      std::make_shared<ModelParts>(assemble_file(std::move(description), *counts.table, weights)));
+  Weights weights;
+  if (tunes_itself(state.options.kind)) {
+    Mix inherited = blend_mixes(state.mixes);
+    std::erase_if(inherited.intercepts, [&classes = counts.classes](const auto& entry) {
+      return !classes.contains(entry.first);
+    });
+    TrainingSet set{state.options, state.schema, counts,
+                    place_rows(state.added.sample(), counts.classes, state.options),
+                    state.sample_is_counted};
+    set.held_out = rows_to_hold_out(set);
+    TunedWeights tuned = weigh_by_tuning(set, std::move(families), inherited, state.execution);
+    description.mix = std::move(tuned.fit.mix);
+    description.estimate = tuned.fit.estimate;
+    weights = std::move(tuned.weights);
+  } else {
+    weights = weigh_by_textbook(std::move(families), counts.classes, state.options, state.schema,
+                                state.execution);
+  }
+  description.scoring = std::move(weights.scoring);
+  return Model(std::make_shared<ModelParts>(
+      assemble_file(std::move(description), *counts.table, weights.families)));
 }
 
 Model train(const Rows& rows, const Options& options, const Schema& schema,

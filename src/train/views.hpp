@@ -1,125 +1,29 @@
 #pragma once
 
-#include <array>
-#include <bit>
-#include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "base/shards.hpp"
 #include "model/description.hpp"
-#include "model/weight_packer.hpp"
-
-// A view is one Naive Bayes score of a row from one family of features. Each family has eight,
-// which are worked out together. docs/method.md explains them.
-//
-// A feature's term in a view is a base for the class, plus a difference that is 0 for a class that
-// lacks the feature. Parts that are the same for all classes are left out.
+#include "train/softmax_fit.hpp"
+#include "train/view.hpp"
 
 namespace bayesift {
 
-enum class Likelihood {
-  /// In the class, with kLightSmoothing times the smoothing.
-  light,
-  /// In the class, as the textbook has it.
-  smoothed,
-  /// In the other classes, negated.
-  complement,
+/// The views of one model, with their scores side by side in the order of the mix's coefficients.
+struct Views {
+  std::vector<std::unique_ptr<View>> all;
+  /// The place of each view's scores among those of all.
+  std::vector<Shard> places;
+  /// The scores of all the views, and then unused ones up to a whole number of vectors.
+  std::vector<View::Score> scores;
 };
 
-struct View {
-  Likelihood likelihood;
-  /// What each feature's term is multiplied by.
-  Factor factor;
-};
+/// Makes the views that suit `set`. The arguments must outlive them.
+Views make_views(const TrainingSet& set, const Families& families, const Execution& execution);
 
-inline constexpr double kLightSmoothing = 0.03;
-inline constexpr std::size_t kViews = 8;
-inline constexpr std::array<View, kViews> kViewList = {{
-    {Likelihood::smoothed, kPlain},
-    {Likelihood::complement, kPlain},
-    {Likelihood::light, kPlain},
-    {Likelihood::smoothed, kRarity},
-    {Likelihood::light, kRarity},
-    {Likelihood::smoothed, kSkew},
-    {Likelihood::light, kSkew},
-    {Likelihood::complement, kSkew},
-}};
-inline constexpr std::size_t kTextbookView = 0;
-inline constexpr std::size_t kTextbookComplementView = 1;
-
-using ViewValues = std::array<float, kViews>;
-
-/// What views are worked out against, besides the counts of features.
-struct ViewContext {
-  explicit ViewContext(const Description& description);
-
-  /// Takes a row out of the classes' weights, in place of any that was taken out before.
-  void leave_out(std::span<const std::uint32_t> classes, double weight);
-
-  /// Each view's term for a feature that the class lacks, before any factor, given the counts of
-  /// the class and of all classes, and the size of the vocabulary.
-  std::array<double, kViews> bases(std::uint32_t class_index, double class_total, double all_total,
-                                   double vocabulary) const;
-
-  /// See usual_row_weight.
-  float row_weight;
-  double alpha;
-  /// The class of all rows, which has no complement, or else one past the last class.
-  std::uint32_t all_rows_class;
-  std::vector<double> class_weights;
-  double all_weight;
-
-  /// 1 for the classes of the row that is left out, else 0.
-  std::vector<float> is_own;
-  /// Without that row: the weight of all rows, each class's share of them, and its sum of squares.
-  float rows_left = 0;
-  std::vector<float> shares;
-  float squared_shares = 0;
-};
-
-/// A feature of a row: how many times it is scored, and how much of its count the row made.
-struct FeatureUse {
-  std::uint32_t feature;
-  float times;
-  float removed;
-};
-
-/// What a row's features of one family add up to, once the row is taken out of their counts.
-struct ViewSums {
-  /// The differences, by class.
-  std::span<ViewValues> differences;
-  /// By class: the counts of the features that fall out of the vocabulary without the row.
-  std::span<double> lost_counts;
-  double lost_features = 0;
-  /// What the row had added to the counts of the features that stay.
-  double removed = 0;
-  FactorSums factors = {};
-};
-
-/// The counts of a few features, laid out by class so that a vector holds one of each. Scratch for
-/// one thread.
-struct CountBlock {
-  static constexpr std::size_t kWidest = 64;
-
-  explicit CountBlock(std::size_t classes);
-
-  /// The most features that it holds.
-  std::size_t width;
-  /// `width` for each class. All are 0 between uses.
-  Buffer<float> counts;
-  /// The classes that have a count.
-  std::vector<std::uint32_t> present;
-  std::vector<std::uint32_t> is_present;
-};
-
-/// Adds `uses` to `sums`. Here and below, each feature has a count. A feature with a total below
-/// `floor` is not in the vocabulary.
-void add_views(const FeatureRows& counts, float floor, const ViewContext& context,
-               std::span<const FeatureUse> uses, CountBlock& block, ViewSums& sums);
-
-/// Replaces each count of `features` by its differences, mixed by `mix`, and sets their factors.
-void mix_views(FeatureRows& counts, Shard features, const ViewContext& context,
-               const ViewValues& mix);
+/// Folds the views into one weight for each feature and class. It takes the indexes of `families`.
+Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSet& set,
+                   Families& families, const Execution& execution);
 
 }  // namespace bayesift

@@ -149,19 +149,24 @@ TEST(ScoringKernel, AddsWhatAPlainLoopAdds) {
   for (const std::size_t classes : {2, 3, 8, 37}) {
     Bases bases = zero_bases(classes);
     for (std::vector<double>& of_factor : bases) std::ranges::generate(of_factor, quarters);
-    FeatureRows rows;
+    SparseVectors vectors;
+    Buffer<Factors> factors;
     std::vector<double> plain(classes);
-    // From rows without a cell to rows with all.
+    // From vectors without a cell to vectors with all.
     for (std::size_t feature = 0; feature < kFeatures; ++feature) {
-      const auto [rarity, skew] = rows.factors.emplace_back(Factors{quarters(), quarters()});
+      const auto [rarity, skew] = factors.emplace_back(Factors{quarters(), quarters()});
       for (std::uint32_t c = 0; c < classes; ++c) {
         plain[c] += bases[kPlain][c] + rarity * bases[kRarity][c] + skew * bases[kSkew][c];
         if (random() % kFeatures < feature)
-          plain[c] += rows.cells.emplace_back(Cell{c, quarters()}).value;
+          plain[c] += vectors.cells.emplace_back(Cell{c, quarters()}).value;
       }
-      rows.end_feature(0);
+      vectors.end_vector(0);
     }
-    const PackedWeights packed = pack_weights(rows, bases, {}, {});
+    UnpackedWeights weights(vectors, classes);
+    weights.cells = vectors.cells;
+    weights.factors = factors;
+    weights.bases = bases;
+    const PackedWeights packed = pack_weights(weights, {});
     on_each_instruction_set([&] {
       std::vector<double> sums(sums_width(classes));
       packed.family.add(packed.values, sums.data());

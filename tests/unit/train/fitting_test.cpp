@@ -57,41 +57,41 @@ TEST(SmallAlgebra, SolvesFromTheLowerTriangle) {
 
 constexpr std::size_t kWidth = 8;
 constexpr std::size_t kClasses = 4;
-constexpr double kStiffness = 3;
+constexpr double kRegularization = 3;
 
 /// The first views lean toward the right class; the others are noise, on several scales.
-Choices make_choices(std::mt19937& random) {
-  Choices choices;
+CaseBlock make_cases(std::mt19937& random) {
+  CaseBlock block;
   for (std::uint32_t row = 0; row < 100; ++row) {
     const auto right = static_cast<std::uint32_t>(random() % 6 % kClasses);
-    const auto begin = static_cast<std::uint32_t>(choices.rivals.size());
-    choices.cases.push_back({row, right, begin, begin + 3, 0.5F + static_cast<float>(row % 3)});
+    const auto begin = static_cast<std::uint32_t>(block.rivals.size());
+    block.cases.push_back({row, right, begin, begin + 3, 0.5F + static_cast<float>(row % 3)});
     for (std::uint32_t step = 1; step < kClasses; ++step) {
-      choices.rivals.push_back({static_cast<std::uint32_t>((right + step) % kClasses), 0.25});
+      block.rivals.push_back({static_cast<std::uint32_t>((right + step) % kClasses), 0.25});
       const std::vector<float> noise = whole_numbers(kWidth, random);
       for (std::size_t view = 0; view < kWidth; ++view) {
-        choices.leads.push_back(view < 3 ? noise[view] - 2 : noise[view] * (view - 2.9F));
+        block.leads.push_back(view < 3 ? noise[view] - 2 : noise[view] * (view - 2.9F));
       }
     }
   }
-  return choices;
+  return block;
 }
 
 /// What fit_softmax is to minimise.
-double penalised_loss(std::span<const Choices> chunks, const Coefficients& at,
+double penalised_loss(std::span<const CaseBlock> blocks, const Coefficients& at,
                       std::span<const double> centre) {
   double loss = 0;
   double rivals = 0;
   std::vector<double> squares(kWidth);
-  for (const Choices& chunk : chunks) {
-    for (const Choices::Case& one : chunk.cases) {
+  for (const CaseBlock& block : blocks) {
+    for (const CaseBlock::Case& one : block.cases) {
       double sum = 1;
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i, ++rivals) {
-        double odds = chunk.rivals[i].offset + at.corrections[chunk.rivals[i].class_index] -
-                      at.corrections[one.right_class];
+        double odds = block.rivals[i].offset + at.intercepts[block.rivals[i].class_index] -
+                      at.intercepts[one.right_class];
         for (std::size_t view = 0; view < kWidth; ++view) {
-          odds += at.views[view] * chunk.leads[i * kWidth + view];
-          squares[view] += std::pow(chunk.leads[i * kWidth + view], 2);
+          odds += at.views[view] * block.leads[i * kWidth + view];
+          squares[view] += std::pow(block.leads[i * kWidth + view], 2);
         }
         sum += std::exp(odds);
       }
@@ -100,27 +100,28 @@ double penalised_loss(std::span<const Choices> chunks, const Coefficients& at,
   }
   for (std::size_t view = 0; view < kWidth; ++view) {
     const double variance = squares[view] / (2 * rivals) + 1;
-    loss += kStiffness / 2 * variance * std::pow(at.views[view] - centre[view], 2);
+    loss += kRegularization / 2 * variance * std::pow(at.views[view] - centre[view], 2);
   }
-  for (const double correction : at.corrections) loss += kStiffness / 2 * correction * correction;
+  for (const double intercept : at.intercepts) loss += kRegularization / 2 * intercept * intercept;
   return loss;
 }
 
 TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
   std::mt19937 random(1);
-  const std::vector<Choices> chunks = {make_choices(random), make_choices(random)};
+  const std::vector<CaseBlock> blocks = {make_cases(random), make_cases(random)};
   const std::vector<double> centre = {1, 0, 0, 0, 0.5, 0, 0, 0};
   on_each_instruction_set([&] {
-    Coefficients fitted = fit_softmax(chunks, {centre, kStiffness, kClasses, kClasses - 1}, {});
-    EXPECT_EQ(fitted.corrections.back(), 0);
+    Coefficients fitted =
+        fit_softmax(blocks, {centre, kRegularization, kClasses, kClasses - 1}, {});
+    EXPECT_EQ(fitted.intercepts.back(), 0);
     EXPECT_EQ(std::ranges::min(fitted.views), 0);
-    const double here = penalised_loss(chunks, fitted, centre);
+    const double here = penalised_loss(blocks, fitted, centre);
     const auto gain_along = [&](double& coefficient, double least) {
       constexpr double kStep = 1e-4;
       coefficient += kStep;
-      const double above = penalised_loss(chunks, fitted, centre);
+      const double above = penalised_loss(blocks, fitted, centre);
       coefficient -= 2 * kStep;
-      const double below = penalised_loss(chunks, fitted, centre);
+      const double below = penalised_loss(blocks, fitted, centre);
       coefficient += kStep;
       const double slope = (above - below) / (2 * kStep);
       const double curvature = (above + below - 2 * here) / (kStep * kStep);
@@ -129,7 +130,7 @@ TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
     };
     for (double& view : fitted.views) EXPECT_LT(gain_along(view, 0), 0.01);
     for (std::size_t c = 0; c + 1 < kClasses; ++c)
-      EXPECT_LT(gain_along(fitted.corrections[c], -HUGE_VAL), 0.01);
+      EXPECT_LT(gain_along(fitted.intercepts[c], -HUGE_VAL), 0.01);
   });
 }
 

@@ -3,9 +3,9 @@
 #include "corpus.hpp"
 #include "instruction_sets.hpp"
 #include "model/model_parts.hpp"
-#include "train/leave_one_out.hpp"
+#include "train/bayes_terms.hpp"
+#include "train/held_out.hpp"
 #include "train/row_counter.hpp"
-#include "train/svm.hpp"
 
 namespace bayesift {
 namespace {
@@ -16,26 +16,25 @@ using ViewTable = std::vector<std::vector<double>>;
 /// The engine's counts of a corpus, and the views that it works out from them.
 class Engine {
  public:
-  Engine(const Corpus& corpus, const Options& options, const Schema& schema)
-      : description_{options, schema, {}}, counter_(description_.options, execution_, SIZE_MAX) {
+  Engine(const Corpus& corpus, Options options, Schema schema)
+      : options_(std::move(options)), schema_(std::move(schema)) {
     counter_.add(Lent(corpus));
-    counts_ = counter_.counts();
-    description_.classes = counts_.classes;
-    families_ = list_families(counts_, options, execution_);
+    set_.counts = counter_.counts();
+    set_.rows = place_rows(counter_.sample(), set_.counts.classes, options_);
+    set_.held_out = set_.rows.size();
+    families_ = list_families(set_.counts, options_, execution_);
+    views_ = make_views(set_, families_, execution_);
   }
 
   const Families& families() const { return families_; }
-
-  std::vector<TuningRow> rows() {
-    return place_rows(counter_.sample(), counts_.classes, description_.options);
-  }
+  const std::vector<TuningRow>& rows() const { return set_.rows; }
 
   ViewTable leave_out(const TuningRow& row, bool is_known_to_be_counted = true) const {
-    const ColumnModel columns(description_.classes, description_.options, description_.schema);
-    LeaveOneOut scorer(families_, columns, description_, is_known_to_be_counted);
-    const std::size_t width = ViewLayout(description_).width;
+    const TrainingSet alone{options_, schema_, set_.counts, {row}, is_known_to_be_counted};
+    HeldOutScorer scorer(alone, families_, views_);
+    const std::size_t width = views_.scores.size();
     ViewTable table;
-    for (auto rest = scorer.score(row); !rest.empty(); rest = rest.subspan(width)) {
+    for (auto rest = scorer.score(0); !rest.empty(); rest = rest.subspan(width)) {
       table.emplace_back(rest.begin(), rest.begin() + width);
     }
     return table;
@@ -47,29 +46,14 @@ class Engine {
     return leave_out({&weightless, 0, {0}});
   }
 
-  Svm svm() { return train_svm(rows(), 0, families_, description_, execution_); }
-
-  /// By class.
-  std::vector<double> score(const TestRow& row, const Svm& svm) const {
-    Tokenizer tokenizer(description_.options.text);
-    FeatureFinder finder(description_.options, Contents::counts, families_.indexes());
-    const std::span<const Matches> matches = finder.find(tokenizer.scan(row.text));
-    const double scale = 1 / std::sqrt(phrases_of(row.text, 1).size() + 1);
-    std::vector<double> scores = svm.intercepts;
-    for (unsigned family = 0; family < svm.families(); ++family) {
-      for (const std::uint32_t feature : matches[family].values) {
-        for (const auto [c, weight] : svm.weights_of(family, feature)) scores[c] += scale * weight;
-      }
-    }
-    return scores;
-  }
-
  private:
   Execution execution_;
-  Description description_;
-  RowCounter counter_;
-  Counts counts_;
+  Options options_;
+  Schema schema_;
+  RowCounter counter_{options_, execution_, SIZE_MAX};
+  TrainingSet set_{options_, schema_, {}, {}};
   Families families_;
+  Views views_;
 };
 
 /// The views of docs/method.md, in doubles.
@@ -91,17 +75,17 @@ class PlainViews {
 
   ViewTable score(const std::string& text) {
     const double scale = 1 / std::sqrt(phrases_of(text, 1).size() + 1);
-    ViewTable table(rows_.by_label.size(), std::vector<double>(kFamilies * kViews));
+    ViewTable table(rows_.by_label.size(), std::vector<double>(kFamilies * kScoresPerFamily));
     for (std::size_t family = 0; family < kFamilies; ++family) {
       for (const auto& [feature, times] : features_of(text, family)) {
         if (!counts_[family].contains(feature)) continue;
         Count& count = counts_[family][feature];
         auto scores = table.begin();
         for (const auto& [label, weight] : rows_.by_label) {
-          for (std::size_t view = 0; view < kViews; ++view) {
-            (*scores)[family * kViews + view] +=
-                scale * times * factor(kViewList[view].factor, count) *
-                term(kViewList[view].likelihood, family, count, label);
+          for (std::size_t view = 0; view < kScoresPerFamily; ++view) {
+            (*scores)[family * kScoresPerFamily + view] +=
+                scale * times * factor(kBayesScores[view].factor, count) *
+                term(kBayesScores[view].likelihood, family, count, label);
           }
           ++scores;
         }
@@ -227,7 +211,8 @@ TEST(Views, FollowTheirFormulasOnEachInstructionSet) {
     for (const TestRow& row : make_corpus({.rows = 12, .seed = 2})) {
       SCOPED_TRACE(row.text);
       const ViewTable wanted = plain.score(row.text);
-      on_each_instruction_set([&] { expect_same_views(engine.score(row), wanted, 4 * kViews); });
+      on_each_instruction_set(
+          [&] { expect_same_views(engine.score(row), wanted, 4 * kScoresPerFamily); });
     }
   }
 }
@@ -244,7 +229,8 @@ TEST(LeaveOneOut, IsRetrainingWithoutTheRowAndItsCopies) {
 }
 
 TEST(LeaveOneOut, DropsTheWordsAndPhrasesThatFallBelowMinCount) {
-  expect_retraining_agrees(with_copies({.rows = 100}), {.min_count = 2}, {}, 30, 3 * kViews);
+  expect_retraining_agrees(with_copies({.rows = 100}), {.min_count = 2}, {}, 30,
+                           3 * kScoresPerFamily);
 }
 
 TEST(LeaveOneOut, DropsThePhrasesThatALargeModelWouldSkip) {
@@ -262,21 +248,17 @@ TEST(LeaveOneOut, ScoresARowThatWasNeverCountedAsItIs) {
   const std::string label = label_of(0);
   const SampledRow row{"a ba unheard", label, {}, {}, 1, 1};
   expect_same_views(engine.leave_out({&row, 0, {0}}, false),
-                    engine.score({"", std::string(row.text)}), 4 * kViews);
+                    engine.score({"", std::string(row.text)}), 4 * kScoresPerFamily);
 }
 
 /// The log-probabilities that the mix of `model` gives to the views of `row`.
-std::vector<double> mixed_logs(const Model& model, const Engine& engine, const Svm& svm,
-                               const TestRow& row) {
+std::vector<double> mixed_logs(const Model& model, const Engine& engine, const TestRow& row) {
   const Description& description = model.parts().description;
   const std::vector<double>& mix = description.mix.views;
-  const std::size_t svm_view = ViewLayout(description).svm;
-  const std::vector<double> svm_scores = engine.score(row, svm);
   std::vector<double> scores = description.scoring.bias;
   const ViewTable views = engine.score(row);
   for (std::size_t c = 0; c < scores.size(); ++c) {
     scores[c] += std::inner_product(mix.begin(), mix.end(), views[c].begin(), 0.0);
-    if (!svm_scores.empty()) scores[c] += mix[svm_view] * (svm_scores[c] - svm.intercepts[c]);
   }
   double sum = 0;
   for (const double score : scores) sum += std::exp(score);
@@ -294,9 +276,8 @@ void expect_folding_agrees(const CorpusShape& shape, const Options& options, Gra
   const Model model = train(Lent(corpus), options, shape.schema());
   ASSERT_EQ(model.parts().description.scoring.grams, grams);
   Engine engine(corpus, options, shape.schema());
-  const Svm svm = options.kind == Kind::nbsvm ? engine.svm() : Svm{};
   for (const TestRow& row : make_corpus({.rows = 8, .columns = shape.columns, .seed = 2})) {
-    const std::vector<double> wanted = mixed_logs(model, engine, svm, row);
+    const std::vector<double> wanted = mixed_logs(model, engine, row);
     const std::vector<double> got = logs_of(model, {&row, 1});
     for (std::size_t c = 0; c < got.size(); ++c) ASSERT_NEAR(got[c], wanted[c], 1e-3) << row.text;
   }
@@ -304,13 +285,10 @@ void expect_folding_agrees(const CorpusShape& shape, const Options& options, Gra
 
 TEST(FoldedWeights, GiveTheScoreOfTheMixedViews) {
   on_each_instruction_set([] {
-    for (const Kind kind : {Kind::automatic, Kind::nbsvm}) {
-      expect_folding_agrees({.classes = 2}, {.kind = kind}, Grams::folded);
-      expect_folding_agrees({.classes = 19, .weighted = true, .columns = true},
-                            {.kind = kind, .min_count = 2}, Grams::folded);
-      expect_folding_agrees({.multi_label = true}, {.kind = kind, .multi_label = true},
-                            Grams::folded);
-    }
+    expect_folding_agrees({.classes = 2}, {}, Grams::folded);
+    expect_folding_agrees({.classes = 19, .weighted = true, .columns = true}, {.min_count = 2},
+                          Grams::folded);
+    expect_folding_agrees({.multi_label = true}, {.multi_label = true}, Grams::folded);
   });
 }
 

@@ -1,28 +1,28 @@
 #include <algorithm>
 #include <cmath>
 
-#include "train/views.hpp"
+#include "train/bayes_terms.hpp"
 
 namespace bayesift {
 namespace {
 
-/// Views are floats, which cannot hold the ratios of much less smoothing.
+/// Scores are floats, which cannot hold the ratios of much less smoothing.
 constexpr double kLeastAlpha = 1e-6;
 
 }  // namespace
 
-ViewContext::ViewContext(const Description& description)
-    : row_weight(static_cast<float>(usual_row_weight(description.classes))),
-      alpha(std::max(description.options.alpha, kLeastAlpha) * row_weight),
-      all_rows_class(description.classes.size() - description.options.multi_label),
-      all_weight(all_rows(description.classes).weight),
-      is_own(description.classes.size()),
+BayesContext::BayesContext(const TrainingSet& set)
+    : row_weight(static_cast<float>(usual_row_weight(set.counts.classes))),
+      alpha(std::max(set.options.alpha, kLeastAlpha) * row_weight),
+      all_rows_class(set.counts.classes.size() - set.options.multi_label),
+      all_weight(all_rows(set.counts.classes).weight),
+      is_own(set.counts.classes.size()),
       shares(is_own.size()) {
-  for (const auto& [key, tally] : description.classes) class_weights.push_back(tally.weight);
+  for (const auto& [key, tally] : set.counts.classes) class_weights.push_back(tally.weight);
   leave_out({}, 0);
 }
 
-void ViewContext::leave_out(std::span<const std::uint32_t> classes, double weight) {
+void BayesContext::leave_out(std::span<const std::uint32_t> classes, double weight) {
   std::ranges::fill(is_own, 0);
   for (const std::uint32_t own : classes) is_own[own] = 1;
   const double rows = all_weight - weight;
@@ -35,8 +35,9 @@ void ViewContext::leave_out(std::span<const std::uint32_t> classes, double weigh
   squared_shares = static_cast<float>(squares);
 }
 
-std::array<double, kViews> ViewContext::bases(std::uint32_t class_index, double class_total,
-                                              double all_total, double vocabulary) const {
+std::array<double, kScoresPerFamily> BayesContext::bases(std::uint32_t class_index,
+                                                         double class_total, double all_total,
+                                                         double vocabulary) const {
   // Relative to the counts of all classes, which keeps the numbers small.
   const auto log_share = [&](double part, double each) {
     const double smoothing = each * std::max(vocabulary, 1.0);
@@ -45,9 +46,9 @@ std::array<double, kViews> ViewContext::bases(std::uint32_t class_index, double 
   const double by_likelihood[] = {
       -log_share(class_total, alpha * kLightSmoothing), -log_share(class_total, alpha),
       class_index == all_rows_class ? 0 : log_share(all_total - class_total, alpha)};
-  std::array<double, kViews> result{};
-  for (std::size_t view = 0; view < kViews; ++view) {
-    result[view] = by_likelihood[static_cast<int>(kViewList[view].likelihood)];
+  std::array<double, kScoresPerFamily> result{};
+  for (std::size_t score = 0; score < kScoresPerFamily; ++score) {
+    result[score] = by_likelihood[static_cast<int>(kBayesScores[score].likelihood)];
   }
   return result;
 }

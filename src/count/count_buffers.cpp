@@ -1,4 +1,4 @@
-#include "count/count_intakes.hpp"
+#include "count/count_buffers.hpp"
 
 #include <algorithm>
 
@@ -13,43 +13,43 @@ namespace {
 constexpr std::size_t kPrefetchDistance = 32;
 constexpr std::size_t kWordsPerShard = 4096;
 
-/// Adds up the tallies of all tags by class, and gives each intake the classes of its tags.
-ClassTallies number_classes(std::span<NumberedIntake> intakes, const Options& options) {
+/// Adds up the tallies of all labels by class, and gives each buffer the classes of its labels.
+ClassTallies number_classes(std::span<NumberedBuffer> buffers, const Options& options) {
   ClassTallies tallies;
-  std::vector<std::vector<const ClassTally*>> tallies_of_tag;
-  for (const NumberedIntake& numbered : intakes) {
-    for (const Intake::Tag& tag : numbered.intake->tags) {
-      auto& own = tallies_of_tag.emplace_back();
-      for (const auto& [key, spelling] : classes_of_cell(tag.cell, options)) {
+  std::vector<std::vector<const ClassTally*>> tallies_of_label;
+  for (const NumberedBuffer& numbered : buffers) {
+    for (const RowBuffer::Label& label : numbered.buffer->labels) {
+      auto& own = tallies_of_label.emplace_back();
+      for (const auto& [key, spelling] : classes_of_cell(label.cell, options)) {
         ClassTally& tally = tallies[key];
-        tally.add(tag.tally);
-        tally.spellings[std::string(spelling)] += tag.tally.rows;
+        tally.add(label.tally);
+        tally.spellings[std::string(spelling)] += label.tally.rows;
         own.push_back(&tally);
       }
     }
   }
   boost::unordered_flat_map<const ClassTally*, std::uint32_t> indices;
   for (const auto& [key, tally] : tallies) indices.emplace(&tally, indices.size());
-  auto next = tallies_of_tag.begin();
-  for (NumberedIntake& numbered : intakes) {
-    numbered.classes_of_tag.resize(numbered.intake->tags.size());
-    for (auto& classes : numbered.classes_of_tag) {
+  auto next = tallies_of_label.begin();
+  for (NumberedBuffer& numbered : buffers) {
+    numbered.classes_of_label.resize(numbered.buffer->labels.size());
+    for (auto& classes : numbered.classes_of_label) {
       for (const ClassTally* tally : *next++) classes.push_back(indices[tally]);
     }
   }
   return tallies;
 }
 
-/// An intake's words in order, and its own number for each.
+/// A buffer's words in order, and its own number for each.
 struct SortedWords {
   WordList list = WordList();
   Buffer<std::uint32_t> own_numbers;
 };
 
-SortedWords sort_words(const Intake& intake) {
+SortedWords sort_words(const RowBuffer& buffer) {
   // Keys are uniform, so their top bits put nearly all in order, and insertion does the rest.
   constexpr unsigned kTopBits = 24;
-  const std::span<const Key> keys = intake.words.keys();
+  const std::span<const Key> keys = buffer.words.keys();
   Buffer<std::uint64_t> packed(keys.size());
   for (std::size_t own = 0; own < keys.size(); ++own)
     packed[own] = keys[own] >> (64 - kTopBits) << 32 | own;
@@ -66,32 +66,32 @@ SortedWords sort_words(const Intake& intake) {
       numbers[place] = numbers[place - 1];
     numbers[place] = own;
   }
-  WordList list(keys.size(), intake.spellings.size());
+  WordList list(keys.size(), buffer.spellings.size());
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const auto ahead = [&](std::size_t by) {
       return numbers[std::min(i + by, numbers.size() - 1)];
     };
     __builtin_prefetch(&keys[ahead(kPrefetchDistance)]);
-    __builtin_prefetch(&intake.spelling_starts[ahead(kPrefetchDistance)]);
-    __builtin_prefetch(intake.spelling(ahead(kPrefetchDistance / 2)).data());
-    list.add(keys[numbers[i]], intake.spelling(numbers[i]));
+    __builtin_prefetch(&buffer.spelling_starts[ahead(kPrefetchDistance)]);
+    __builtin_prefetch(buffer.spelling(ahead(kPrefetchDistance / 2)).data());
+    list.add(keys[numbers[i]], buffer.spelling(numbers[i]));
   }
   return {std::move(list), std::move(numbers)};
 }
 
-/// Lists the words of all intakes, and tells each intake its own number for each.
-WordList number_words(std::span<NumberedIntake> intakes, const Execution& execution) {
-  std::vector<SortedWords> sorted(intakes.size());
-  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
-    sorted[task] = sort_words(*intakes[task].intake);
+/// Lists the words of all buffers, and tells each buffer its own number for each.
+WordList number_words(std::span<NumberedBuffer> buffers, const Execution& execution) {
+  std::vector<SortedWords> sorted(buffers.size());
+  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
+    sorted[task] = sort_words(*buffers[task].buffer);
   });
   std::vector<const WordList*> lists;
   lists.reserve(sorted.size());
   for (const SortedWords& own : sorted) lists.push_back(&own.list);
   WordList words = unite(lists);
-  parallel_for(execution, "counting", intakes.size(), [&](std::size_t task, unsigned) {
+  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
     const Buffer<std::uint32_t> places = places_in(words, sorted[task].list);
-    Buffer<std::uint32_t>& own_number = intakes[task].own_number;
+    Buffer<std::uint32_t>& own_number = buffers[task].own_number;
     own_number.assign(words.size(), KeyNumbers::kAbsent);
     for (std::size_t i = 0; i < places.size(); ++i) {
       own_number[places[i]] = sorted[task].own_numbers[i];
@@ -100,17 +100,17 @@ WordList number_words(std::span<NumberedIntake> intakes, const Execution& execut
   return words;
 }
 
-CountTable count_words(std::span<const NumberedIntake> intakes, WordList words, std::size_t classes,
+CountTable count_words(std::span<const NumberedBuffer> buffers, WordList words, std::size_t classes,
                        const MemoryAllowance& allowance, const Execution& execution) {
-  for (const NumberedIntake& numbered : intakes) numbered.intake->word_counts.freeze();
+  for (const NumberedBuffer& numbered : buffers) numbered.buffer->word_counts.freeze();
   const auto write = [&](Shard shard, unsigned, RecordWriter& writer) {
     ClassSums sums(classes);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
-      for (const NumberedIntake& numbered : intakes) {
-        const WordCounts& counts = numbered.intake->word_counts;
+      for (const NumberedBuffer& numbered : buffers) {
+        const WordCounts& counts = numbered.buffer->word_counts;
         counts.prefetch(numbered.own_number[std::min(word + kPrefetchDistance, shard.end - 1)]);
-        counts.for_each(numbered.own_number[word], [&](std::uint32_t tag, double count) {
-          for (const std::uint32_t index : numbered.classes_of_tag[tag]) sums.add(index, count);
+        counts.for_each(numbered.own_number[word], [&](std::uint32_t label, double count) {
+          for (const std::uint32_t index : numbered.classes_of_label[label]) sums.add(index, count);
         });
       }
       writer.word(sums.take());
@@ -123,10 +123,10 @@ CountTable count_words(std::span<const NumberedIntake> intakes, WordList words, 
 
 }  // namespace
 
-Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
+Counts count_buffers(std::span<RowBuffer* const> buffers, const Options& options,
                      const MemoryAllowance& allowance, const Execution& execution) {
-  std::vector<NumberedIntake> numbered;
-  for (Intake* intake : intakes) numbered.push_back({intake});
+  std::vector<NumberedBuffer> numbered;
+  for (RowBuffer* buffer : buffers) numbered.push_back({buffer});
   ClassTallies classes = number_classes(numbered, options);
   WordList words = number_words(numbered, execution);
   auto table = std::make_shared<const CountTable>(

@@ -1,4 +1,4 @@
-#include "train/choices.hpp"
+#include "train/list_cases.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "model/priors.hpp"
+#include "train/held_out.hpp"
 
 namespace bayesift {
 namespace {
@@ -13,27 +14,28 @@ namespace {
 constexpr std::size_t kStrongRivals = 10;
 constexpr std::size_t kStandIns = 3;
 
-class alignas(64) ChoiceLister {
+class alignas(64) CaseLister {
  public:
-  ChoiceLister(const ViewSource& source, const ColumnModel& columns)
-      : source_(source),
-        layout_(source.description),
-        log_priors_(log_shares(source.description.classes, source.description.options)),
-        leave_one_out_(source.families, columns, source.description, source.rows_are_counted) {}
-
-  void add(const TuningRow& row, std::uint32_t index, Choices& out) {
-    views_ = leave_one_out_.score(row);
-    if (views_.empty()) return;
-    const std::size_t classes = log_priors_.size();
-    for (std::size_t c = 0; c < classes && !source_.svm_scores.empty(); ++c) {
-      views_[c * layout_.width + layout_.svm] = source_.svm_scores[index * classes + c];
+  CaseLister(const TrainingSet& set, const Families& families, const Views& views)
+      : set_(set),
+        width_(views.scores.size()),
+        log_priors_(log_shares(set.counts.classes, set.options)),
+        scorer_(set, families, views) {
+    for (std::size_t score = 0; score < width_; ++score) {
+      if (views.scores[score].ranks_rivals) ranking_scores_.push_back(score);
     }
+  }
+
+  void add(std::uint32_t index, CaseBlock& out) {
+    const TuningRow& row = set_.rows[index];
+    scores_ = scorer_.score(index);
+    if (scores_.empty()) return;
     const auto weight = static_cast<float>(row.sampled->weight / row.sampled->copies);
     const auto open_case = [&](std::uint32_t right_class, float times) {
       const auto begin = static_cast<std::uint32_t>(out.rivals.size());
       out.cases.push_back({index, right_class, begin, begin, weight * times});
     };
-    if (!source_.description.options.multi_label) {
+    if (!set_.options.multi_label) {
       open_case(row.classes[0], 1);
       for_each_rival(
           row, [&](std::uint32_t rival, float times) { add_rival(rival, std::log(times), out); });
@@ -70,55 +72,52 @@ class alignas(64) ChoiceLister {
     }
   }
 
-  /// A rough score, before any mix is known.
+  /// A rough score of a class, before any mix is known.
   float strength(std::size_t class_index) const {
-    const float* views = &views_[class_index * layout_.width];
     auto sum = static_cast<float>(log_priors_[class_index]);
-    for (std::size_t view = 0; view < layout_.first_column; view += kViews)
-      sum += views[view + kTextbookView];
-    for (std::size_t view = layout_.first_column; view < layout_.width; ++view) sum += views[view];
+    for (const std::size_t score : ranking_scores_) sum += scores_[class_index * width_ + score];
     return sum;
   }
 
-  void add_rival(std::uint32_t rival, float log_times, Choices& out) const {
+  void add_rival(std::uint32_t rival, float log_times, CaseBlock& out) const {
     const std::uint32_t right = out.cases.back().right_class;
     ++out.cases.back().rivals_end;
     out.rivals.push_back({rival,
                           static_cast<float>(log_priors_[rival] - log_priors_[right] + log_times),
                           log_times});
-    out.leads.resize(out.leads.size() + layout_.width);
-    float* leads = &out.leads[out.leads.size() - layout_.width];
-    for (std::size_t view = 0; view < layout_.width; ++view) {
-      leads[view] = views_[rival * layout_.width + view] - views_[right * layout_.width + view];
+    out.leads.resize(out.leads.size() + width_);
+    float* leads = &out.leads[out.leads.size() - width_];
+    for (std::size_t i = 0; i < width_; ++i) {
+      leads[i] = scores_[rival * width_ + i] - scores_[right * width_ + i];
     }
   }
 
-  const ViewSource& source_;
-  ViewLayout layout_;
+  const TrainingSet& set_;
+  const std::size_t width_;
   std::vector<double> log_priors_;
-  LeaveOneOut leave_one_out_;
-  std::span<float> views_;
+  HeldOutScorer scorer_;
+  std::vector<std::size_t> ranking_scores_;
+  std::span<const float> scores_;
   std::vector<std::pair<float, std::uint32_t>> ranking_;
 };
 
 }  // namespace
 
-std::vector<Choices> list_choices(std::span<const TuningRow> rows, const ViewSource& source,
+std::vector<CaseBlock> list_cases(const TrainingSet& set, std::size_t rows,
+                                  const Families& families, const Views& views,
                                   const Execution& execution) {
-  const Description& description = source.description;
-  const ColumnModel columns(description.classes, description.options, description.schema);
-  const std::vector<Shard> shards = cut_shards(rows.size(), kRowsPerChunk);
-  std::vector<Choices> chunks(shards.size());
-  std::vector<std::optional<ChoiceLister>> listers(worker_count(execution));
+  const std::vector<Shard> shards = cut_shards(rows, kRowsPerBlock);
+  std::vector<CaseBlock> blocks(shards.size());
+  std::vector<std::optional<CaseLister>> listers(worker_count(execution));
   parallel_for(execution, "tuning", shards.size(), [&](std::size_t task, unsigned worker) {
-    if (!listers[worker]) listers[worker].emplace(source, columns);
-    Choices chunk;
+    if (!listers[worker]) listers[worker].emplace(set, families, views);
+    CaseBlock block;
     for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
-      listers[worker]->add(rows[row], row, chunk);
+      listers[worker]->add(row, block);
     }
-    chunks[task] = std::move(chunk);
+    blocks[task] = std::move(block);
   });
-  return chunks;
+  return blocks;
 }
 
 }  // namespace bayesift

@@ -29,23 +29,23 @@ constexpr bool counts_presence(const Options& options) {
 }
 
 /// The rows that one thread has taken in, on their way to becoming Counts. Words and label cells
-/// are numbered as they come; the number of a label cell is its tag.
+/// are numbered as they come.
 ///
 /// Single words are counted at once. For phrases the rows are kept as word numbers, and counted
 /// later by sorting, which beats a hash table that outgrows the cache.
-struct Intake {
-  struct Tag {
+struct RowBuffer {
+  struct Label {
     std::string cell;
     ClassTally tally;
   };
   struct Row {
     std::size_t tokens_end;
-    std::uint32_t tag;
+    std::uint32_t label;
     double weight;
   };
 
   /// It will be counted once that takes about `bytes`.
-  explicit Intake(std::size_t bytes) : limit_(bytes) {}
+  explicit RowBuffer(std::size_t bytes) : limit_(bytes) {}
 
   /// Takes in a row whose text `tokenizer` has just scanned to `keys`.
   void add(const Rows& from, std::size_t row, std::span<const Key> keys, const Tokenizer& tokenizer,
@@ -65,23 +65,23 @@ struct Intake {
   KeyNumbers words;
   ByteWriter spellings;
   std::vector<std::size_t> spelling_starts = {0};
-  std::deque<Tag> tags;
+  std::deque<Label> labels;
 
   WordCounts word_counts;
 
   Buffer<std::uint32_t> tokens;
   std::vector<Row> rows;
-  /// Room for counting the phrases. It and `tokens` are freed as early as can be, unless the intake
+  /// Room for counting the phrases. It and `tokens` are freed as early as can be, unless the buffer
   /// will restart.
   Buffer<char> occurrences;
   bool will_restart = false;
 
  private:
-  std::uint32_t tag_of(std::string_view cell);
+  std::uint32_t number_of_label(std::string_view cell);
   std::span<const std::uint32_t> distinct(std::span<std::uint32_t> numbers);
 
   std::size_t limit_;
-  boost::unordered_flat_map<std::string_view, std::uint32_t> tag_by_cell_;
+  boost::unordered_flat_map<std::string_view, std::uint32_t> label_by_cell_;
   Buffer<std::uint32_t> scratch_;
   std::vector<std::uint64_t> last_row_of_word_;
   std::uint64_t row_stamp_ = 0;

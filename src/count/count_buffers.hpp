@@ -3,12 +3,12 @@
 #include <span>
 
 #include "count/counts.hpp"
-#include "count/intake.hpp"
+#include "count/row_buffer.hpp"
 
 namespace bayesift {
 
-/// Counts the rows of `intakes`, which can then only restart.
-Counts count_intakes(std::span<Intake* const> intakes, const Options& options,
+/// Counts the rows of `buffers`, which can then only restart.
+Counts count_buffers(std::span<RowBuffer* const> buffers, const Options& options,
                      const MemoryAllowance& allowance, const Execution& execution);
 
 }  // namespace bayesift

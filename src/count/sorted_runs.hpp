@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "count/counts.hpp"
+
+namespace bayesift {
+
+/// Count tables that come one at a time, from any number of threads, as the runs of an external
+/// sort do. A merge costs time and frees memory, so runs are merged early only if they repeat each
+/// other or their words take too much room.
+class SortedRuns {
+ public:
+  /// Holds at most about `memory` bytes, and spills the rest.
+  SortedRuns(unsigned longest_phrase, std::uint64_t memory);
+
+  /// The tables that are to be added should be made within this allowance.
+  const MemoryAllowance& allowance() const { return allowance_; }
+
+  /// Adds the run that `count` makes. Safe to call from several threads at once. If it throws,
+  /// counts are missing, and so `settle` throws the same.
+  void add(const std::function<Counts()>& count, const Execution& execution);
+
+  /// Takes the runs of `removed` out of these, and merges what is left. If that throws, neither
+  /// object changes. No other call may run meanwhile.
+  const Counts& settle(SortedRuns& removed, const Execution& execution);
+
+ private:
+  bool should_merge() const;
+
+  const unsigned longest_phrase_;
+  const MemoryAllowance allowance_;
+  const std::uint64_t most_word_bytes_;
+
+  std::mutex mutex_;
+  std::vector<Counts> runs_;
+  /// The memory of the words of the runs that other threads are merging.
+  std::uint64_t word_bytes_elsewhere_ = 0;
+  bool merging_shrinks_ = true;
+  std::exception_ptr failure_;
+};
+
+}  // namespace bayesift

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <span>
+
+#include "count/key_numbers.hpp"
+#include "train/families.hpp"
+
+namespace bayesift {
+
+/// The features of one family that one worker has come across.
+struct alignas(64) FeatureList {
+  void add(Key key, std::span<const ClassCount> counts, double total) {
+    std::uint32_t vector = vectors.size();
+    if (shares_vectors) {
+      Key hash = static_cast<float>(total) >= svm_floor ? key : 0;
+      for (const auto [class_index, count] : counts) {
+        hash = phrase_key(hash + class_index, std::bit_cast<Key>(count));
+      }
+      vector = vector_by_counts.number(hash);
+    }
+    entries.push_back({key, vector});
+    if (vector < vectors.size()) return;
+    for (const auto [class_index, count] : counts) {
+      vectors.cells.push_back({class_index, static_cast<float>(count)});
+    }
+    vectors.end_vector(static_cast<float>(total));
+  }
+
+  bool shares_vectors;
+  /// A feature with such a total is in the SVM, and so has a vector of its own all the same.
+  float svm_floor = HUGE_VALF;
+  Buffer<IndexEntry> entries = {};
+  SparseVectors vectors = {};
+  /// By a hash of the counts, if vectors are shared.
+  KeyNumbers vector_by_counts = KeyNumbers();
+};
+
+/// The features that one task added to a list.
+struct ListPart {
+  std::size_t list;
+  Shard features;
+};
+
+/// Fills in `family`, whose floor is set, with the features of `parts` in that order.
+void join_lists(std::span<FeatureList> lists, std::span<const ListPart> parts, std::size_t classes,
+                Family& family);
+
+}  // namespace bayesift

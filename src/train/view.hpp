@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "model/column_model.hpp"
+#include "model/feature_finder.hpp"
+#include "train/families.hpp"
+#include "train/training_set.hpp"
+
+namespace bayesift {
+
+/// A training row, as the views get it when it is held out.
+struct HeldOutRow {
+  /// Its place among the rows of the training set.
+  std::size_t index;
+  /// What it added to the counts, together with its copies.
+  Removal removal;
+  /// Its words and phrases, by family. The values are the numbers of their count vectors.
+  std::span<const Matches> matches;
+  /// The count vectors of the grams of its words that are not in the vocabulary.
+  std::span<const std::uint32_t> grams_of_unknown_words;
+  /// Its numeric and category cells.
+  Rows cells;
+};
+
+/// Where a view writes the scores of a held-out row.
+struct ScoreTable {
+  float* first;
+  std::size_t stride;
+
+  /// There is room for one number for each of the view's scores.
+  float* of_class(std::size_t class_index) const { return first + class_index * stride; }
+};
+
+/// The weights of a model, while the views add theirs.
+struct WeightSums {
+  std::vector<UnpackedWeights> families;
+  std::vector<double> intercepts;
+  std::vector<double> column_weights;
+};
+
+/// One way to score rows. It gives held-out scores, on which the mix is fitted, and then the
+/// weights that give those scores to new rows. Immutable: threads may share one.
+class View {
+ public:
+  struct Score {
+    /// The coefficient that the mix is drawn toward when there are few rows to fit it on.
+    double default_coefficient = 0;
+    /// Whether it helps to rank the classes roughly before any mix is known.
+    bool ranks_rivals = false;
+  };
+  /// Writes a row's scores as a model that never saw the row would give them. One thread uses it.
+  using Scorer = std::function<void(const HeldOutRow& row, ScoreTable scores)>;
+
+  virtual ~View() = default;
+
+  /// The scores that it gives each class. The mix has a coefficient for each.
+  virtual std::vector<Score> scores() const = 0;
+  virtual Scorer make_scorer() const = 0;
+  /// Adds the weights of its scores, each times its coefficient. The view must outlive `sums`.
+  virtual void add_weights(std::span<const double> coefficients, WeightSums& sums,
+                           const Execution& execution) const = 0;
+};
+
+// The arguments of each of these must outlive the view.
+
+/// Eight Naive Bayes scores for each family of features.
+std::unique_ptr<View> make_bayes_view(const TrainingSet& set, const Families& families);
+/// One score for each numeric or category column.
+std::unique_ptr<View> make_column_view(const TrainingSet& set);
+/// The NB-weighted SVM of Wang and Manning (2012): each class against the rest, on the words and
+/// phrases of several rows.
+std::unique_ptr<View> make_svm_view(const TrainingSet& set, const Families& families,
+                                    const Execution& execution);
+
+}  // namespace bayesift
