@@ -19,6 +19,7 @@ SECTIONS = [
     "breadth",
     "scale",
     "upkeep",
+    "correcting",
     "formats",
     "forms",
     "recipes",

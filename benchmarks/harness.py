@@ -161,6 +161,10 @@ class Bench:
         with path.open(newline="", encoding="utf-8") as file:
             return [(text, label) for text, label in csv.reader(file)][1:]
 
+    def column(self, path: Path, name: str) -> list[str]:
+        with path.open(newline="", encoding="utf-8") as file:
+            return [row[name] for row in csv.DictReader(file)]
+
     def write_rows(self, name: str, rows: Iterable[Row]) -> Path:
         """Saves a CSV file called `name`, with the columns text and label."""
         path = self.work / name

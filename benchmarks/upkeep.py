@@ -1,4 +1,4 @@
-"""What updating, merging and compacting cost in accuracy, what an audit finds, and reports."""
+"""What compacting costs in accuracy, what an audit finds, and reports."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -17,41 +17,8 @@ def trained(bench: Bench, name: str, rows: Sequence[Row], *options: str) -> Path
     return model
 
 
-def shuffled_reviews(bench: Bench) -> list[Row]:
-    rows = bench.rows("imdb", "train")
-    random.Random(0).shuffle(rows)
-    return rows
-
-
 def imdb_accuracy(bench: Bench, model: Path) -> float:
     return float(bench.json("evaluate", "-m", model, bench.path("imdb", "test"))["accuracy"])
-
-
-def in_parts(bench: Bench) -> Table:
-    reviews = shuffled_reviews(bench)
-
-    def parts(count: int, first_has_ten: bool) -> list[list[Row]]:
-        if first_has_ten:
-            return [reviews[:10], *(reviews[10 + part :: count - 1] for part in range(count - 1))]
-        return [reviews[part::count] for part in range(count)]
-
-    def updated(first: list[Row], *others: list[Row]) -> Path:
-        model = trained(bench, "updated", first)
-        for part in others:
-            bench.run("update", "-m", model, bench.write_rows("part.csv", part))
-        return model
-
-    def merged(*pieces: list[Row]) -> Path:
-        models = [trained(bench, f"part{number}", part) for number, part in enumerate(pieces)]
-        bench.run("merge", *models, "-o", bench.work / "merged.model")
-        return bench.work / "merged.model"
-
-    scores = {"trained at once": imdb_accuracy(bench, trained(bench, "whole", reviews))}
-    for first_has_ten, remark in [(False, ""), (True, ", the first part of ten rows")]:
-        scores[f"ten updates{remark}"] = imdb_accuracy(bench, updated(*parts(11, first_has_ten)))
-        scores[f"a merge of eight{remark}"] = imdb_accuracy(bench, merged(*parts(8, first_has_ten)))
-    rows = [[title, percent(score)] for title, score in scores.items()]
-    return Table("IMDB learned in parts", ["", "accuracy, %"], rows)
 
 
 def compaction(bench: Bench) -> Table:
@@ -109,5 +76,5 @@ def reports(bench: Bench) -> Table:
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    for table in (in_parts, compaction, auditing, reports):
+    for table in (compaction, auditing, reports):
         yield table(bench)

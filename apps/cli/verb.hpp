@@ -36,6 +36,7 @@ std::unique_ptr<Verb> make_evaluate();
 std::unique_ptr<Verb> make_explain();
 std::unique_ptr<Verb> make_inspect();
 std::unique_ptr<Verb> make_tokenize();
+std::unique_ptr<Verb> make_correct();
 std::unique_ptr<Verb> make_update();
 std::unique_ptr<Verb> make_forget();
 std::unique_ptr<Verb> make_merge();

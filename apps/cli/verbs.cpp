@@ -10,6 +10,7 @@ std::span<const VerbEntry> all_verbs() {
       {"explain", make_explain},    //
       {"inspect", make_inspect},    //
       {"tokenize", make_tokenize},  //
+      {"correct", make_correct},    //
       {"update", make_update},      //
       {"forget", make_forget},      //
       {"merge", make_merge},        //

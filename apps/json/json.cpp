@@ -127,9 +127,14 @@ Json distribution_json(const Model& model, const Distribution& distribution) {
   return object;
 }
 
-}  // namespace
+Json estimate_json(const Model& model) {
+  const std::optional<Estimate> estimate = model.estimate();
+  if (!estimate) return {};
+  return {
+      {"accuracy", estimate->accuracy}, {"rows", estimate->rows}, {"baseline", estimate->baseline}};
+}
 
-std::string model_json(const Model& model, std::size_t telling) {
+Json model_object(const Model& model, std::size_t telling) {
   Json classes = array_of(model.classes(), [](const ClassInfo& info) -> Json {
     return {{"label", info.label}, {"rows", info.rows}};
   });
@@ -142,23 +147,40 @@ std::string model_json(const Model& model, std::size_t telling) {
     }
   }
   const Schema& schema = model.schema();
-  const auto estimate = model.estimate();
-  return line_of({
+  return {
       {"rows", model.rows()},
       {"features", model.features()},
       {"kind", name_of(model.options().kind)},
       {"classes", std::move(classes)},
-      {"estimate",
-       estimate ? Json{{"accuracy", estimate->accuracy}, {"rows", estimate->rows}} : Json()},
+      {"estimate", estimate_json(model)},
       {"bytes", model.size_in_bytes()},
+      {"kept_rows", model.kept_rows()},
+      {"corrections", model.corrections()},
       {"updatable", model.has_counts()},
       {"columns",
        {{"text", schema.text},
         {"numeric", schema.numeric},
         {"category", schema.category},
-        {"label", schema.label}}},
+        {"label", schema.label},
+        {"weight", schema.weight_column}}},
       {"options", options_json(model.options())},
-  });
+  };
+}
+
+}  // namespace
+
+std::string model_json(const Model& model, std::size_t telling) {
+  return line_of(model_object(model, telling));
+}
+
+std::string changes_json(const Model& before, const Model& after, const Changes& changes) {
+  Json json = model_object(after, 0);
+  json["estimate_before"] = estimate_json(before);
+  json["changes"] = {{"added", changes.added},          {"repeated", changes.repeated},
+                     {"forgotten", changes.forgotten},  {"undone", changes.undone},
+                     {"corrected", changes.corrected},  {"changed", changes.changed},
+                     {"relabelled", changes.relabelled}};
+  return line_of(json);
 }
 
 std::string counts_json(const Model& model, std::string_view feature,

@@ -9,6 +9,7 @@
 #include "bayesift/evaluate.hpp"
 #include "bayesift/model.hpp"
 #include "bayesift/summary.hpp"
+#include "bayesift/trainer.hpp"
 
 /// What --json prints and the server answers: each document is one line, ended by a line feed.
 /// docs/cli.md has the keys.
@@ -16,6 +17,8 @@ namespace bayesift {
 
 /// With up to `telling` features for each class.
 std::string model_json(const Model& model, std::size_t telling = 0);
+/// The model `after` a change, with what was done to it.
+std::string changes_json(const Model& before, const Model& after, const Changes& changes);
 std::string counts_json(const Model& model, std::string_view feature,
                         std::span<const ClassCount> counts);
 std::string explanation_json(const Model& model, const Explanation& explanation);

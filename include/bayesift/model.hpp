@@ -27,11 +27,28 @@ struct ClassInfo {
   std::vector<std::string> spellings;
 };
 
-/// What leave-one-out on a sample of the training rows says of a model.
+/// How the held-out rows of one class fared.
+struct ClassEstimate {
+  std::uint64_t rows;
+  /// The class's share in the mix of labels that the model's probabilities take for granted.
+  double share;
+  /// The share of its rows that got their label.
+  double recall;
+  /// The means over its rows of Prediction::known, and of the probability of the likeliest class.
+  double known;
+  double confidence;
+};
+
+/// What leave-one-out on a sample of the training rows says of a model. Copies and near-copies are
+/// left out together and count as one row. Corrections are not in the sample.
 struct Estimate {
   /// For a multi-label model, how often the likeliest label was one of the row's.
   double accuracy;
   std::uint64_t rows;
+  /// The accuracy of always giving the commonest label.
+  double baseline = 0;
+  /// There is one for each class, but none for a multi-label model or a mix of format 1.
+  std::vector<ClassEstimate> classes = {};
 };
 
 /// A feature that speaks for a class. `score` orders the features of one class.
@@ -80,8 +97,14 @@ class Model {
   std::uint64_t size_in_bytes() const;
   /// Only the kinds that tune themselves have one, and only from rows enough to tell.
   std::optional<Estimate> estimate() const;
-  /// False for nbsvm and compacted models, which cannot update, forget or merge.
+  /// Whether it can update, forget and merge. A compacted model cannot, nor an nbsvm of format 1.
   bool has_counts() const;
+  /// A compacted model holds weights alone. Any other reveals every word and phrase that it saw.
+  bool is_compact() const;
+  /// How many of its rows it holds word for word. Only the kinds that tune themselves hold any.
+  std::uint64_t kept_rows() const;
+  /// How many texts have been corrected.
+  std::uint64_t corrections() const;
 
   Predictions predict(const Rows& rows, const PredictOptions& options = {},
                       const Execution& execution = {}) const;

@@ -13,8 +13,8 @@ from bayesift._inputs import Input
 from bayesift._labels import Labels
 from bayesift._parameters import Parameters
 
-# The columns of what `count` and `merge` yield.
-COUNTS = "counts binary, rows long"
+# The column of what `count` and `merge` yield.
+COUNTS = "counts binary"
 
 
 @dataclass
@@ -28,21 +28,17 @@ class Training:
 
     def count(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         run = _core.Run(None, False)
-        trainer, total = self._start(run), 0
+        trainer = self._start(run)
         for rows in self._rows(batches, run):
             trainer.add(rows)
-            total += len(rows)
-        yield _export(trainer, total)
+        yield _export(trainer)
 
     def merge(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        yield _export(*self._sum(batches, _core.Run(None, False)))
+        yield _export(self._sum(batches, _core.Run(None, False)))
 
-    def finish(self, counts: pa.Table, sample: pa.Table | None) -> _core.Model:
+    def finish(self, counts: pa.Table) -> _core.Model:
         with _core.Run(None, None) as run:
-            trainer = self._sum(counts.to_batches(), run)[0]
-            for rows in self._rows([] if sample is None else sample.to_batches(), run):
-                trainer.tune_on(rows)
-            return trainer.finish()
+            return self._sum(counts.to_batches(), run).finish()
 
     def _start(self, run: _core.Run) -> _core.Trainer:
         settings = _core.Settings.parse(_options.to_texts(vars(self.parameters)))
@@ -54,15 +50,15 @@ class Training:
         schema.numeric = _options.as_list(self.parameters.numeric_columns)
         schema.category = _options.as_list(self.parameters.category_columns)
         schema.label, schema.label_type = str(self.parameters.label_column), self.label_type
+        schema.weight_column = str(self.parameters.weight_column or "")
         return schema
 
-    def _sum(self, batches: Iterable[pa.RecordBatch], run: _core.Run) -> tuple[_core.Trainer, int]:
-        trainer, total = self._start(run), 0
+    def _sum(self, batches: Iterable[pa.RecordBatch], run: _core.Run) -> _core.Trainer:
+        trainer = self._start(run)
         for batch in batches:
-            for part in batch.to_pylist():
-                trainer.import_counts(part["counts"])
-                total += part["rows"]
-        return trainer, total
+            for part in batch["counts"].to_pylist():
+                trainer.import_counts(part)
+        return trainer
 
     def _rows(self, batches: Iterable[pa.RecordBatch], run: _core.Run) -> Iterator[_core.Rows]:
         parameters = vars(self.parameters)
@@ -72,8 +68,8 @@ class Training:
         return source.batches(batch.rename_columns(self.names) for batch in batches)
 
 
-def _export(trainer: _core.Trainer, rows: int) -> pa.RecordBatch:
-    return pa.record_batch({"counts": [trainer.export_counts()], "rows": [rows]})
+def _export(trainer: _core.Trainer) -> pa.RecordBatch:
+    return pa.record_batch({"counts": [trainer.export_counts()]})
 
 
 def predict(fitted: Fitted, columns: dict[str, pa.Array], parameters: Parameters) -> pa.Array:

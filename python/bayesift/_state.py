@@ -1,5 +1,6 @@
 """What a classifier has learned, and how more is added to it."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
@@ -12,6 +13,10 @@ from bayesift._labels import Labels
 _LEAST_SIZE_TO_DEFER = 1_000_000
 # About what a row takes in memory beside its text.
 _ROW_BYTES = 64
+_TAKEN_AS_CORRECTIONS = (
+    "The model got far more of these rows wrong than it does of others, so they were taken as "
+    "corrections. Forgetting them undoes that."
+)
 
 
 class State:
@@ -48,7 +53,10 @@ class State:
         for rows in waiting:
             trainer.add(rows)
         change(trainer)
-        return State(Fitted(trainer.finish(), labels))
+        model = trainer.finish()
+        if trainer.update_was_mistakes():
+            warnings.warn(_TAKEN_AS_CORRECTIONS, stacklevel=4)
+        return State(Fitted(model, labels))
 
     def plus(self, batches: Iterable[_core.Rows], labels: Labels, run: _core.Run) -> "State":
         fitted, waiting, size = self._content
@@ -58,10 +66,13 @@ class State:
             new.append(rows)
             size += rows.text_bytes() + _ROW_BYTES * len(rows)
             if not can_wait or size > model.size_in_bytes() or _has_new_class(rows, fitted):
-                return self.changed(lambda trainer: _add(trainer, chain(new, rest)), labels, run)
+                return self.changed(lambda to: _update(to, chain(new, rest)), labels, run)
+        batch = _core.concatenate(new)
+        if model.are_mistakes(batch, run):
+            return self.changed(lambda trainer: trainer.update(batch), labels, run)
         # Rows that cannot be counted are refused now, not when an answer is wanted.
-        _add(_core.Trainer.start(_core.Settings.parse(fitted.options), model.schema(), run), new)
-        return State(Fitted(model, labels), (*waiting, _core.concatenate(new)), size)
+        _core.Trainer.start(_core.Settings.parse(fitted.options), model.schema(), run).add(batch)
+        return State(Fitted(model, labels), (*waiting, batch), size)
 
 
 def _has_new_class(rows: _core.Rows, fitted: Fitted) -> bool:
@@ -70,6 +81,6 @@ def _has_new_class(rows: _core.Rows, fitted: Fitted) -> bool:
     return any(fitted.model.find_class(label) is None for label in labels)
 
 
-def _add(trainer: _core.Trainer, batches: Iterable[_core.Rows]) -> None:
+def _update(trainer: _core.Trainer, batches: Iterable[_core.Rows]) -> None:
     for rows in batches:
-        trainer.add(rows)
+        trainer.update(rows)

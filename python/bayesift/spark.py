@@ -30,7 +30,6 @@ __all__ = ["TextClassifier", "TextClassifierModel"]
 
 # How many tables of counts one task, or in the end the driver, adds up.
 _FAN_IN = 8
-_TUNING_ROWS = 40_000
 _SAVED_PART_BYTES = 1 << 24
 
 _LABEL_TYPES = {
@@ -93,7 +92,7 @@ _declare_params()
 
 
 class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWritable):
-    """Counts on the executors, adds the counts up in a tree, and fits the mix on a sample.
+    """Counts on the executors, adds the parts up in a tree, and makes the model on the driver.
 
     It takes the options of `bayesift.TextClassifier` in camel case; `explainParams()` lists them.
     """
@@ -105,11 +104,7 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
         training = _spark_tasks.Training(parameters, label_type, rows.columns)
         # mapInArrow fails on a name with a dot.
         rows = rows.toDF(*(f"c{index}" for index in range(len(rows.columns))))
-        counts = _count_in_a_tree(rows, training)
-        sample = (
-            _sample(rows, sum(counts["rows"].to_pylist())) if parameters.kind == "auto" else None
-        )
-        model = TextClassifierModel(training.finish(counts, sample))
+        model = TextClassifierModel(training.finish(_count_in_a_tree(rows, training)))
         self._copyValues(model)
         return model
 
@@ -121,8 +116,6 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
             numeric_columns=self.getNumericCols(),
             category_columns=self.getCategoryCols(),
         )
-        if parameters.kind == "nbsvm":
-            raise _core.UsageError('nbsvm needs all its rows on one machine. Use kind="auto".')
         if parameters.keep_label_case is None:
             parameters.keep_label_case = True
         if isinstance(parameters.stop_words, str):
@@ -245,14 +238,6 @@ def _count_in_a_tree(rows: DataFrame, training: _spark_tasks.Training) -> pa.Tab
         groups = counts.repartitionById(tables, functions.spark_partition_id() % tables)
         counts = groups.mapInArrow(training.merge, _spark_tasks.COUNTS)
     return counts.toArrow()
-
-
-def _sample(rows: DataFrame, total: int) -> pa.Table:
-    """Picked by content, so that a row comes with its copies: tuning leaves them out together."""
-    one_in = max(1, total // _TUNING_ROWS)
-    picked = rows.where(functions.xxhash64(*rows.columns) % one_in == 0)
-    # Only a row with very many copies can reach this limit.
-    return picked.limit(4 * _TUNING_ROWS).toArrow()
 
 
 def _reads_text(kind: str) -> bool:

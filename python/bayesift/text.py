@@ -53,7 +53,10 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
     def partial_fit(
         self, X: Any, y: Any = None, classes: Any = None, sample_weight: Any = None
     ) -> Self:
-        """Adds rows, of new classes too. Any `classes` are listed in `classes_` from now on."""
+        """Adds rows, of new classes too. Any `classes` are listed in `classes_` from now on.
+
+        A batch that the model gets nearly all wrong is taken as corrections, with a warning.
+        """
         with self._updating(), self._run() as run:
             if not self.__sklearn_is_fitted__():
                 self._state = State(_training.train(vars(self), X, y, sample_weight, classes, run))
@@ -68,8 +71,19 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
             self._sources |= files_in(X)
         return self
 
+    def correct(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Gives each text its label from now on, and takes back any that it was learned with."""
+
+        def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
+            for rows in source.batches(X, y, sample_weight):
+                trainer.correct(rows)
+
+        self._change(change)
+        self._sources |= files_in(X)
+        return self
+
     def forget(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Takes out rows that were learned. If the counts show that one was not, none is."""
+        """Takes out rows, and undoes corrections. If one was never learned, nothing changes."""
 
         def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
             for rows in source.batches(X, y, sample_weight):
@@ -78,7 +92,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         return self._change(change)
 
     def merge(self, *others: "TextClassifier", tune: Any = None) -> Self:
-        """Adds the counts of `others`. The mix may be refitted on `tune`: `(X, y)` or a file."""
+        """Adds what `others` learned. `tune`, `(X, y)` or a file, is for models of 0.1.0."""
 
         def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
             for other in others:

@@ -116,6 +116,12 @@ void bind_model(nb::module_& module) {
       .def("classes", classes_of)
       .def("find_class", &Model::find_class)
       .def("size_in_bytes", &Model::size_in_bytes)
+      .def(
+          "are_mistakes",
+          [](const Model& model, const HeldRows& rows, const Run& run) {
+            return are_mistakes(model, rows.view(), run.execution());
+          },
+          NoGil())
       .def("has_counts", &Model::has_counts)
       .def("estimated_accuracy",
            [](const Model& model) {
@@ -152,6 +158,10 @@ void bind_trainer(nb::module_& module) {
           [](const Model& model, const Run& run) { return Trainer(model, run.execution()); },
           nb::keep_alive<0, 2>(), NoGil())
       .def("add", take_rows<&Trainer::add>, NoGil())
+      .def("update", take_rows<&Trainer::update>, NoGil())
+      .def("correct", take_rows<&Trainer::correct>, NoGil())
+      .def("update_was_mistakes",
+           [](const Trainer& trainer) { return trainer.changes().update_was_mistakes; })
       .def("forget", take_rows<&Trainer::forget>, NoGil())
       .def("tune_on", take_rows<&Trainer::tune_on>, NoGil())
       .def("add_files", add_files, NoGil())

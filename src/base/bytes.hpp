@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -65,6 +66,7 @@ class ByteWriter {
     size_ += size;
     std::memcpy(place, &word, sizeof word);
   }
+  void bits(std::uint64_t value) { low_bytes(value, sizeof value); }
   void real(double value) { raw({reinterpret_cast<const char*>(&value), sizeof value}); }
   void reals(std::span<const double> values) {
     integer(values.size());
@@ -73,6 +75,10 @@ class ByteWriter {
   void string(std::string_view value) {
     integer(value.size());
     raw(value);
+  }
+  void strings(std::span<const std::string> values) {
+    integer(values.size());
+    for (const std::string& value : values) string(value);
   }
   void raw(std::string_view bytes) {
     std::ranges::copy(bytes, room(bytes.size()));
@@ -136,17 +142,23 @@ class ByteReader {
     require_well_formed(items <= left());
     return items;
   }
-  double real() {
-    double value = 0;
+  std::uint64_t bits() {
+    std::uint64_t value = 0;
     std::memcpy(&value, raw(sizeof value).data(), sizeof value);
     return value;
   }
+  double real() { return std::bit_cast<double>(bits()); }
   std::vector<double> reals() {
     std::vector<double> values(length());
     for (double& value : values) value = real();
     return values;
   }
   std::string_view string() { return raw(integer()); }
+  std::vector<std::string> strings() {
+    std::vector<std::string> values(length());
+    for (std::string& value : values) value = string();
+    return values;
+  }
   std::string_view raw(std::size_t size) {
     require_well_formed(size <= left());
     next_ += size;

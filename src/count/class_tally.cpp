@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "bayesift/spelling.hpp"
 
 namespace bayesift {
 namespace {
@@ -70,23 +73,23 @@ double ClassTally::heaviest_row() const {
   return mean + std::sqrt(std::max(squared_weights - mean * weight, 0.0));
 }
 
-void ClassTally::add_row(const Rows& from, std::size_t row) {
-  const double row_weight = from.weight(row);
-  ++rows;
-  weight += row_weight;
-  squared_weights += row_weight * row_weight;
-  if (from.numbers.empty() && from.categories.empty()) return;
-  const Rows cells = from.slice(row, 1);
+void ClassTally::add_row(const Rows& cells, double row_weight, std::uint64_t copies) {
+  const double all_weight = row_weight * static_cast<double>(copies);
+  rows += copies;
+  weight += all_weight;
+  squared_weights += row_weight * all_weight;
+  if (cells.numbers.empty() && cells.categories.empty()) return;
   numbers.resize(cells.numbers.size());
   categories.resize(cells.categories.size());
   for (std::size_t column = 0; column < numbers.size(); ++column) {
     if (std::isnan(cells.numbers[column])) continue;
-    numbers[column].weighted.add({row_weight, cells.numbers[column]});
-    numbers[column].unweighted.add({1, cells.numbers[column]});
+    numbers[column].weighted.add({all_weight, cells.numbers[column]});
+    numbers[column].unweighted.add({static_cast<double>(copies), cells.numbers[column]});
   }
+  std::string room;
   for (std::size_t column = 0; column < categories.size(); ++column) {
-    const std::string_view value = cells.categories[column];
-    if (!value.empty()) add_to(categories[column], value, row_weight, 1);
+    const std::string_view value = spelled(cells.categories[column], room);
+    if (!value.empty()) add_to(categories[column], value, all_weight, 1);
   }
 }
 
@@ -129,6 +132,26 @@ std::map<std::string, std::string_view> classes_of_cell(std::string_view cell,
   return classes;
 }
 
+std::vector<std::uint32_t> class_indices(std::string_view cell,
+                                         std::span<const std::string_view> keys,
+                                         const Options& options) {
+  std::vector<std::uint32_t> indices;
+  for (const auto& [key, spelling] : classes_of_cell(cell, options)) {
+    const auto found = std::ranges::lower_bound(keys, key);
+    if (found == keys.end() || *found != key) return {};
+    indices.push_back(found - keys.begin());
+  }
+  return indices;
+}
+
+void add_label(const LabelTally& label, const Options& options, ClassTallies& classes) {
+  for (const auto& [key, spelling] : classes_of_cell(label.cell, options)) {
+    ClassTally& tally = classes[key];
+    tally.add(label.tally);
+    tally.spellings[std::string(spelling)] += label.tally.rows;
+  }
+}
+
 std::vector<std::string_view> keys_of(const ClassTallies& classes) {
   std::vector<std::string_view> keys;
   for (const auto& [key, tally] : classes) keys.push_back(key);
@@ -143,6 +166,14 @@ ClassTally all_rows(const ClassTallies& classes) {
     all.weight += tally.weight;
   }
   return all;
+}
+
+double largest_share(const ClassTallies& classes) {
+  double largest = 0;
+  for (const auto& [key, tally] : classes) {
+    if (key != kAllRowsKey) largest = std::max(largest, tally.weight);
+  }
+  return largest / all_rows(classes).weight;
 }
 
 double mean_row_weight(const ClassTallies& classes) {
@@ -224,8 +255,9 @@ ClassTallies read_tallies(ByteReader& in, const Schema& schema) {
       tally.numbers.push_back({read_moments(in), read_moments(in)});
     }
     while (tally.categories.size() < schema.category.size()) {
-      const Histogram column = read_histogram(in);
-      tally.categories.emplace_back(column.begin(), column.end());
+      // Format 1 may hold several spellings of one value.
+      ValueWeights& column = tally.categories.emplace_back();
+      for (const auto& [value, weight] : read_histogram(in)) column[spelled(value)] += weight;
     }
   }
   return tallies;

@@ -58,8 +58,8 @@ struct ClassTally {
   /// A weight that no row of the class exceeds; if all weigh the same, that weight.
   double heaviest_row() const;
 
-  /// Counts a row, but not its label's spelling.
-  void add_row(const Rows& from, std::size_t row);
+  /// Counts the `copies` of a row with these `cells`, but not its label's spelling.
+  void add_row(const Rows& cells, double row_weight, std::uint64_t copies = 1);
   /// Adds `other`, or takes it out if `sign` is -1. Throws DataError below zero.
   void add(const ClassTally& other, double sign = 1);
 };
@@ -88,11 +88,29 @@ inline double sum_of_classes(std::span<const double> by_class, bool multi_label)
 std::map<std::string, std::string_view> classes_of_cell(std::string_view cell,
                                                         const Options& options);
 
+/// The indices of the classes that a label cell names, ascending, given the keys of all classes.
+/// There are none if one of its classes is not among them.
+std::vector<std::uint32_t> class_indices(std::string_view cell,
+                                         std::span<const std::string_view> keys,
+                                         const Options& options);
+
+/// The rows that have one label cell.
+struct LabelTally {
+  std::string cell;
+  ClassTally tally;
+};
+
+/// Adds the rows of `label` to each class that its cell names.
+void add_label(const LabelTally& label, const Options& options, ClassTallies& classes);
+
 /// Views of the keys of `classes`, by class index.
 std::vector<std::string_view> keys_of(const ClassTallies& classes);
 
 /// The rows and weight of all classes together.
 ClassTally all_rows(const ClassTallies& classes);
+
+/// The share of the weight that the commonest label has.
+double largest_share(const ClassTallies& classes);
 
 double mean_row_weight(const ClassTallies& classes);
 

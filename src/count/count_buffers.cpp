@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
-#include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 #include "count/phrase_counter.hpp"
 
@@ -13,77 +12,34 @@ namespace {
 constexpr std::size_t kPrefetchDistance = 32;
 constexpr std::size_t kWordsPerShard = 4096;
 
+/// A buffer, with the way from its own numbering to that of the table being made.
+struct NumberedBuffer {
+  RowBuffer* buffer;
+  /// Its number for each word of the table, or KeyNumbers::kAbsent where it lacks the word.
+  Buffer<std::uint32_t> own_number = {};
+  std::vector<std::vector<std::uint32_t>> classes_of_label = {};
+};
+
 /// Adds up the tallies of all labels by class, and gives each buffer the classes of its labels.
 ClassTallies number_classes(std::span<NumberedBuffer> buffers, const Options& options) {
   ClassTallies tallies;
-  std::vector<std::vector<const ClassTally*>> tallies_of_label;
   for (const NumberedBuffer& numbered : buffers) {
-    for (const RowBuffer::Label& label : numbered.buffer->labels) {
-      auto& own = tallies_of_label.emplace_back();
-      for (const auto& [key, spelling] : classes_of_cell(label.cell, options)) {
-        ClassTally& tally = tallies[key];
-        tally.add(label.tally);
-        tally.spellings[std::string(spelling)] += label.tally.rows;
-        own.push_back(&tally);
-      }
-    }
+    for (const LabelTally& label : numbered.buffer->labels) add_label(label, options, tallies);
   }
-  boost::unordered_flat_map<const ClassTally*, std::uint32_t> indices;
-  for (const auto& [key, tally] : tallies) indices.emplace(&tally, indices.size());
-  auto next = tallies_of_label.begin();
+  const std::vector<std::string_view> keys = keys_of(tallies);
   for (NumberedBuffer& numbered : buffers) {
-    numbered.classes_of_label.resize(numbered.buffer->labels.size());
-    for (auto& classes : numbered.classes_of_label) {
-      for (const ClassTally* tally : *next++) classes.push_back(indices[tally]);
+    for (const LabelTally& label : numbered.buffer->labels) {
+      numbered.classes_of_label.push_back(class_indices(label.cell, keys, options));
     }
   }
   return tallies;
-}
-
-/// A buffer's words in order, and its own number for each.
-struct SortedWords {
-  WordList list = WordList();
-  Buffer<std::uint32_t> own_numbers;
-};
-
-SortedWords sort_words(const RowBuffer& buffer) {
-  // Keys are uniform, so their top bits put nearly all in order, and insertion does the rest.
-  constexpr unsigned kTopBits = 24;
-  const std::span<const Key> keys = buffer.words.keys();
-  Buffer<std::uint64_t> packed(keys.size());
-  for (std::size_t own = 0; own < keys.size(); ++own)
-    packed[own] = keys[own] >> (64 - kTopBits) << 32 | own;
-  Buffer<std::uint64_t> spare;
-  const std::span order = sort_by_bits(std::span(packed), 32, 32 + kTopBits, spare);
-
-  Buffer<std::uint32_t> numbers(keys.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const auto own = static_cast<std::uint32_t>(order[i]);
-    std::size_t place = i;
-    for (; place > 0 && order[place - 1] >> 32 == order[i] >> 32 &&
-           keys[numbers[place - 1]] > keys[own];
-         --place)
-      numbers[place] = numbers[place - 1];
-    numbers[place] = own;
-  }
-  WordList list(keys.size(), buffer.spellings.size());
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const auto ahead = [&](std::size_t by) {
-      return numbers[std::min(i + by, numbers.size() - 1)];
-    };
-    __builtin_prefetch(&keys[ahead(kPrefetchDistance)]);
-    __builtin_prefetch(&buffer.spelling_starts[ahead(kPrefetchDistance)]);
-    __builtin_prefetch(buffer.spelling(ahead(kPrefetchDistance / 2)).data());
-    list.add(keys[numbers[i]], buffer.spelling(numbers[i]));
-  }
-  return {std::move(list), std::move(numbers)};
 }
 
 /// Lists the words of all buffers, and tells each buffer its own number for each.
 WordList number_words(std::span<NumberedBuffer> buffers, const Execution& execution) {
   std::vector<SortedWords> sorted(buffers.size());
   parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
-    sorted[task] = sort_words(*buffers[task].buffer);
+    sorted[task] = buffers[task].buffer->sort_words();
   });
   std::vector<const WordList*> lists;
   lists.reserve(sorted.size());
@@ -121,6 +77,23 @@ CountTable count_words(std::span<const NumberedBuffer> buffers, WordList words, 
   return {classes, std::move(words), shards, write, allowance, execution};
 }
 
+CountTable count_held_rows(std::span<const NumberedBuffer> buffers, WordList words,
+                           const PhraseRules& rules, const Execution& execution) {
+  std::vector<RowRun> runs;
+  for (const auto& [buffer, own_number, classes_of_label] : buffers) {
+    RowList& list = buffer->list;
+    RowRun& run = runs.emplace_back(RowRun{
+        {}, buffer->words.size(), own_number, buffer->will_restart ? nullptr : &list.tokens});
+    run.rows.reserve(list.size());
+    for (std::size_t row = 0; row < list.size(); ++row) {
+      run.rows.push_back(
+          {list.tokens_of(row), classes_of_label[list[row].label], list[row].weight});
+    }
+    if (runs.size() > 1) buffer->occurrences = Buffer<char>();
+  }
+  return count_phrases(runs, std::move(words), rules, buffers[0].buffer->occurrences, execution);
+}
+
 }  // namespace
 
 Counts count_buffers(std::span<RowBuffer* const> buffers, const Options& options,
@@ -130,8 +103,9 @@ Counts count_buffers(std::span<RowBuffer* const> buffers, const Options& options
   ClassTallies classes = number_classes(numbered, options);
   WordList words = number_words(numbered, execution);
   auto table = std::make_shared<const CountTable>(
-      longest_phrase(options) > 1
-          ? count_phrases(numbered, std::move(words), classes.size(), options, allowance, execution)
+      holds_rows(options)
+          ? count_held_rows(numbered, std::move(words), {classes.size(), options, allowance},
+                            execution)
           : count_words(numbered, std::move(words), classes.size(), allowance, execution));
   return {std::move(classes), std::move(table)};
 }

@@ -52,12 +52,6 @@ std::vector<Shard> cut_words(const MergePlan& plan, std::span<const std::uint32_
                     [&](std::size_t word) { return bytes[places[word]]; });
 }
 
-WordList words_at(const WordList& all, std::span<const std::uint32_t> places) {
-  WordList words(places.size(), all.spelling_bytes());
-  for (const std::uint32_t place : places) words.add(all.keys()[place], all.spelling(place));
-  return words;
-}
-
 CountTable merge_tables(MergePlan plan, std::size_t classes, const MemoryAllowance& allowance,
                         const Execution& execution) {
   place_words(plan, execution);

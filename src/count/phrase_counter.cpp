@@ -8,6 +8,7 @@
 #include "base/radix_sort.hpp"
 #include "count/class_sums.hpp"
 #include "count/phrase_layout.hpp"
+#include "count/row_buffer.hpp"
 
 namespace bayesift {
 namespace {
@@ -23,7 +24,7 @@ struct RowState {
   std::uint32_t last_feature = 0;
 };
 
-struct RowList {
+struct RowStates {
   Buffer<RowState> states;
   /// With several labels a row, each row's classes after the first; else empty.
   std::vector<std::span<const std::uint32_t>> other_classes;
@@ -40,72 +41,69 @@ struct Occurrences {
   }
 };
 
-/// Where one buffer puts the next occurrence of one of its words.
+/// Where one run of rows puts the next occurrence of one of its words.
 struct Bin {
   std::uint32_t next;
   WordNumber number;
 };
 
 template <class Packed>
-void bin_tokens(const RowBuffer& buffer, std::size_t first_row, PhraseLayout layout, Bin* bins,
-                Packed* packed) {
+void bin_tokens(std::span<const WeightedRow> rows, std::size_t origin, PhraseLayout layout,
+                Bin* bins, Packed* packed) {
   constexpr std::size_t kAhead = 12;
-  const std::uint32_t* tokens = buffer.tokens.data();
-  const unsigned top = layout.shift(2) - layout.origin_bits;
-  std::size_t begin = 0;
-  for (std::size_t row = 0; row < buffer.rows.size(); ++row) {
-    const std::size_t end = buffer.rows[row].tokens_end;
+  const unsigned top = layout.longest > 1 ? layout.shift(2) - layout.origin_bits : 0;
+  const Packed mask = layout.longest > 1 ? ~Packed{0} : 0;
+  for (const WeightedRow& row : rows) {
+    const std::uint32_t* const tokens = row.tokens.data();
     Packed following = 0;
-    for (std::size_t token = end; token-- > begin;) {
-      if (token >= begin + kAhead) __builtin_prefetch(&bins[tokens[token - kAhead]]);
+    for (std::size_t token = row.tokens.size(); token-- > 0;) {
+      if (token >= kAhead) __builtin_prefetch(&bins[tokens[token - kAhead]]);
       Bin& word = bins[tokens[token]];
-      packed[word.next++] = following << layout.origin_bits | (first_row + row);
-      following = following >> layout.word_bits | Packed{word.number} << top;
+      packed[word.next++] = following << layout.origin_bits | origin;
+      following = (following >> layout.word_bits | Packed{word.number} << top) & mask;
     }
-    begin = end;
+    ++origin;
   }
 }
 
 template <class Packed>
-Occurrences<Packed> bin_occurrences(std::span<const NumberedBuffer> buffers, std::size_t words,
-                                    PhraseLayout layout, const Execution& execution) {
-  std::vector<std::vector<Bin>> bins_of_buffer(buffers.size());
-  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
-    const RowBuffer& buffer = *buffers[task].buffer;
-    bins_of_buffer[task].resize(buffer.words.size());
-    Bin* bins = bins_of_buffer[task].data();
-    for (const std::uint32_t word : buffer.tokens) ++bins[word].next;
+Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t words,
+                                    PhraseLayout layout, Buffer<char>& room,
+                                    const Execution& execution) {
+  std::vector<std::vector<Bin>> bins_of_run(runs.size());
+  parallel_for(execution, "counting", runs.size(), [&](std::size_t task, unsigned) {
+    bins_of_run[task].resize(runs[task].vocabulary);
+    Bin* const bins = bins_of_run[task].data();
+    for (const WeightedRow& row : runs[task].rows) {
+      for (const std::uint32_t word : row.tokens) ++bins[word].next;
+    }
   });
 
   Occurrences<Packed> occurrences{{}, Buffer<std::size_t>(words + 1)};
   std::size_t total = 0;
   for (std::size_t word = 0; word < words; ++word) {
     occurrences.starts[word] = total;
-    for (std::size_t task = 0; task < buffers.size(); ++task) {
-      const std::uint32_t own = buffers[task].own_number[word];
+    for (std::size_t task = 0; task < runs.size(); ++task) {
+      const std::uint32_t own = runs[task].own_number[word];
       if (own == KeyNumbers::kAbsent) continue;
-      Bin& bins = bins_of_buffer[task][own];
-      total += std::exchange(bins.next, total);
-      bins.number = word + 1;
+      Bin& bin = bins_of_run[task][own];
+      total += std::exchange(bin.next, total);
+      bin.number = word + 1;
     }
   }
   occurrences.starts[words] = total;
-  for (const NumberedBuffer& other : buffers.subspan(1)) other.buffer->occurrences = Buffer<char>();
-  Buffer<char>& room = buffers[0].buffer->occurrences;
   if (room.size() < total * sizeof(Packed)) {
     room = Buffer<char>();
-    // The next buffer may well be a little larger.
+    // The next rows may well be a few more.
     room.resize((total + total / 16) * sizeof(Packed));
   }
   occurrences.packed = reinterpret_cast<Packed*>(room.data());
 
-  parallel_for(execution, "counting", buffers.size(), [&](std::size_t task, unsigned) {
+  parallel_for(execution, "counting", runs.size(), [&](std::size_t task, unsigned) {
     std::size_t first_row = 0;
-    for (const NumberedBuffer& before : buffers.first(task))
-      first_row += before.buffer->rows.size();
-    RowBuffer& buffer = *buffers[task].buffer;
-    bin_tokens(buffer, first_row, layout, bins_of_buffer[task].data(), occurrences.packed);
-    if (!buffer.will_restart) buffer.tokens = Buffer<std::uint32_t>();
+    for (const RowRun& before : runs.first(task)) first_row += before.rows.size();
+    bin_tokens(runs[task].rows, first_row, layout, bins_of_run[task].data(), occurrences.packed);
+    if (runs[task].spent_tokens != nullptr) *runs[task].spent_tokens = Buffer<std::uint32_t>();
   });
   return occurrences;
 }
@@ -114,16 +112,18 @@ Occurrences<Packed> bin_occurrences(std::span<const NumberedBuffer> buffers, std
 template <class Packed>
 class alignas(64) RecordCounter {
  public:
-  RecordCounter(const RowList& rows, std::size_t classes, PhraseLayout layout, bool presence)
+  RecordCounter(const RowStates& rows, const PhraseRules& rules, PhraseLayout layout)
       : rows_(rows.states),
         other_classes_(rows.other_classes),
         layout_(layout),
         row_mask_((std::size_t{1} << layout.origin_bits) - 1),
         word_mask_((std::size_t{1} << layout.word_bits) - 1),
-        presence_(presence),
-        sums_(classes) {}
+        presence_(counts_presence(rules.options)),
+        lone_floor_(rules.lone_floor),
+        sums_(rules.classes) {}
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
+    if (layout_.longest == 1) return write_feature(0, occurrences, writer);
     occurrences = sort_by_bits(occurrences, layout_.origin_bits, layout_.shift(1), spare_);
     write_feature(0, occurrences, writer);
     write_phrases(2, occurrences, writer);
@@ -151,6 +151,11 @@ class alignas(64) RecordCounter {
   [[gnu::always_inline]] void write_lone_phrases(unsigned length, Packed occurrence,
                                                  RecordWriter& writer) {
     const RowState& row = rows_[occurrence & row_mask_];
+    if (row.weight < lone_floor_) {
+      for (; length <= layout_.longest; ++length) {
+        writer.skip((occurrence >> layout_.shift(length) & word_mask_) != 0);
+      }
+    }
     for (; length <= layout_.longest; ++length) {
       const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
       if (word == 0) return;
@@ -188,50 +193,48 @@ class alignas(64) RecordCounter {
   std::size_t row_mask_;
   std::size_t word_mask_;
   bool presence_;
+  double lone_floor_;
   ClassSums sums_;
   Buffer<Packed> spare_;
   std::uint32_t feature_ = 0;
 };
 
 template <class Packed>
-CountTable count_as(std::span<const NumberedBuffer> buffers, WordList words, const RowList& rows,
-                    std::size_t classes, PhraseLayout layout, bool presence,
-                    const MemoryAllowance& allowance, const Execution& execution) {
-  auto occurrences = bin_occurrences<Packed>(buffers, words.size(), layout, execution);
+CountTable count_as(std::span<const RowRun> runs, WordList words, const RowStates& rows,
+                    const PhraseRules& rules, PhraseLayout layout, Buffer<char>& room,
+                    const Execution& execution) {
+  auto occurrences = bin_occurrences<Packed>(runs, words.size(), layout, room, execution);
   const auto shards = cut_shards(words.size(), kTokensPerShard,
                                  [&](std::size_t word) { return occurrences.of(word).size(); });
   std::vector<std::optional<RecordCounter<Packed>>> counters(worker_count(execution));
   const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer) {
     auto& counter = counters[worker];
-    if (!counter) counter.emplace(rows, classes, layout, presence);
+    if (!counter) counter.emplace(rows, rules, layout);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       counter->write(occurrences.of(word), writer);
       writer.end_record();
     }
   };
-  return {classes, std::move(words), shards, write, allowance, execution};
+  return {rules.classes, std::move(words), shards, write, rules.allowance, execution};
 }
 
 }  // namespace
 
-CountTable count_phrases(std::span<const NumberedBuffer> buffers, WordList words,
-                         std::size_t classes, const Options& options,
-                         const MemoryAllowance& allowance, const Execution& execution) {
-  RowList rows;
+CountTable count_phrases(std::span<const RowRun> runs, WordList words, const PhraseRules& rules,
+                         Buffer<char>& room, const Execution& execution) {
+  RowStates rows;
   std::size_t tokens = 0;
-  for (const NumberedBuffer& numbered : buffers) {
-    tokens += numbered.buffer->tokens.size();
-    for (const RowBuffer::Row& row : numbered.buffer->rows) {
-      const std::vector<std::uint32_t>& own = numbered.classes_of_label[row.label];
-      rows.states.push_back({row.weight, own[0]});
-      if (options.multi_label) rows.other_classes.push_back(std::span(own).subspan(1));
+  for (const RowRun& run : runs) {
+    for (const WeightedRow& row : run.rows) {
+      tokens += row.tokens.size();
+      rows.states.push_back({row.weight, row.classes[0]});
+      if (rules.options.multi_label) rows.other_classes.push_back(row.classes.subspan(1));
     }
   }
   if (tokens > kMostTokens) throw DataError("a text has too many words. Cut it into several rows.");
-  const PhraseLayout layout(longest_phrase(options), words.size(), rows.states.size());
+  const PhraseLayout layout(longest_phrase(rules.options), words.size(), rows.states.size());
   const auto count = layout.fits_64_bits() ? count_as<std::uint64_t> : count_as<__uint128_t>;
-  return count(buffers, std::move(words), rows, classes, layout, counts_presence(options),
-               allowance, execution);
+  return count(runs, std::move(words), rows, rules, layout, room, execution);
 }
 
 }  // namespace bayesift

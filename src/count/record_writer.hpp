@@ -44,6 +44,9 @@ class alignas(64) RecordWriter {
     bytes_.low_bytes(head | whole, format_.bytes & -unsigned{is_kept});
   }
 
+  /// Includes so many phrases in `features` without writing them.
+  void skip(unsigned phrases) { features_ += phrases; }
+
   void end_record() {
     const std::size_t end = passed_on_.size() + bytes_.size();
     *sizes_++ = end - std::exchange(record_start_, end);

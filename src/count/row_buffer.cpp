@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "base/radix_sort.hpp"
 #include "count/phrase_layout.hpp"
 
 namespace bayesift {
 namespace {
 
+constexpr std::size_t kPrefetchDistance = 32;
 constexpr std::size_t kTokensOfSmallBuffer = 1 << 16;
 /// The last batch may take a buffer this far past its limit.
 constexpr std::size_t kTokensOfBatch = 1 << 18;
@@ -15,7 +17,7 @@ constexpr std::size_t kTokensOfBatch = 1 << 18;
 /// twice as wide for long phrases; a word is in a hash table, and in several lists.
 constexpr std::size_t kBytesPerToken = 12;
 constexpr std::size_t kBytesPerTokenOfLongPhrases = 20;
-constexpr std::size_t kBytesPerRow = 80;
+constexpr std::size_t kBytesPerRow = 140;
 constexpr std::size_t kBytesPerWord = 144;
 constexpr std::size_t kCopiesOfSpelling = 4;
 
@@ -23,9 +25,9 @@ constexpr std::size_t kCopiesOfSpelling = 4;
 
 bool RowBuffer::is_full(const Options& options) const {
   const bool is_narrow =
-      PhraseLayout(longest_phrase(options), words.size(), rows.size()).fits_64_bits();
-  return tokens.size() * (is_narrow ? kBytesPerToken : kBytesPerTokenOfLongPhrases) +
-             rows.size() * kBytesPerRow + words.size() * kBytesPerWord +
+      PhraseLayout(longest_phrase(options), words.size(), list.size()).fits_64_bits();
+  return list.tokens.size() * (is_narrow ? kBytesPerToken : kBytesPerTokenOfLongPhrases) +
+             list.size() * kBytesPerRow + 2 * list.cells.size() + words.size() * kBytesPerWord +
              spellings.size() * kCopiesOfSpelling + word_counts.bytes() >
          limit_;
 }
@@ -34,21 +36,28 @@ void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys
                     const Tokenizer& tokenizer, const Options& options) {
   const std::uint32_t label = number_of_label(from.labels[row]);
   const double weight = from.weight(row);
-  labels[label].tally.add_row(from, row);
-  if (weight == 0 || keys.empty()) return;
+  const Rows cells = from.numbers.empty() && from.categories.empty() ? Rows{} : from.slice(row, 1);
+  labels[label].tally.add_row(cells, weight);
+  // The words of a row without weight would have no count.
+  if (weight == 0) keys = {};
 
   const auto keep_spelling = [&](std::size_t token) {
     spellings.raw(tokenizer.word(token));
     spelling_starts.push_back(spellings.size());
   };
-  if (longest_phrase(options) > 1) {
+  if (holds_rows(options)) {
+    Buffer<std::uint32_t>& tokens = list.tokens;
     const std::size_t begin = tokens.size();
     // Untouched memory costs nothing, and copying as it grows would.
-    if (begin + keys.size() > kTokensOfSmallBuffer)
+    if (begin + keys.size() > kTokensOfSmallBuffer) {
       tokens.reserve(limit_ / kBytesPerToken + kTokensOfBatch);
+    }
     tokens.resize(begin + keys.size());
-    words.number(keys, &tokens[begin], keep_spelling);
-    rows.push_back({tokens.size(), label, weight});
+    words.number(keys, tokens.data() + begin, keep_spelling);
+    const bool may_be_kept = tunes_itself(options.kind);
+    if (may_be_kept) write_cells(cells, list.cells);
+    list.rows.push_back({may_be_kept ? content_hash(keys, cells) : 0, tokens.size(),
+                         list.cells.size(), weight, 1, label});
   } else {
     const std::span numbers(at_least(scratch_, keys.size()), keys.size());
     words.number(keys, numbers.data(), keep_spelling);
@@ -57,10 +66,43 @@ void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys
   }
 }
 
+SortedWords RowBuffer::sort_words() const {
+  // Keys are uniform, so their top bits put nearly all in order, and insertion does the rest.
+  constexpr unsigned kTopBits = 24;
+  const std::span<const Key> keys = words.keys();
+  Buffer<std::uint64_t> packed(keys.size());
+  for (std::size_t own = 0; own < keys.size(); ++own)
+    packed[own] = keys[own] >> (64 - kTopBits) << 32 | own;
+  Buffer<std::uint64_t> spare;
+  const std::span order = sort_by_bits(std::span(packed), 32, 32 + kTopBits, spare);
+
+  Buffer<std::uint32_t> numbers(keys.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    const auto own = static_cast<std::uint32_t>(order[i]);
+    std::size_t place = i;
+    for (; place > 0 && order[place - 1] >> 32 == order[i] >> 32 &&
+           keys[numbers[place - 1]] > keys[own];
+         --place)
+      numbers[place] = numbers[place - 1];
+    numbers[place] = own;
+  }
+  WordList sorted(keys.size(), spellings.size());
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const auto ahead = [&](std::size_t by) {
+      return numbers[std::min(i + by, numbers.size() - 1)];
+    };
+    __builtin_prefetch(&keys[ahead(kPrefetchDistance)]);
+    __builtin_prefetch(&spelling_starts[ahead(kPrefetchDistance)]);
+    __builtin_prefetch(spelling(ahead(kPrefetchDistance / 2)).data());
+    sorted.add(keys[numbers[i]], spelling(numbers[i]));
+  }
+  return {std::move(sorted), std::move(numbers)};
+}
+
 void RowBuffer::restart() {
   RowBuffer next(limit_);
-  next.tokens.swap(tokens);
-  next.tokens.clear();
+  next.list.tokens.swap(list.tokens);
+  next.list.tokens.clear();
   next.occurrences.swap(occurrences);
   *this = std::move(next);
 }

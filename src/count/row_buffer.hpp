@@ -13,7 +13,9 @@
 #include "bayesift/rows.hpp"
 #include "count/class_tally.hpp"
 #include "count/key_numbers.hpp"
+#include "count/row_list.hpp"
 #include "count/word_counts.hpp"
+#include "count/word_list.hpp"
 #include "text/tokenizer.hpp"
 
 namespace bayesift {
@@ -28,22 +30,23 @@ constexpr bool counts_presence(const Options& options) {
   return options.presence || tunes_itself(options.kind) || options.kind == Kind::bernoulli;
 }
 
+/// Whether a RowBuffer holds its rows, and not just the counts of their words.
+constexpr bool holds_rows(const Options& options) {
+  return tunes_itself(options.kind) || longest_phrase(options) > 1;
+}
+
+/// A buffer's words in order, and its own number for each.
+struct SortedWords {
+  WordList list = WordList();
+  Buffer<std::uint32_t> own_numbers;
+};
+
 /// The rows that one thread has taken in, on their way to becoming Counts. Words and label cells
 /// are numbered as they come.
 ///
-/// Single words are counted at once. For phrases the rows are kept as word numbers, and counted
-/// later by sorting, which beats a hash table that outgrows the cache.
+/// A textbook kind counts single words at once. Otherwise the rows are held as word numbers, and
+/// counted later by sorting, which beats a hash table that outgrows the cache.
 struct RowBuffer {
-  struct Label {
-    std::string cell;
-    ClassTally tally;
-  };
-  struct Row {
-    std::size_t tokens_end;
-    std::uint32_t label;
-    double weight;
-  };
-
   /// It will be counted once that takes about `bytes`.
   explicit RowBuffer(std::size_t bytes) : limit_(bytes) {}
 
@@ -56,6 +59,8 @@ struct RowBuffer {
                                    spelling_starts[word + 1] - spelling_starts[word]);
   }
 
+  SortedWords sort_words() const;
+
   /// Whether counting it would take as much memory as it may.
   bool is_full(const Options& options) const;
 
@@ -65,14 +70,13 @@ struct RowBuffer {
   KeyNumbers words;
   ByteWriter spellings;
   std::vector<std::size_t> spelling_starts = {0};
-  std::deque<Label> labels;
+  std::deque<LabelTally> labels;
 
   WordCounts word_counts;
 
-  Buffer<std::uint32_t> tokens;
-  std::vector<Row> rows;
-  /// Room for counting the phrases. It and `tokens` are freed as early as can be, unless the buffer
-  /// will restart.
+  RowList list;
+  /// Room for counting the phrases. It and the tokens are freed as early as can be, unless the
+  /// buffer will restart.
   Buffer<char> occurrences;
   bool will_restart = false;
 

@@ -57,6 +57,10 @@ std::vector<Counts> take_runs_to_merge(std::vector<Counts>& runs) {
 
 }  // namespace
 
+std::uint64_t share_of_memory(const Execution& execution) {
+  return execution.memory_limit() / 8 * 3;
+}
+
 SortedRuns::SortedRuns(unsigned longest_phrase, std::uint64_t memory)
     : longest_phrase_(longest_phrase), allowance_(memory / 2), most_word_bytes_(memory / 2) {}
 
@@ -85,11 +89,14 @@ void SortedRuns::add(const std::function<Counts()>& count, const Execution& exec
   throw;
 }
 
-const Counts& SortedRuns::settle(SortedRuns& removed, const Execution& execution) {
-  if (failure_ || removed.failure_) std::rethrow_exception(failure_ ? failure_ : removed.failure_);
-  runs_ = {merge_counts(runs_, removed.runs_, longest_phrase_, allowance_, execution)};
-  removed.runs_.clear();
+Counts SortedRuns::merge(const Execution& execution) {
+  require_whole();
+  runs_ = {merge_counts(runs_, {}, longest_phrase_, allowance_, execution)};
   return runs_[0];
+}
+
+void SortedRuns::require_whole() const {
+  if (failure_) std::rethrow_exception(failure_);
 }
 
 }  // namespace bayesift

@@ -11,6 +11,10 @@
 
 namespace bayesift {
 
+/// Of the memory limit, the rows that are being counted and the sorted runs get this much each. The
+/// rest is for the program itself, the rows on their way, and the kept rows.
+std::uint64_t share_of_memory(const Execution& execution);
+
 /// Count tables that come one at a time, from any number of threads, as the runs of an external
 /// sort do. A merge costs time and frees memory, so runs are merged early only if they repeat each
 /// other or their words take too much room.
@@ -23,12 +27,16 @@ class SortedRuns {
   const MemoryAllowance& allowance() const { return allowance_; }
 
   /// Adds the run that `count` makes. Safe to call from several threads at once. If it throws,
-  /// counts are missing, and so `settle` throws the same.
+  /// counts are missing, and so `merge` throws the same.
   void add(const std::function<Counts()>& count, const Execution& execution);
 
-  /// Takes the runs of `removed` out of these, and merges what is left. If that throws, neither
-  /// object changes. No other call may run meanwhile.
-  const Counts& settle(SortedRuns& removed, const Execution& execution);
+  /// The counts of all the runs. No other call may run during this or those below.
+  Counts merge(const Execution& execution);
+
+  void clear() { runs_.clear(); }
+
+  /// Throws what an `add` threw, if one did.
+  void require_whole() const;
 
  private:
   bool should_merge() const;

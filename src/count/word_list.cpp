@@ -41,6 +41,12 @@ WordList unite(std::span<const WordList* const> lists) {
   return unite_two(unite(lists.first(half)), unite(lists.subspan(half)));
 }
 
+WordList words_at(const WordList& all, std::span<const std::uint32_t> places) {
+  WordList words(places.size(), all.spelling_bytes());
+  for (const std::uint32_t place : places) words.add(all.keys()[place], all.spelling(place));
+  return words;
+}
+
 Buffer<std::uint32_t> places_in(const WordList& whole, const WordList& part) {
   Buffer<std::uint32_t> places(part.size());
   for (std::size_t own = 0, place = 0; own < part.size(); ++place) {

@@ -50,6 +50,9 @@ class WordList {
 /// The words that are in any of `lists`.
 WordList unite(std::span<const WordList* const> lists);
 
+/// The words of `all` at these ascending `places`.
+WordList words_at(const WordList& all, std::span<const std::uint32_t> places);
+
 /// Where each word of `part` stands in `whole`, which has them all.
 Buffer<std::uint32_t> places_in(const WordList& whole, const WordList& part);
 

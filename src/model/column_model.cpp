@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
+
+#include "bayesift/spelling.hpp"
 
 namespace bayesift {
 namespace {
@@ -16,10 +19,6 @@ double plain_variance(const ClassTallies& classes, std::size_t column, bool mult
   Moments all;
   for (const auto& [key, tally] : classes) all.add(tally.numbers[column].unweighted);
   return all.variance();
-}
-
-bool is_removed_from(const Removal& removal, std::uint32_t class_index) {
-  return std::ranges::binary_search(removal.classes, class_index);
 }
 
 }  // namespace
@@ -102,15 +101,15 @@ bool ColumnModel::score(std::size_t column, const Rows& row, const Removal& remo
 bool ColumnModel::score(const Numeric& column, double value, const Removal& removal,
                         std::span<double> out) const {
   if (std::isnan(value)) return false;
-  const auto without_row = [&](Moments moments, bool has_row) {
-    if (has_row) moments.add({removal.weight, value}, -1);
+  const auto without_row = [&](Moments moments, double weight) {
+    if (weight != 0) moments.add({weight, value}, -1);
     return moments;
   };
-  const Moments overall = without_row(column.overall, removal.weight != 0);
+  const Moments overall = without_row(column.overall, removal.weight);
   for (std::uint32_t c = 0; c < out.size(); ++c) {
     const Curve curve = removal.weight == 0
                             ? column.curves[c]
-                            : curve_of(without_row(column.by_class[c], is_removed_from(removal, c)),
+                            : curve_of(without_row(column.by_class[c], removal.weight_in(c)),
                                        overall, column.variance_floor);
     const double distance = value - curve.mean;
     const double square = std::min(distance * distance * curve.precision, kLargestSquare);
@@ -123,7 +122,8 @@ bool ColumnModel::score(const Numeric& column, double value, const Removal& remo
 
 bool ColumnModel::score(const Category& column, std::string_view value, const Removal& removal,
                         std::span<double> out) const {
-  const auto found = column.values.find(value);
+  std::string room;
+  const auto found = column.values.find(spelled(value, room));
   if (found == column.values.end()) return false;
   const auto& [counts, log_likelihoods] = found->second;
   for (std::size_t c = 0; c < out.size(); ++c) out[c] = column.unseen[c];
@@ -134,7 +134,7 @@ bool ColumnModel::score(const Category& column, std::string_view value, const Re
   }
   bool is_left = false;
   for (auto [class_index, count] : counts) {
-    const double removed = is_removed_from(removal, class_index) ? removal.weight : 0;
+    const double removed = removal.weight_in(class_index);
     count = std::max(count - removed, 0.0);
     is_left |= count > removed * kRoundingShare;
     const double total = std::max(column.totals[class_index] - removed, 0.0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <span>
@@ -11,11 +12,16 @@
 
 namespace bayesift {
 
-/// A row, with its copies, that is to be scored as if it had not been counted.
+/// Some rows that are to be taken out of the counts, so that one of them can be scored as new.
 struct Removal {
-  /// The classes of the row, in ascending order.
-  std::span<const std::uint32_t> classes = {};
+  /// Their weight in each class that they have, by ascending class.
+  std::span<const ClassCount> classes = {};
   double weight = 0;
+
+  double weight_in(std::uint32_t class_index) const {
+    const auto own = std::ranges::lower_bound(classes, class_index, {}, &ClassCount::class_index);
+    return own != classes.end() && own->class_index == class_index ? own->count : 0;
+  }
 };
 
 /// Scores numeric and category columns. Columns are numbered through the numeric ones first.

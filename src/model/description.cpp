@@ -33,17 +33,6 @@ Options read_options(ByteReader& in) {
   return options;
 }
 
-void write_names(const std::vector<std::string>& names, ByteWriter& out) {
-  out.integer(names.size());
-  for (const std::string& name : names) out.string(name);
-}
-
-std::vector<std::string> read_names(ByteReader& in) {
-  std::vector<std::string> names(in.length());
-  for (std::string& name : names) name = in.string();
-  return names;
-}
-
 template <class Enum>
 Enum read_enum(ByteReader& in, Enum last) {
   const std::uint64_t value = in.integer();
@@ -51,16 +40,56 @@ Enum read_enum(ByteReader& in, Enum last) {
   return static_cast<Enum>(value);
 }
 
-void write_mix(const Mix& mix, ByteWriter& out) {
-  out.reals(mix.views);
-  write_histogram(mix.intercepts, out);
-  out.real(mix.threshold);
-  out.integer(mix.fitted_rows);
-  out.integer(mix.model_rows);
+void write_fit(const Fit& fit, ByteWriter& out) {
+  out.reals(fit.mix.views);
+  write_histogram(fit.mix.intercepts, out);
+  out.real(fit.mix.threshold);
+  out.integer(fit.mix.fitted_rows);
+  const Estimate estimate = fit.estimate.value_or(Estimate{0, 0});
+  out.real(estimate.accuracy);
+  out.integer(estimate.rows);
+  out.real(estimate.baseline);
+  out.integer(estimate.classes.size());
+  for (const ClassEstimate& own : estimate.classes) {
+    out.integer(own.rows);
+    for (const double part : {own.share, own.recall, own.known, own.confidence}) out.real(part);
+  }
 }
 
-Mix read_mix(ByteReader& in) {
-  return {in.reals(), read_histogram(in), in.real(), in.integer(), in.integer()};
+Fit read_fit(ByteReader& in, std::uint32_t format) {
+  Fit fit{{in.reals(), read_histogram(in), in.real(), in.integer()}};
+  // Format 1 has here the rows that the model had when its mix was fitted.
+  if (format == 1) in.integer();
+  Estimate estimate{in.real(), in.integer()};
+  if (format > 1) {
+    estimate.baseline = in.real();
+    estimate.classes.resize(in.length());
+  }
+  for (ClassEstimate& own : estimate.classes) {
+    own = {in.integer(), in.real(), in.real(), in.real(), in.real()};
+  }
+  if (estimate.rows != 0) fit.estimate = std::move(estimate);
+  return fit;
+}
+
+void write_corrections(std::span<const Correction> corrections, ByteWriter& out) {
+  out.integer(corrections.size());
+  for (const auto& [hash, classes] : corrections) {
+    out.bits(hash);
+    out.integer(classes.size());
+    for (const std::uint32_t class_index : classes) out.integer(class_index);
+  }
+}
+
+std::vector<Correction> read_corrections(ByteReader& in, std::size_t all_classes) {
+  std::vector<Correction> corrections(in.length());
+  for (auto& [hash, classes] : corrections) {
+    hash = in.bits();
+    classes.resize(in.length());
+    for (std::uint32_t& class_index : classes) class_index = in.integer();
+    require_well_formed(!classes.empty() && std::ranges::max(classes) < all_classes);
+  }
+  return corrections;
 }
 
 }  // namespace
@@ -74,18 +103,14 @@ SharedBytes write_description(const Description& description) {
     out.string(setting.value);
   }
   const Schema& schema = description.schema;
-  for (const auto* names : {&schema.text, &schema.numeric, &schema.category})
-    write_names(*names, out);
+  for (const auto* names : {&schema.text, &schema.numeric, &schema.category}) out.strings(*names);
   out.string(schema.label);
   out.string(schema.label_type);
   write_tallies(description.classes, out);
   out.integer(description.features);
   out.integer(static_cast<std::uint64_t>(description.contents));
   out.real(description.weight_step);
-  write_mix(description.mix, out);
-  const Estimate estimate = description.estimate.value_or(Estimate{0, 0});
-  out.real(estimate.accuracy);
-  out.integer(estimate.rows);
+  write_fit(description.fit, out);
   out.reals(description.scoring.bias);
   out.reals(description.scoring.unknown);
   out.reals(description.scoring.column_weights);
@@ -94,27 +119,43 @@ SharedBytes write_description(const Description& description) {
   for (const Bases& bases : description.bases) {
     for (const std::vector<double>& of_factor : bases) out.reals(of_factor);
   }
+  write_corrections(description.scoring.corrections, out);
+  out.string(schema.weight_column);
+  out.strings(schema.label_columns);
+  out.bits(description.stemmer);
+  out.integer(description.kept_rows ? *description.kept_rows + 1 : 0);
+  out.integer(description.inherited.has_value());
+  if (description.inherited) write_fit(*description.inherited, out);
   return std::move(out).share();
 }
 
-Description read_description(const SharedBytes& bytes) {
+Description read_description(const SharedBytes& bytes, std::uint32_t format) {
   ByteReader in(bytes.view);
   Description description;
   description.options = read_options(in);
-  description.schema = {read_names(in), read_names(in), read_names(in), std::string(in.string()),
+  description.schema = {in.strings(), in.strings(), in.strings(), std::string(in.string()),
                         std::string(in.string())};
   description.classes = read_tallies(in, description.schema);
   description.features = in.integer();
   description.contents = read_enum(in, Contents::compact_weights);
   description.weight_step = in.real();
-  description.mix = read_mix(in);
-  if (const Estimate estimate{in.real(), in.integer()}; estimate.rows != 0) {
-    description.estimate = estimate;
-  }
+  description.fit = read_fit(in, format);
   description.scoring = {in.reals(), in.reals(), in.reals(), read_enum(in, Grams::apart)};
   for (std::size_t left = in.length(); left > 0; --left) {
     for (std::vector<double>& of_factor : description.bases.emplace_back()) of_factor = in.reals();
   }
+  if (format == 1) {
+    std::optional<Estimate>& estimate = description.fit.estimate;
+    if (estimate) estimate->baseline = largest_share(description.classes);
+    description.inherited = description.fit;
+    return description;
+  }
+  description.scoring.corrections = read_corrections(in, description.classes.size());
+  description.schema.weight_column = in.string();
+  description.schema.label_columns = in.strings();
+  description.stemmer = in.bits();
+  if (const std::uint64_t kept = in.integer(); kept != 0) description.kept_rows = kept - 1;
+  if (in.integer() != 0) description.inherited = read_fit(in, format);
   return description;
 }
 

@@ -13,18 +13,30 @@
 
 namespace bayesift {
 
-/// The few numbers that are fitted rather than counted. They are kept so that an update with too
-/// few rows to fit them again can go on using them.
+/// The few numbers that are fitted rather than counted.
 struct Mix {
-  /// How much each view counts.
+  /// How much each score of the views counts.
   std::vector<double> views;
   /// What is added to a class's log prior, by class key.
   std::map<std::string, double, std::less<>> intercepts;
   /// The probability from which a multi-label model chooses a label.
   double threshold = 0.5;
-  /// The rows that it was fitted on, and the rows that the model then had.
+  /// The rows that it was fitted on.
   std::uint64_t fitted_rows = 0;
-  std::uint64_t model_rows = 0;
+};
+
+/// A mix, and what holding rows out says of the model that has it.
+struct Fit {
+  Mix mix = {};
+  std::optional<Estimate> estimate = {};
+};
+
+/// The feature that a corrected text has for itself alone.
+struct Correction {
+  /// The content_hash of the text and its cells.
+  std::uint64_t hash;
+  /// The classes that it is to get, ascending.
+  std::vector<std::uint32_t> classes;
 };
 
 /// Where the weights of character grams are.
@@ -44,6 +56,8 @@ struct Scoring {
   /// One for each numeric column, then one for each category column.
   std::vector<double> column_weights;
   Grams grams = Grams::none;
+  /// They go by ascending hash.
+  std::vector<Correction> corrections = {};
 };
 
 /// All that a model scores with.
@@ -68,14 +82,19 @@ struct Description {
   std::uint64_t features = 0;
   Contents contents = Contents::counts;
   double weight_step = 0;
-  Mix mix = {};
-  std::optional<Estimate> estimate = {};
+  Fit fit = {};
   Scoring scoring = {};
   /// For each family that the file has weights of.
   std::vector<Bases> bases = {};
+  /// How many rows the file keeps, if it has a section for them.
+  std::optional<std::uint64_t> kept_rows = {};
+  /// The fit of a model of format 1, which stands in for its rows in the models made from it.
+  std::optional<Fit> inherited = {};
+  /// The stemmer_fingerprint of the stemmer that it was trained with, or 0.
+  std::uint64_t stemmer = 0;
 };
 
 SharedBytes write_description(const Description& description);
-Description read_description(const SharedBytes& bytes);
+Description read_description(const SharedBytes& bytes, std::uint32_t format);
 
 }  // namespace bayesift

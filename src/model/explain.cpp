@@ -19,11 +19,12 @@ constexpr std::size_t kTokensListedApart = 100'000;
 /// What one feature or column gives the winner over its rival.
 struct Part {
   static constexpr std::uint32_t kColumn = UINT32_MAX;
+  static constexpr std::uint32_t kCorrection = UINT32_MAX - 1;
 
   double lead;
-  /// Of its first word, or the column's index.
+  /// The position of its first word, or the column's index.
   std::uint32_t position;
-  /// Or kColumn.
+  /// Its family of features, or else kColumn or kCorrection.
   std::uint32_t family;
 };
 
@@ -58,6 +59,9 @@ class Explainer {
     parts_.reserve(std::min(scorer.words_.size() * scorer.matches_.size(), kTokensListedApart));
     for (std::uint32_t family = 0; family < scorer.matches_.size(); ++family) add_family(family);
     add_columns();
+    if (scorer.is_corrected_ && gap(scorer.boosts_) != 0) {
+      parts_.push_back({gap(scorer.boosts_), 0, Part::kCorrection});
+    }
   }
 
   /// It needs the origins.
@@ -67,7 +71,7 @@ class Explainer {
     evidence.reserve(parts_.size());
     for (const Part& part : parts_) {
       evidence.push_back({spell(part), part.lead, 0, 0});
-      if (part.family == Part::kColumn) continue;
+      if (part.family >= Part::kCorrection) continue;
       evidence.back().begin = scorer_.tokenizer_.origin(part.position).begin;
       evidence.back().end = scorer_.tokenizer_.origin(part.position + part.family).end;
     }
@@ -145,6 +149,7 @@ class Explainer {
   }
 
   std::string spell(const Part& part) const {
+    if (part.family == Part::kCorrection) return "(corrected)";
     if (part.family == Part::kColumn) {
       const Schema& schema = scorer_.model_.description.schema;
       const std::size_t category = part.position - schema.numeric.size();

@@ -130,10 +130,10 @@ std::vector<AllLeaders> rank_by_weights(const ModelParts& model, const CountTabl
 
 std::vector<std::vector<TellingFeature>> Model::telling_features(std::size_t count,
                                                                  const Execution& execution) const {
+  if (count == 0) return std::vector<std::vector<TellingFeature>>(classes().size());
   AllLeaders leaders(classes().size(), Leaders(count));
-  const auto rank =
-      parts_->description.contents == Contents::counts ? rank_by_counts : rank_by_weights;
-  for (AllLeaders& own : rank(*parts_, parts_->table(), leaders, execution)) {
+  const auto rank = is_compact() ? rank_by_weights : rank_by_counts;
+  for (AllLeaders& own : rank(*parts_, *parts_->table(execution), leaders, execution)) {
     for (std::size_t c = 0; c < own.size(); ++c) {
       for (TellingFeature& feature : own[c].take()) leaders[c].offer(std::move(feature));
     }
@@ -145,7 +145,7 @@ std::vector<std::vector<TellingFeature>> Model::telling_features(std::size_t cou
 
 void Model::for_each_count(
     const std::function<void(std::string_view, std::span<const ClassCount>)>& visit) const {
-  if (parts_->description.contents != Contents::counts) {
+  if (is_compact()) {
     throw ModelError("a compacted model holds no counts. Use the model that it was made from.");
   }
   const auto visit_labels = [&](const auto& spell, std::span<const ClassCount> counts) {
@@ -154,8 +154,8 @@ void Model::for_each_count(
     }
     if (!counts.empty()) visit(spell(), counts);
   };
-  const CountTable table = parts_->table();
-  for_each_text_feature(table, {0, table.words().size()}, visit_labels);
+  const std::shared_ptr<const CountTable> table = parts_->table();
+  for_each_text_feature(*table, {0, table->words().size()}, visit_labels);
   for_each_category(parts_->description, visit_labels);
 }
 

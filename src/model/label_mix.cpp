@@ -19,7 +19,14 @@ std::vector<double> shares_of(std::vector<double> logs, const Model& model) {
 }  // namespace
 
 std::vector<double> assumed_mix(const Model& model) {
-  return shares_of(log_priors(model.parts().description.classes, model.options()), model);
+  const Description& description = model.parts().description;
+  const std::optional<Estimate>& estimate = description.fit.estimate;
+  if (!estimate || estimate->classes.empty()) {
+    return shares_of(log_priors(description.classes, model.options()), model);
+  }
+  std::vector<double> shares;
+  for (const ClassEstimate& own : estimate->classes) shares.push_back(own.share);
+  return shares;
 }
 
 std::vector<double> training_mix(const Model& model) {

@@ -57,10 +57,16 @@ std::span<const ClassInfo> Model::classes() const { return parts_->labels; }
 std::uint64_t Model::rows() const { return all_rows(parts_->description.classes).rows; }
 std::uint64_t Model::features() const { return parts_->description.features; }
 std::uint64_t Model::size_in_bytes() const { return parts_->file.size_in_bytes(); }
-std::optional<Estimate> Model::estimate() const { return parts_->description.estimate; }
+std::uint64_t Model::kept_rows() const { return parts_->description.kept_rows.value_or(0); }
+std::uint64_t Model::corrections() const { return parts_->description.scoring.corrections.size(); }
+bool Model::is_compact() const { return parts_->description.contents != Contents::counts; }
+
+std::optional<Estimate> Model::estimate() const {
+  return is_compact() ? std::nullopt : parts_->description.fit.estimate;
+}
 
 bool Model::has_counts() const {
-  return parts_->description.contents == Contents::counts && options().kind != Kind::nbsvm;
+  return !is_compact() && (options().kind != Kind::nbsvm || parts_->description.kept_rows);
 }
 
 std::optional<std::uint32_t> Model::find_class(std::string_view label) const {

@@ -64,11 +64,12 @@ ModelFile::ModelFile(const StoredBytes& file, std::string name)
     throw ModelError(fmt::format("{}: this is not a bayesift model. Make one by training.", name_));
   }
   if (fields.size() < kLeadingFields) refuse("it is cut short");
-  if (const auto version = static_cast<std::uint32_t>(fields[1]); version > kFormatVersion) {
+  format_ = static_cast<std::uint32_t>(fields[1]);
+  if (format_ > kFormatVersion) {
     throw ModelError(
         fmt::format("{}: the model has format version {}, and this bayesift reads up to version "
                     "{}. Upgrade bayesift.",
-                    name_, version, kFormatVersion));
+                    name_, format_, kFormatVersion));
   }
   const std::size_t sections = fields[1] >> 32;
   if (kLeadingFields + sections > fields.size()) refuse("it is cut short");
@@ -140,7 +141,7 @@ std::uint64_t ModelFile::size_in_bytes() const {
 }
 
 void ModelFile::write(const std::function<void(std::string_view)>& sink) const {
-  std::vector<std::uint64_t> header = {0, std::uint64_t{sections()} << 32 | kFormatVersion};
+  std::vector<std::uint64_t> header = {0, std::uint64_t{sections()} << 32 | format_};
   std::memcpy(header.data(), kMagic.data(), kMagic.size());
   for (const StoredBytes& section : sections_) header.push_back(section.size());
   for (std::size_t section = 0; section < sections(); ++section) {

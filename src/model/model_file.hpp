@@ -12,7 +12,7 @@
 
 namespace bayesift {
 
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 
 /// The container of docs/model-format.md: sections of bytes, checksummed in blocks. Each section is
 /// aligned to 64 bytes and followed by kSlackBytes. Safe to share between threads.
@@ -28,6 +28,8 @@ class ModelFile {
   /// Opens a copy of `bytes`.
   static ModelFile copy_of(std::string_view bytes);
 
+  /// The version of the format that the sections are in.
+  std::uint32_t format() const { return format_; }
   std::size_t sections() const { return sections_.size(); }
 
   /// The place of a section, whose bytes must not be read before `check`.
@@ -56,6 +58,7 @@ class ModelFile {
   [[noreturn]] void refuse(std::string_view problem) const;
 
   std::string name_;
+  std::uint32_t format_ = kFormatVersion;
   /// The start of the file, which the checksums are views of.
   SharedBytes start_;
   std::vector<StoredBytes> sections_;

@@ -4,16 +4,27 @@
 
 #include "count/row_buffer.hpp"
 #include "model/compact_weights.hpp"
+#include "model/rows_section.hpp"
 #include "model/scorer.hpp"
+#include "text/stemmer.hpp"
 
 namespace bayesift {
 namespace {
 
+std::size_t end_of_weights(const Description& description) {
+  return kFirstWeights + 2 * description.bases.size();
+}
+
+std::shared_ptr<const CountTable> open_table(const ModelFile& file, const ClassTallies& classes) {
+  return std::make_shared<const CountTable>(classes.size(), file.check(kDirectorySection),
+                                            file.check(kRecordsSection));
+}
+
 Description read_scorable_description(const ModelFile& file) {
-  require_well_formed(file.sections() >= kFirstWeights);
-  Description description = read_description(file.check(kDescriptionSection).whole());
-  const auto& [options, schema, tallies, features, contents, step, mix, estimate, scoring, bases] =
-      description;
+  Description description = read_description(file);
+  const auto& [options, schema, tallies, scoring, bases] =
+      std::tie(description.options, description.schema, description.classes, description.scoring,
+               description.bases);
   const std::size_t classes = tallies.size();
   const std::size_t families = longest_phrase(options) + (scoring.grams != Grams::none);
   require_well_formed(classes > tallies.count(kAllRowsKey) &&
@@ -22,9 +33,12 @@ Description read_scorable_description(const ModelFile& file) {
                       (scoring.unknown.empty() || scoring.unknown.size() == classes) &&
                       scoring.column_weights.size() ==
                           schema.numeric.size() + schema.category.size());
-  require_well_formed(contents == Contents::counts ? bases.size() == families
-                                                   : bases.empty() && scoring.grams == Grams::none);
-  require_well_formed(file.sections() == kFirstWeights + 2 * bases.size());
+  require_well_formed(description.contents == Contents::counts
+                          ? bases.size() == families
+                          : bases.empty() && scoring.grams == Grams::none);
+  if (const std::optional<Estimate>& estimate = description.fit.estimate) {
+    require_well_formed(estimate->classes.empty() || estimate->classes.size() == classes);
+  }
   for (const Bases& of_family : bases) {
     for (const auto& of_factor : of_family) require_well_formed(of_factor.size() == classes);
   }
@@ -45,7 +59,7 @@ std::vector<ClassInfo> list_labels(const Description& description) {
 }  // namespace
 
 ModelFile assemble_file(Description description, const CountTable& table,
-                        std::span<const FamilyWeights> families) {
+                        std::span<const FamilyWeights> families, const StoredBytes& rows_section) {
   std::vector<StoredBytes> sections = {{}, table.directory(), table.records()};
   description.bases.clear();
   for (const FamilyWeights& family : families) {
@@ -53,8 +67,54 @@ ModelFile assemble_file(Description description, const CountTable& table,
     sections.push_back(family.index_bytes);
     sections.push_back(family.vector_bytes);
   }
+  if (description.kept_rows) sections.push_back(rows_section);
   sections[kDescriptionSection] = write_description(description);
   return ModelFile(std::move(sections));
+}
+
+ModelFile assemble_file(Description description, const LearnedRows& learned,
+                        std::span<const FamilyWeights> families, const Execution& execution) {
+  const std::string& language = description.options.text.stem;
+  description.stemmer = language.empty() ? 0 : stemmer_fingerprint(language);
+  const std::shared_ptr<const CountTable> table = learned.counts.value_or(Counts{}).table;
+  if (!tunes_itself(description.options.kind)) {
+    return assemble_file(std::move(description), *table, families);
+  }
+  description.kept_rows = 0;
+  for (const CountedRow& row : corrected_rows(*learned.kept)) {
+    *description.kept_rows += learned.kept->list[row.row].copies;
+  }
+  return assemble_file(std::move(description), *table, families,
+                       write_rows_section(learned, execution));
+}
+
+Description read_description(const ModelFile& file) {
+  require_well_formed(file.sections() >= kFirstWeights);
+  Description description =
+      read_description(file.check(kDescriptionSection).whole(), file.format());
+  require_same_stemmer(description.options.text.stem, description.stemmer);
+  require_well_formed(file.sections() ==
+                      end_of_weights(description) + description.kept_rows.has_value());
+  return description;
+}
+
+LearnedRows read_learned_rows(const ModelFile& file, const Description& description,
+                              const Execution& execution) {
+  if (description.contents != Contents::counts) {
+    throw ModelError(
+        "a compacted model cannot update, correct, forget or merge, as it holds no counts. Use the "
+        "model that it was made from.");
+  }
+  if (!description.kept_rows) {
+    return {.counts = Counts{description.classes, open_table(file, description.classes)}};
+  }
+  RowsSection section =
+      read_rows_section(file.check(end_of_weights(description)), description.schema, execution);
+  LearnedRows learned{std::make_shared<const KeptRows>(std::move(section.kept))};
+  if (const std::optional<ClassTallies>& classes = section.counted_classes) {
+    learned.counts = {*classes, open_table(file, *classes)};
+  }
+  return learned;
 }
 
 ModelParts::ModelParts(ModelFile model_file)
@@ -64,7 +124,7 @@ ModelParts::ModelParts(ModelFile model_file)
       class_keys(keys_of(description.classes)),
       columns(description.classes, description.options, description.schema) {
   if (description.contents == Contents::compact_weights) {
-    families_ = expand_weights(table(), description);
+    families_ = expand_weights(*table(), description);
   }
   for (const Bases& bases : description.bases) {
     const std::size_t section = kFirstWeights + 2 * families_.size();
@@ -77,13 +137,18 @@ ModelParts::ModelParts(ModelFile model_file)
 ModelParts::~ModelParts() = default;
 
 std::span<const FamilyWeights> ModelParts::families() const {
-  for (std::size_t section = kFirstWeights; section < file.sections(); ++section)
+  for (std::size_t section = kFirstWeights; section < end_of_weights(description); ++section)
     file.check(section);
   return families_;
 }
 
-CountTable ModelParts::table() const {
-  return {description.classes.size(), file.check(kDirectorySection), file.check(kRecordsSection)};
+std::shared_ptr<const CountTable> ModelParts::table(const Execution& execution) const {
+  if (!description.kept_rows) return open_table(file, description.classes);
+  const LearnedRows learned = read_learned_rows(file, description, execution);
+  const Counts counts = KeptRowCounter(description.options, description.schema, execution)
+                            .count(learned, corrected_rows(*learned.kept));
+  require_well_formed(keys_of(counts.classes) == class_keys);
+  return counts.table;
 }
 
 }  // namespace bayesift

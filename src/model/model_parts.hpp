@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/pool.hpp"
-#include "count/count_table.hpp"
+#include "count/learned_rows.hpp"
 #include "model/column_model.hpp"
 #include "model/description.hpp"
 #include "model/model_file.hpp"
@@ -14,7 +14,8 @@ namespace bayesift {
 
 class Scorer;
 
-/// The sections of a model file. The index and the weight vectors of each family follow these.
+/// The sections of a model file. The index and the weight vectors of each family follow these, and
+/// then the kept rows, if there are any.
 enum Section : std::size_t {
   kDescriptionSection,
   kDirectorySection,
@@ -24,7 +25,19 @@ enum Section : std::size_t {
 
 /// Puts a model file together. The description's `bases` are taken from `families`.
 ModelFile assemble_file(Description description, const CountTable& table,
-                        std::span<const FamilyWeights> families);
+                        std::span<const FamilyWeights> families,
+                        const StoredBytes& rows_section = {});
+
+/// The same, of all that was `learned`. The description's `kept_rows` are taken from that.
+ModelFile assemble_file(Description description, const LearnedRows& learned,
+                        std::span<const FamilyWeights> families, const Execution& execution);
+
+/// Checks and reads the description of a model, or of exported counts.
+Description read_description(const ModelFile& file);
+
+/// Checks and reads what such a file holds of its rows. Throws ModelError if it is compact.
+LearnedRows read_learned_rows(const ModelFile& file, const Description& description,
+                              const Execution& execution);
 
 /// What stands behind a Model: a file, in memory or mapped, and the views into it.
 class ModelParts {
@@ -35,8 +48,9 @@ class ModelParts {
 
   /// Words, each length of phrase, and then grams if there are any. Checked on first use.
   std::span<const FamilyWeights> families() const;
-  /// Checks and opens the table, which predicting does not need.
-  CountTable table() const;
+  /// The counts of all its rows, or the weights of a compact model. Predicting does not need them,
+  /// and they may have to be counted first.
+  std::shared_ptr<const CountTable> table(const Execution& execution = {}) const;
 
   const ModelFile file;
   const Description description;

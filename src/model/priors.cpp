@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "base/declare_option.hpp"
 #include "base/strings.hpp"
+#include "bayesift/spelling.hpp"
 
 namespace bayesift {
 namespace {
@@ -33,7 +35,7 @@ std::map<std::string, double> given_priors(const Options& options) {
       label += ',';
       return;
     }
-    sum += shares[class_key(trim(label), options)] =
+    sum += shares[class_key(spelled(label), options)] =
         declare::parse_real("priors", trim(piece.substr(equals + 1)), 0, kLargestShare);
     label.clear();
   });
@@ -69,12 +71,15 @@ std::vector<double> log_priors(const ClassTallies& classes, const Options& optio
   std::vector<double> logs(classes.size(), -std::log(classes.size()));
   if (options.priors == "uniform") return logs;
   const std::map<std::string, double> shares = given_priors(options);
+  std::set<std::string> keys;
+  for (const auto& [key, tally] : classes) keys.insert(spelled(key));
   for (const auto& [key, share] : shares) {
-    if (classes.contains(key)) continue;
+    if (keys.contains(key)) continue;
     throw UsageError(fmt::format("--priors names '{}', but no row has that label.", key));
   }
   std::ranges::transform(classes, logs.begin(), [&](const auto& entry) {
-    if (shares.contains(entry.first)) return log_of_share(shares.at(entry.first));
+    const auto given = shares.find(spelled(entry.first));
+    if (given != shares.end()) return log_of_share(given->second);
     throw UsageError(
         fmt::format("--priors has no share for '{}'. Give each label one.", entry.first));
   });

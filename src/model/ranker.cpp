@@ -67,7 +67,7 @@ Ranker::Ranker(const Model& model, const PredictOptions& options)
     : multi_label_(model.options().multi_label),
       top_(options.top),
       least_(options.min_confidence.value_or(
-          multi_label_ && top_ == 0 ? model.parts().description.mix.threshold : 0)),
+          multi_label_ && top_ == 0 ? model.parts().description.fit.mix.threshold : 0)),
       hopeless_odds_(std::log(least_ / 2)) {
   require_probability("min-confidence", least_);
   for (const auto& [label, probability] : options.thresholds) {

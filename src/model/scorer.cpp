@@ -1,8 +1,10 @@
 #include "model/scorer.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "count/row_buffer.hpp"
+#include "model/softmax.hpp"
 
 namespace bayesift {
 
@@ -10,6 +12,10 @@ namespace {
 
 /// Besides bases: the bias, the weight vectors, and unknown features.
 constexpr std::size_t kOtherTerms = 3;
+/// A corrected text gets its label with at least these log-odds, which are 99.9%.
+constexpr double kCorrectedOdds = 6.91;
+/// A class that is this far behind adds nothing to a softmax.
+constexpr double kHopelessOdds = 50;
 
 }  // namespace
 
@@ -54,11 +60,37 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
     }
   }
 
+  if (!scoring_.corrections.empty()) apply_correction(row);
+
   const std::span labels(scores_.data(), model_.labels.size());
   if (options.multi_label) {
     for (double& label : labels) label -= scores_.back();
   }
   return labels;
+}
+
+void Scorer::apply_correction(const Rows& row) {
+  const std::uint64_t hash = content_hash(words_, row);
+  const auto found = std::ranges::lower_bound(scoring_.corrections, hash, {}, &Correction::hash);
+  is_corrected_ = found != scoring_.corrections.end() && found->hash == hash;
+  if (!is_corrected_) return;
+  boosts_.assign(classes_, 0);
+  if (model_.description.options.multi_label) {
+    const double too_low = std::log(model_.description.fit.mix.threshold) - kCorrectedOdds;
+    for (std::uint32_t c = 0; c + 1 < classes_; ++c) {
+      const double odds = scores_[c] - scores_.back();
+      boosts_[c] = std::ranges::binary_search(found->classes, c)
+                       ? std::max(kCorrectedOdds - odds, 0.0)
+                       : std::min(too_low - odds, 0.0);
+    }
+  } else if (classes_ > 1) {
+    const std::uint32_t own = found->classes[0];
+    const double score = std::exchange(scores_[own], std::ranges::min(scores_) - kHopelessOdds);
+    const Softmax others = softmax_of(scores_);
+    scores_[own] = score;
+    boosts_[own] = std::max(others.largest + std::log(others.sum) + kCorrectedOdds - score, 0.0);
+  }
+  for (std::size_t c = 0; c < classes_; ++c) scores_[c] += boosts_[c];
 }
 
 bool Scorer::knows_half_of_grams() {

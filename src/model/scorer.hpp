@@ -36,7 +36,9 @@ class Scorer {
 
   /// Whether the model knows a word or a cell of the last row, or else half of its words' grams, as
   /// it would of a misspelt word but not of gibberish.
-  bool recognises_row() { return known() > 0 || has_scored_cell_ || knows_half_of_grams(); }
+  bool recognises_row() {
+    return is_corrected_ || known() > 0 || has_scored_cell_ || knows_half_of_grams();
+  }
 
  private:
   friend class Explainer;
@@ -44,6 +46,8 @@ class Scorer {
   /// Leaves the text's weights in `sums_` and `factors_`.
   void add_features();
   bool knows_half_of_grams();
+  /// If the row has been corrected, adds what makes its label certain to `scores_` and `boosts_`.
+  void apply_correction(const Rows& row);
 
   const ModelParts& model_;
   const Scoring& scoring_;
@@ -52,12 +56,15 @@ class Scorer {
   Tokenizer tokenizer_;
   FeatureFinder finder_;
 
-  // Of the last row.
+  // These describe the last row.
   std::span<const Key> words_;
   std::span<const Matches> matches_;
   /// What the weights of its features are multiplied by.
   double scale_ = 1;
   bool has_scored_cell_ = false;
+  bool is_corrected_ = false;
+  /// The weights of the feature that a corrected row has for itself, by class.
+  std::vector<double> boosts_;
 
   std::vector<FactorSums> factors_;
   std::vector<Term> terms_;

@@ -1,13 +1,14 @@
 #include "bayesift/audit.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 #include <numeric>
 
 #include "base/parallel.hpp"
 #include "base/strings.hpp"
 #include "count/id_watch.hpp"
 #include "model/row_checks.hpp"
+#include "train/estimate.hpp"
 #include "train/list_cases.hpp"
 #include "train/mix.hpp"
 #include "train/row_counter.hpp"
@@ -47,32 +48,32 @@ std::vector<std::vector<std::size_t>> find_conflicts(const Rows& rows,
   return conflicts;
 }
 
+/// The rival that beats the class of a row.
 struct Doubt {
-  /// The log-odds of the suggested class against the given one.
+  Guess suggested;
+  /// The log-odds of that class against the row's own.
   float odds;
-  std::uint32_t suggested;
-  double confidence;
 };
 
-/// The doubts about the rows whose class loses to a rival, by their hashes.
-std::map<std::uint64_t, Doubt> find_doubts(std::span<const CaseBlock> blocks,
-                                           std::span<const TuningRow> rows,
-                                           const Coefficients& mix) {
-  std::map<std::uint64_t, Doubt> doubts;
-  for (const CaseBlock& block : blocks) {
+/// The doubts about the rows whose class loses to a rival, by their hashes and classes.
+using Doubts = std::map<std::pair<std::uint64_t, std::uint32_t>, Doubt>;
+
+Doubts find_doubts(const TrainingSet& set, const Execution& execution) {
+  const Families families = list_families(*set.counts.table, set.extent(), set.options, execution);
+  const Views views = make_views(set, families, execution);
+  const Coefficients mix =
+      coefficients_of(fit_mix(set, families, views, execution).mix, views, set.counts.classes);
+  Doubts doubts;
+  for (const CaseBlock& block :
+       list_cases(set, set.groups.size(), Members::all, families, views, execution)) {
     const std::vector<float> odds = rival_odds(block, mix);
     for (const CaseBlock::Case& one : block.cases) {
-      Doubt best{0, one.right_class, 0};
+      const Guess winner = winner_of(one, block, odds);
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
         const float lead = odds[i] - block.rivals[i].log_times;
-        if (lead > best.odds) best = {lead, block.rivals[i].class_index, 0};
+        if (block.rivals[i].class_index != winner.class_index || lead <= 0) continue;
+        doubts[{set.stored(set.groups.rows[one.row]).hash, one.right_class}] = {winner, lead};
       }
-      if (best.odds == 0) continue;
-      double sum = std::exp(-best.odds);
-      for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
-        sum += std::exp(odds[i] - best.odds);
-      }
-      doubts[rows[one.row].hash] = {best.odds, best.suggested, 1 / sum};
     }
   }
   return doubts;
@@ -88,34 +89,31 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   }
   require_trainable(rows, schema, options);
   refuse_ids(rows, options, schema);
-  RowCounter counter(options, execution, SIZE_MAX);
+  if (rows.size() == 0) throw DataError("there are no labelled rows to audit.");
+  RowCounter counter(options, schema, execution, kKeepAll);
   counter.add(rows);
-  const Counts& counts = counter.counts();
-  if (all_rows(counts.classes).weight == 0) throw DataError("there are no labelled rows to audit.");
-  TrainingSet set{options, schema, counts, place_rows(counter.sample(), counts.classes, options)};
-  set.held_out = rows_to_hold_out(set);
-  const Families families = list_families(counts, options, execution);
-  const Views views = make_views(set, families, execution);
-  std::vector<CaseBlock> blocks = list_cases(set, set.rows.size(), families, views, execution);
-  const std::size_t fitted_blocks = (set.held_out + kRowsPerBlock - 1) / kRowsPerBlock;
-  const Fit fit = fit_mix(std::span(blocks).first(fitted_blocks), set, views, execution);
-  const auto doubts = find_doubts(blocks, set.rows, coefficients_of(fit.mix, counts.classes));
+  const TrainingSet set = make_training_set(counter.learned(), options, schema, execution);
+  const Doubts doubts = find_doubts(set, execution);
 
   const std::vector<std::uint64_t> contents = hash_contents(rows, options, execution);
+  const std::vector<std::string_view> keys = keys_of(set.counts.classes);
   std::vector<std::pair<std::size_t, Doubt>> doubted;
-  RowHasher hasher(options);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const auto found = doubts.find(hasher(contents[row], rows.labels[row]));
+    const auto any = doubts.lower_bound({contents[row], 0});
+    if (any == doubts.end() || any->first.first != contents[row]) continue;
+    const auto found =
+        doubts.find({contents[row], class_indices(rows.labels[row], keys, options)[0]});
     if (found != doubts.end()) doubted.emplace_back(row, found->second);
   }
   std::ranges::stable_sort(doubted, std::greater(),
                            [](const auto& entry) { return entry.second.odds; });
 
   std::vector<std::string_view> labels;
-  for (const auto& [key, tally] : counts.classes) labels.push_back(tally.label());
+  for (const auto& [key, tally] : set.counts.classes) labels.push_back(tally.label());
   Audit result{{}, find_conflicts(rows, contents, options)};
   for (const auto& [row, doubt] : doubted) {
-    result.suspects.push_back({row, std::string(labels[doubt.suggested]), doubt.confidence});
+    result.suspects.push_back(
+        {row, std::string(labels[doubt.suggested.class_index]), doubt.suggested.probability});
   }
   return result;
 }

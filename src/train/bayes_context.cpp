@@ -15,16 +15,17 @@ BayesContext::BayesContext(const TrainingSet& set)
     : row_weight(static_cast<float>(usual_row_weight(set.counts.classes))),
       alpha(std::max(set.options.alpha, kLeastAlpha) * row_weight),
       all_rows_class(set.counts.classes.size() - set.options.multi_label),
-      all_weight(all_rows(set.counts.classes).weight),
-      is_own(set.counts.classes.size()),
+      class_weights(set.class_weights),
+      all_weight(sum_of_classes(class_weights, set.options.multi_label)),
+      is_own(class_weights.size()),
       shares(is_own.size()) {
-  for (const auto& [key, tally] : set.counts.classes) class_weights.push_back(tally.weight);
-  leave_out({}, 0);
+  leave_out({});
 }
 
-void BayesContext::leave_out(std::span<const std::uint32_t> classes, double weight) {
+void BayesContext::leave_out(const Removal& removal) {
+  const double weight = removal.weight;
   std::ranges::fill(is_own, 0);
-  for (const std::uint32_t own : classes) is_own[own] = 1;
+  for (const auto [own, part] : removal.classes) is_own[own] = static_cast<float>(part / weight);
   const double rows = all_weight - weight;
   rows_left = static_cast<float>(rows);
   double squares = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/shards.hpp"
+#include "model/column_model.hpp"
 #include "model/weight_packer.hpp"
 #include "train/training_set.hpp"
 
@@ -54,8 +55,8 @@ using FamilyScores = std::array<float, kScoresPerFamily>;
 struct BayesContext {
   explicit BayesContext(const TrainingSet& set);
 
-  /// Takes a row out of the classes' weights, in place of any that was taken out before.
-  void leave_out(std::span<const std::uint32_t> classes, double weight);
+  /// Takes rows out of the classes' weights, in place of any that were taken out before.
+  void leave_out(const Removal& removal);
 
   /// Each score's term for a feature that the class lacks, before any factor, given the counts of
   /// the class and of all classes, and the size of the vocabulary.
@@ -70,9 +71,10 @@ struct BayesContext {
   std::vector<double> class_weights;
   double all_weight;
 
-  /// 1 for the classes of the row that is left out, else 0.
+  /// Each class's share of the rows that are left out.
   std::vector<float> is_own;
-  /// Without that row: the weight of all rows, each class's share of them, and its sum of squares.
+  /// Without those rows: the weight of all rows, each class's share of them, and its sum of
+  /// squares.
   float rows_left = 0;
   std::vector<float> shares;
   float squared_shares = 0;

@@ -24,7 +24,7 @@ class LeaveOneOut {
         class_sums_(set.classes()) {}
 
   void operator()(const HeldOutRow& row, ScoreTable scores) {
-    context_.leave_out(row.removal.classes, row.removal.weight);
+    context_.leave_out(row.removal);
     const auto weight = static_cast<float>(row.removal.weight);
     const double scale = length_scale(row.matches[0]);
     for (std::size_t family = 0; family < row.matches.size(); ++family) {

@@ -18,7 +18,8 @@ class ColumnView final : public View {
     return [this, logs = std::vector<double>(classes_)](const HeldOutRow& row,
                                                         ScoreTable scores) mutable {
       for (std::size_t column = 0; column < columns_.size(); ++column) {
-        if (!columns_.score(column, row.cells, row.removal, logs)) std::ranges::fill(logs, 0);
+        if (!columns_.score(column, row.cells, row.removal_of_cells, logs))
+          std::ranges::fill(logs, 0);
         for (std::size_t c = 0; c < classes_; ++c) {
           scores.of_class(c)[column] = static_cast<float>(logs[c]);
         }

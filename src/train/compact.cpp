@@ -148,12 +148,13 @@ std::size_t count_fitting(const Compactor& compactor, std::uint64_t size) {
   return under.count;
 }
 
-/// The description of `full`, without what only its counts and rare values gave it.
+/// The description of `full`, without what only its rows, counts and rare values gave it.
 Description describe_compact(Description full, const PrivacyFilter& privacy) {
   full.contents = Contents::compact_weights;
   full.scoring.grams = Grams::none;
-  full.mix = {.views = {}, .intercepts = {}, .threshold = full.mix.threshold};
-  full.estimate = {};
+  full.fit.mix = {.views = {}, .intercepts = {}, .threshold = full.fit.mix.threshold};
+  full.kept_rows = {};
+  full.inherited = {};
   full.features = 0;
   for (std::size_t column = 0; column < full.schema.category.size(); ++column) {
     std::set<std::string, std::less<>> rare;
@@ -176,10 +177,11 @@ Description describe_compact(Description full, const PrivacyFilter& privacy) {
 
 Model compact(const Model& model, const CompactOptions& options, const Execution& execution) {
   const ModelParts& parts = model.parts();
-  if (parts.description.contents != Contents::counts) {
+  if (model.is_compact()) {
     throw ModelError("the model is compacted already. Compact the model that it was made from.");
   }
-  const CountTable table = parts.table();
+  const std::shared_ptr<const CountTable> counts = parts.table(execution);
+  const CountTable& table = *counts;
   const PrivacyFilter privacy(parts.description, options.keep_rare);
   const Ranking ranking =
       rank_features(parts, table, privacy, options.size / kLeastFeatureBytes, execution);

@@ -6,7 +6,6 @@
 #include "count/class_sums.hpp"
 #include "count/row_buffer.hpp"
 #include "model/feature_finder.hpp"
-#include "train/feature_filter.hpp"
 #include "train/feature_list.hpp"
 
 namespace bayesift {
@@ -97,9 +96,9 @@ void derive_grams(const CountTable& table, bool multi_label, Families& families)
 
 }  // namespace
 
-Families list_families(const Counts& counts, const Options& options, const Execution& execution) {
-  const CountTable& table = *counts.table;
-  const FeatureFilter filter(counts, options, execution);
+Families list_families(const CountTable& table, Extent extent, const Options& options,
+                       const Execution& execution) {
+  const FeatureFilter filter(table, extent, options, execution);
   const unsigned longest = longest_phrase(options);
   const bool has_grams = tunes_itself(options.kind);
   Families families{std::vector<Family>(longest + has_grams), longest, {}, {}};

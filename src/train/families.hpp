@@ -6,6 +6,7 @@
 #include "count/counts.hpp"
 #include "model/feature_index.hpp"
 #include "model/weight_packer.hpp"
+#include "train/feature_filter.hpp"
 
 namespace bayesift {
 
@@ -48,7 +49,8 @@ struct Families {
   }
 };
 
-Families list_families(const Counts& counts, const Options& options, const Execution& execution);
+Families list_families(const CountTable& table, Extent extent, const Options& options,
+                       const Execution& execution);
 
 /// Gives each family's `packed` weights the index of that family.
 std::vector<FamilyWeights> attach_indexes(Families families, std::vector<PackedWeights> packed,

@@ -9,9 +9,12 @@ namespace bayesift {
 namespace {
 
 /// Most phrases occur in one row only. From this many phrases on, those add little accuracy and
-/// most of the time and size, so the kinds that tune themselves keep their counts but skip them.
+/// most of the time and size, so the kinds that tune themselves skip them.
 constexpr std::uint64_t kManyPhrases = 500'000;
-/// From this many on, the SVM is as accurate without those of under five rows, which are most.
+/// This much text nearly always has that many, which is known before they are counted.
+constexpr std::size_t kManyTokens = 800'000;
+/// From this many phrases on, the SVM is as accurate without those of under five rows, which are
+/// most.
 constexpr std::uint64_t kManyPhrasesForSvm = 2'000'000;
 /// Likewise, beyond this many counts of phrases only the commonest are scored. That bounds the
 /// memory of weighing and of predicting, however much text there is.
@@ -20,12 +23,10 @@ constexpr std::size_t kHighestFloor = 1 << 14;
 
 }  // namespace
 
-double repeated_floor(const ClassTallies& classes) { return 1.5 * mean_row_weight(classes); }
+bool has_many_phrases(std::size_t kept_tokens) { return kept_tokens >= kManyTokens; }
 
-double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool multi_label,
-                                  const Execution& execution) {
-  const CountTable& table = *counts.table;
-  const double row_weight = mean_row_weight(counts.classes);
+double floor_of_commonest_phrases(const CountTable& table, double row_weight, std::uint64_t most,
+                                  bool multi_label, const Execution& execution) {
   const std::vector<Shard> shards = table.shards();
   // By a phrase's total, in rows.
   std::vector cells(worker_count(execution), std::vector<std::uint64_t>(kHighestFloor + 1));
@@ -45,23 +46,24 @@ double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool
   return 0;
 }
 
-FeatureFilter::FeatureFilter(const Counts& counts, const Options& options,
+FeatureFilter::FeatureFilter(const CountTable& table, Extent extent, const Options& options,
                              const Execution& execution)
-    : table_(*counts.table) {
+    : table_(table) {
   if (options.min_count > 1) word_floor_ = phrase_floor_ = static_cast<double>(options.min_count);
-  if (tunes_itself(options.kind) && table_.phrases() >= kManyPhrases) {
-    phrase_floor_ = std::max(phrase_floor_, repeated_floor(counts.classes));
+  if (tunes_itself(options.kind) &&
+      (table_.phrases() >= kManyPhrases || has_many_phrases(extent.kept_tokens))) {
+    phrase_floor_ = std::max(phrase_floor_, repeated_floor(extent.row_weight));
   }
   if (options.kind == Kind::nbsvm) {
-    svm_word_floor_ = repeated_floor(counts.classes);
+    svm_word_floor_ = repeated_floor(extent.row_weight);
     svm_phrase_floor_ = svm_word_floor_ * (table_.phrases() >= kManyPhrasesForSvm ? 3 : 1);
   }
   if (options.max_features != 0) {
     keep_most_frequent(options.max_features, options.multi_label);
   } else if (tunes_itself(options.kind) && table_.most_cells() > kMostScoredCounts) {
-    phrase_floor_ = std::max(
-        phrase_floor_,
-        floor_of_commonest_phrases(counts, kMostScoredCounts, options.multi_label, execution));
+    phrase_floor_ = std::max(phrase_floor_,
+                             floor_of_commonest_phrases(table, extent.row_weight, kMostScoredCounts,
+                                                        options.multi_label, execution));
   }
 }
 

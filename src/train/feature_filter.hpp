@@ -8,10 +8,19 @@
 
 namespace bayesift {
 
+/// How much text some counts are of.
+struct Extent {
+  /// The mean weight of a row that is independent of the others.
+  double row_weight;
+  /// The tokens of the rows that are kept.
+  std::size_t kept_tokens = 0;
+};
+
 /// Decides which of the counted features are scored.
 class FeatureFilter {
  public:
-  FeatureFilter(const Counts& counts, const Options& options, const Execution& execution);
+  FeatureFilter(const CountTable& table, Extent extent, const Options& options,
+                const Execution& execution);
 
   /// The least total count of a scored word, and of a scored phrase or character gram.
   double word_floor() const { return word_floor_; }
@@ -39,10 +48,13 @@ class FeatureFilter {
 };
 
 /// The lowest floor that leaves the phrases at most `most` counts, one for each of their classes.
-double floor_of_commonest_phrases(const Counts& counts, std::uint64_t most, bool multi_label,
-                                  const Execution& execution);
+double floor_of_commonest_phrases(const CountTable& table, double row_weight, std::uint64_t most,
+                                  bool multi_label, const Execution& execution);
 
 /// A total count from here on is more than one row's.
-double repeated_floor(const ClassTallies& classes);
+inline double repeated_floor(double row_weight) { return 1.5 * row_weight; }
+
+/// Whether a model with this much text is sure to score no phrase of only one row.
+bool has_many_phrases(std::size_t kept_tokens);
 
 }  // namespace bayesift

@@ -13,41 +13,92 @@ HeldOutScorer::HeldOutScorer(const TrainingSet& set, const Families& families, c
     : set_(set),
       families_(families),
       views_(views),
-      tokenizer_(set.options.text),
       finder_(set.options, Contents::counts, families.indexes()),
+      cells_(set.schema),
+      removed_(set.classes()),
+      removed_cells_(set.classes()),
       scores_(set.classes() * views.scores.size()) {
   for (const std::unique_ptr<View>& view : views.all) scorers_.push_back(view->make_scorer());
-  for (const auto& [key, tally] : set.counts.classes) class_weights_.push_back(tally.weight);
 }
 
-std::span<const float> HeldOutScorer::score(std::size_t index) {
-  const TuningRow& row = set_.rows[index];
-  const std::span<const Matches> matches = finder_.find(tokenizer_.scan(row.sampled->text));
-  const bool is_counted = set_.rows_are_counted || could_be_counted(row, matches);
-  const Removal removal{row.classes, is_counted ? row.sampled->weight : 0};
-  if (removal.weight >= class_weights_[row.classes.back()] * kNearlyAll) return {};
+template <class WeightOf>
+Removal HeldOutScorer::sum_up(ClassSums& sums, WeightOf weight_of) const {
+  double total = 0;
+  for (const CountedRow& row : group_) {
+    // Rows without words are independent, so only one copy is held out.
+    const double weight = set_.tokens_of(row).empty() ? set_.stored(row).weight : weight_of(row);
+    for (const std::uint32_t c : set_.classes_of(row)) sums.add(c, weight);
+    if (!set_.classes_of(row).empty()) total += weight;
+  }
+  return {sums.take(), total};
+}
 
-  const std::vector<std::string_view> categories(row.sampled->categories.begin(),
-                                                 row.sampled->categories.end());
-  const HeldOutRow held_out{index,
-                            removal,
-                            matches,
-                            finder_.find_grams(tokenizer_, matches[0].missing),
-                            {.numbers = row.sampled->numbers, .categories = categories}};
+void HeldOutScorer::hold_out(std::span<const CountedRow> group) {
+  group_ = group;
+  removal_ = sum_up(removed_, [](const CountedRow& row) { return row.weight; });
+}
+
+bool HeldOutScorer::can_be_judged(const CountedRow& row) const {
+  const std::span<const std::uint32_t> classes = set_.classes_of(row);
+  return !classes.empty() &&
+         removal_.weight_in(classes.back()) < set_.class_weights[classes.back()] * kNearlyAll;
+}
+
+std::span<const float> HeldOutScorer::score(const CountedRow& row) {
+  const std::span<const Matches> matches = finder_.find(set_.keys_of(row, keys_));
+  grams_.clear();
+  for (const std::uint32_t position : matches[0].missing) {
+    const auto own = finder_.find_grams(set_.kept->words.spelling(set_.tokens_of(row)[position]));
+    grams_.insert(grams_.end(), own.begin(), own.end());
+  }
+  const std::string_view cells = set_.kept->list.cells_of(row.row);
+  const auto index = static_cast<std::size_t>(&row - set_.groups.rows.data());
+  HeldOutRow held_out{index, {}, {}, matches, grams_, cells_.read(cells)};
+  if (set_.rows_are_counted || could_be_counted(row, matches)) {
+    held_out.removal = removal_;
+    held_out.removal_of_cells =
+        cells.empty() ? Removal() : sum_up(removed_cells_, [&](const CountedRow& other) {
+          return set_.kept->list.cells_of(other.row) == cells ? set_.stored(other).total_weight()
+                                                              : 0;
+        });
+  }
   for (std::size_t view = 0; view < scorers_.size(); ++view) {
     scorers_[view](held_out, {scores_.data() + views_.places[view].begin, views_.scores.size()});
   }
+  known_ = share_of_known_words(row, matches[0], held_out.removal.weight);
   return scores_;
 }
 
-bool HeldOutScorer::could_be_counted(const TuningRow& row, std::span<const Matches> matches) const {
+double HeldOutScorer::share_of_known_words(const CountedRow& row, const Matches& words,
+                                           double removed) {
+  const std::span<const std::uint32_t> tokens = set_.tokens_of(row);
+  const Family& family = families_.all[0];
+  unknown_words_.clear();
+  for (const std::uint32_t position : words.missing) unknown_words_.push_back(tokens[position]);
+  for (std::size_t i = 0; i < words.values.size(); ++i) {
+    const double total = family.counts.heads[words.values[i]].total;
+    if (total * kNearlyAll < removed || total - removed < family.floor)
+      unknown_words_.push_back(tokens[words.positions[i]]);
+  }
+  std::ranges::sort(unknown_words_);
+  const auto is_known = [&](std::uint32_t word) {
+    return !std::ranges::binary_search(unknown_words_, word);
+  };
+  return tokens.empty()
+             ? 0
+             : static_cast<double>(std::ranges::count_if(tokens, is_known)) / tokens.size();
+}
+
+bool HeldOutScorer::could_be_counted(const CountedRow& row,
+                                     std::span<const Matches> matches) const {
+  const std::uint32_t first_class = set_.classes_of(row)[0];
   if (!matches[0].missing.empty() && families_.all[0].floor == 0) return false;
   for (std::size_t family = 0; family < matches.size(); ++family) {
     for (const std::uint32_t vector : matches[family].values) {
       const std::span<const Cell> counts = families_.all[family].counts[vector];
-      const auto own = std::ranges::lower_bound(counts, row.classes[0], {}, &Cell::class_index);
-      if (own == counts.end() || own->class_index != row.classes[0] ||
-          own->value < row.sampled->weight * kNearlyAll) {
+      const auto own = std::ranges::lower_bound(counts, first_class, {}, &Cell::class_index);
+      if (own == counts.end() || own->class_index != first_class ||
+          own->value < row.weight * kNearlyAll) {
         return false;
       }
     }

@@ -11,6 +11,7 @@
 namespace bayesift {
 namespace {
 
+constexpr std::size_t kGroupsPerBlock = 128;
 constexpr std::size_t kStrongRivals = 10;
 constexpr std::size_t kStandIns = 3;
 
@@ -19,30 +20,60 @@ class alignas(64) CaseLister {
   CaseLister(const TrainingSet& set, const Families& families, const Views& views)
       : set_(set),
         width_(views.scores.size()),
-        log_priors_(log_shares(set.counts.classes, set.options)),
+        log_priors_(log_shares(set.prior_classes, set.options)),
         scorer_(set, families, views) {
     for (std::size_t score = 0; score < width_; ++score) {
       if (views.scores[score].ranks_rivals) ranking_scores_.push_back(score);
     }
   }
 
-  void add(std::uint32_t index, CaseBlock& out) {
-    const TuningRow& row = set_.rows[index];
-    scores_ = scorer_.score(index);
-    if (scores_.empty()) return;
-    const auto weight = static_cast<float>(row.sampled->weight / row.sampled->copies);
+  void add(std::span<const CountedRow> group, Members members, CaseBlock& out) {
+    scorer_.hold_out(group);
+    for (auto rest = group; !rest.empty();) {
+      const auto is_other = [&](const CountedRow& row) {
+        return set_.stored(row).hash != set_.stored(rest[0]).hash;
+      };
+      const std::span text(rest.begin(), std::ranges::find_if(rest, is_other));
+      add_text(text, out);
+      rest = rest.subspan(members == Members::all ? text.size() : rest.size());
+    }
+  }
+
+ private:
+  /// The copies of a text share the weight of one row, unless it has no words.
+  void add_text(std::span<const CountedRow> text, CaseBlock& out) {
+    double copies = 0;
+    for (const CountedRow& row : text) copies += static_cast<double>(set_.stored(row).copies);
+    if (set_.tokens_of(text[0]).empty()) copies = 1;
+    scores_ = {};
+    for (const CountedRow& row : text) {
+      const auto rows = static_cast<float>(static_cast<double>(set_.stored(row).copies) / copies);
+      if (!scorer_.can_be_judged(row)) {
+        out.lone_rows += rows;
+        continue;
+      }
+      if (scores_.empty()) scores_ = scorer_.score(row);
+      add_cases(row, rows, out);
+    }
+  }
+
+  void add_cases(const CountedRow& row, float rows, CaseBlock& out) {
+    const auto index = static_cast<std::uint32_t>(&row - set_.groups.rows.data());
+    const auto weight = static_cast<float>(rows * set_.stored(row).weight);
     const auto open_case = [&](std::uint32_t right_class, float times) {
       const auto begin = static_cast<std::uint32_t>(out.rivals.size());
-      out.cases.push_back({index, right_class, begin, begin, weight * times});
+      out.cases.push_back({index, right_class, begin, begin, weight * times, rows,
+                           static_cast<float>(scorer_.known())});
     };
+    const std::span<const std::uint32_t> classes = set_.classes_of(row);
     if (!set_.options.multi_label) {
-      open_case(row.classes[0], 1);
+      open_case(classes[0], 1);
       for_each_rival(
           row, [&](std::uint32_t rival, float times) { add_rival(rival, std::log(times), out); });
       return;
     }
-    const std::uint32_t all_rows = row.classes.back();
-    for (const std::uint32_t label : std::span(row.classes).first(row.classes.size() - 1)) {
+    const std::uint32_t all_rows = classes.back();
+    for (const std::uint32_t label : classes.first(classes.size() - 1)) {
       open_case(label, 1);
       add_rival(all_rows, 0, out);
     }
@@ -52,14 +83,14 @@ class alignas(64) CaseLister {
     });
   }
 
- private:
   /// Calls `visit(class, times)` for some classes that are not the row's, each standing for
   /// `times`.
   template <class Visit>
-  void for_each_rival(const TuningRow& row, Visit visit) {
+  void for_each_rival(const CountedRow& row, Visit visit) {
     ranking_.clear();
     for (std::uint32_t c = 0; c < log_priors_.size(); ++c) {
-      if (!std::ranges::binary_search(row.classes, c)) ranking_.emplace_back(-strength(c), c);
+      if (!std::ranges::binary_search(set_.classes_of(row), c))
+        ranking_.emplace_back(-strength(c), c);
     }
     const std::size_t strong =
         ranking_.size() <= kStrongRivals + kStandIns ? ranking_.size() : kStrongRivals;
@@ -67,7 +98,7 @@ class alignas(64) CaseLister {
     for (std::size_t i = 0; i < strong; ++i) visit(ranking_[i].second, 1);
     const std::size_t rest = ranking_.size() - strong;
     for (std::size_t i = 0; i < kStandIns && rest != 0; ++i) {
-      const std::size_t drawn = (row.hash % rest + i * rest / kStandIns) % rest;
+      const std::size_t drawn = (set_.stored(row).hash % rest + i * rest / kStandIns) % rest;
       visit(ranking_[strong + drawn].second, static_cast<float>(rest) / kStandIns);
     }
   }
@@ -103,17 +134,17 @@ class alignas(64) CaseLister {
 
 }  // namespace
 
-std::vector<CaseBlock> list_cases(const TrainingSet& set, std::size_t rows,
+std::vector<CaseBlock> list_cases(const TrainingSet& set, std::size_t groups, Members members,
                                   const Families& families, const Views& views,
                                   const Execution& execution) {
-  const std::vector<Shard> shards = cut_shards(rows, kRowsPerBlock);
+  const std::vector<Shard> shards = cut_shards(groups, kGroupsPerBlock);
   std::vector<CaseBlock> blocks(shards.size());
   std::vector<std::optional<CaseLister>> listers(worker_count(execution));
   parallel_for(execution, "tuning", shards.size(), [&](std::size_t task, unsigned worker) {
     if (!listers[worker]) listers[worker].emplace(set, families, views);
     CaseBlock block;
-    for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
-      listers[worker]->add(row, block);
+    for (std::size_t group = shards[task].begin; group < shards[task].end; ++group) {
+      listers[worker]->add(set.groups[group], members, block);
     }
     blocks[task] = std::move(block);
   });

@@ -7,12 +7,17 @@
 
 namespace bayesift {
 
-inline constexpr std::size_t kRowsPerBlock = 128;
+/// Which rows of a group are scored.
+enum class Members {
+  /// Those of its first text, which stands for the group.
+  leading,
+  all,
+};
 
-/// Holds out each of the first `rows` of `set`, and lists their cases in blocks that do not depend
-/// on the number of threads. With many classes the strongest rivals are kept, and a few stand for
-/// the rest.
-std::vector<CaseBlock> list_cases(const TrainingSet& set, std::size_t rows,
+/// Holds out each of the first `groups` of `set`, and lists their cases in blocks that do not
+/// depend on the number of threads. With many classes the strongest rivals are kept, and a few
+/// stand for the rest.
+std::vector<CaseBlock> list_cases(const TrainingSet& set, std::size_t groups, Members members,
                                   const Families& families, const Views& views,
                                   const Execution& execution);
 

@@ -1,7 +1,7 @@
 #include "train/row_counter.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "count/count_buffers.hpp"
@@ -16,13 +16,8 @@ constexpr std::uint64_t kBytesOfAllBuffers = 384 << 20;
 constexpr std::uint64_t kBytesOfOneAmongMany = 32 << 20;
 constexpr std::uint64_t kBytesOfManyBuffers = 6ULL << 30;
 
-constexpr std::size_t kSampleTokens = 1'400'000;
-
-/// Of the memory limit, the buffers and the pile of counts get this much each. The rest is for the
-/// program itself, the rows on their way, and the sample.
-std::uint64_t share_of_memory(const Execution& execution) {
-  return execution.memory_limit() / 8 * 3;
-}
+/// Models depend on this, so it is part of the file format.
+constexpr std::size_t kKeptTokens = 1 << 24;
 
 std::size_t buffer_limit(const Execution& execution) {
   const unsigned workers = worker_count(execution);
@@ -33,52 +28,72 @@ std::size_t buffer_limit(const Execution& execution) {
 
 }  // namespace
 
-std::size_t sample_budget_of(Kind kind) {
-  return kind == Kind::nbsvm ? SIZE_MAX : kind == Kind::automatic ? kSampleTokens : 0;
+std::size_t row_budget_of(Kind kind) {
+  return kind == Kind::nbsvm ? kKeepAll : kind == Kind::automatic ? kKeptTokens : 0;
 }
 
-RowCounter::RowCounter(const Options& options, const Execution& execution,
-                       std::size_t sample_budget)
+RowCounter::RowCounter(const Options& options, const Schema& schema, const Execution& execution,
+                       std::size_t row_budget)
     : options_(options),
+      schema_(schema),
       execution_(execution),
-      unwatched_{.threads = execution.thread_limit()},
-      sample_budget_(sample_budget),
+      unwatched_{.threads = execution.thread_limit(), .max_memory = execution.max_memory},
+      row_budget_(row_budget),
       buffer_limit_(buffer_limit(execution)),
-      runs_(longest_phrase(options), share_of_memory(execution)),
-      sample_(sample_budget) {}
+      runs_(longest_phrase(options), share_of_memory(execution)) {}
 
-void RowCounter::add(const Rows& rows) { take_in(rows, true); }
-void RowCounter::offer(const Rows& rows) { take_in(rows, false); }
-
-void RowCounter::take_in(const Rows& rows, bool counted) {
+void RowCounter::add(const Rows& rows) {
   const std::vector<Shard> shards = shard_rows(rows);
   parallel_for(execution_, "reading", shards.size(), [&](std::size_t task, unsigned) {
     std::unique_ptr<Worker> worker = borrow_worker();
     for (std::size_t row = shards[task].begin; row < shards[task].end; ++row) {
       const auto keys = worker->tokenizer.scan(reads_text(options_.kind) ? rows.texts[row] : "");
-      if (counted) worker->buffer.add(rows, row, keys, worker->tokenizer, options_);
-      if (sample_budget_ == 0) continue;
-      const std::uint64_t content = content_hash(keys, rows.slice(row, 1));
-      worker->offers.push_back({row, worker->hasher(content, rows.labels[row]), keys.size()});
+      worker->buffer.add(rows, row, keys, worker->tokenizer, options_);
     }
-    if (sample_budget_ != 0) sample_.offer(rows, worker->offers);
-    worker->offers.clear();
-    if (worker->buffer.is_full(options_)) {
+    rows_ += shards[task].size();
+    if (row_budget_ != kKeepAll && worker->buffer.is_full(options_)) {
       // The tokenizer goes first, as a huge text has made it huge too.
-      worker = make_worker(std::move(worker->buffer));
-      count_full_buffer(worker->buffer);
+      worker = std::make_unique<Worker>(
+          Worker{Tokenizer(options_.text), std::move(worker->buffer), worker->last_user});
+      flush(worker->buffer);
     }
     const std::lock_guard lock(mutex_);
     idle_workers_.push_back(std::move(worker));
   });
 }
 
-std::unique_ptr<RowCounter::Worker> RowCounter::make_worker(RowBuffer buffer) const {
-  return std::make_unique<Worker>(Worker{Tokenizer(options_.text),
-                                         std::move(buffer),
-                                         RowHasher(options_),
-                                         {},
-                                         std::this_thread::get_id()});
+void RowCounter::add(const LearnedRows& learned) {
+  rows_ += learned.rows();
+  kept_.push_back(learned.kept);
+  highest_hash_ = std::min(highest_hash_, learned.kept->highest_hash);
+  if (const std::optional<Counts>& counts = learned.counts) {
+    runs_.add([&] { return *counts; }, unwatched_);
+  } else {
+    uncounted_.push_back(learned.kept);
+  }
+}
+
+LearnedRows RowCounter::learned() {
+  runs_.require_whole();
+  LearnedRows learned;
+  if (row_budget_ != 0) {
+    std::vector<RowBuffer*> buffers;
+    buffers.reserve(idle_workers_.size());
+    for (const auto& worker : idle_workers_) buffers.push_back(&worker->buffer);
+    const bool is_gathered = buffers.empty() && kept_.size() == 1;
+    learned.kept = is_gathered ? kept_[0] : gather(buffers, kept_, highest_hash_, execution_);
+    kept_ = {learned.kept};
+    highest_hash_ = learned.kept->highest_hash;
+    if (learned.kept->ordinary_rows() == rows_) {
+      idle_workers_.clear();
+      runs_.clear();
+      uncounted_ = kept_;
+      return learned;
+    }
+  }
+  count_the_rest();
+  learned.counts = runs_.merge(execution_);
+  return learned;
 }
 
 std::unique_ptr<RowCounter::Worker> RowCounter::borrow_worker() {
@@ -91,17 +106,16 @@ std::unique_ptr<RowCounter::Worker> RowCounter::borrow_worker() {
     worker = std::move(idle_workers_.back());
     idle_workers_.pop_back();
   }
-  if (!worker) worker = make_worker(RowBuffer(buffer_limit_));
+  if (!worker) {
+    worker = std::make_unique<Worker>(Worker{Tokenizer(options_.text), RowBuffer(buffer_limit_)});
+  }
   worker->last_user = self;
   return worker;
 }
 
-void RowCounter::add(Counts counts) {
-  runs_.add([&] { return std::move(counts); }, unwatched_);
-}
-
-void RowCounter::count_full_buffer(RowBuffer& buffer) {
+void RowCounter::flush(RowBuffer& buffer) {
   const auto count = [&] {
+    if (row_budget_ != 0) keep(std::array{&buffer});
     buffer.will_restart = true;
     Counts counts = count_buffers(std::array{&buffer}, options_, runs_.allowance(), {.threads = 1});
     buffer.restart();
@@ -110,28 +124,52 @@ void RowCounter::count_full_buffer(RowBuffer& buffer) {
   runs_.add(count, unwatched_);
 }
 
-void RowCounter::count_idle_buffers() {
-  const auto count = [&] {
-    std::deque<RowBuffer> taken;
+/// Copies out the rows that may be kept. Each gathering copies all its rows, so the parts are
+/// joined only when they are well over the budget.
+void RowCounter::keep(std::span<RowBuffer* const> buffers) {
+  std::unique_lock lock(mutex_);
+  std::size_t cost = 0;
+  for (const SharedRows& part : kept_) cost += part->cost();
+  const std::vector<SharedRows> parts =
+      cost > row_budget_ + row_budget_ / 4 ? std::exchange(kept_, {}) : std::vector<SharedRows>();
+  const std::uint64_t highest_hash = highest_hash_;
+  lock.unlock();
+  SharedRows gathered = gather(buffers, parts, highest_hash, {.threads = 1});
+  lock.lock();
+  highest_hash_ = std::min(highest_hash_, gathered->highest_hash);
+  kept_.push_back(std::move(gathered));
+}
+
+RowCounter::SharedRows RowCounter::gather(std::span<RowBuffer* const> buffers,
+                                          std::span<const SharedRows> parts,
+                                          std::uint64_t highest_hash,
+                                          const Execution& execution) const {
+  std::vector<SortedWords> words(buffers.size());
+  parallel_for(execution, "keeping rows", buffers.size(),
+               [&](std::size_t task, unsigned) { words[task] = buffers[task]->sort_words(); });
+  std::vector<RowSource> sources;
+  for (const SharedRows& part : parts) sources.emplace_back(*part);
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    sources.emplace_back(*buffers[i], words[i]).highest_hash = highest_hash;
+  }
+  return std::make_shared<const KeptRows>(
+      gather_rows(sources, every_row(sources), row_budget_, execution));
+}
+
+void RowCounter::count_the_rest() {
+  const auto count_idle_buffers = [&] {
+    std::vector<std::unique_ptr<Worker>> workers = std::exchange(idle_workers_, {});
     std::vector<RowBuffer*> buffers;
-    for (const auto& worker : std::exchange(idle_workers_, {})) {
-      buffers.push_back(&taken.emplace_back(std::move(worker->buffer)));
-    }
+    buffers.reserve(workers.size());
+    for (const auto& worker : workers) buffers.push_back(&worker->buffer);
     return count_buffers(buffers, options_, runs_.allowance(), unwatched_);
   };
   std::erase_if(idle_workers_, [](const auto& worker) { return worker->buffer.labels.empty(); });
-  if (!idle_workers_.empty()) runs_.add(count, unwatched_);
-}
-
-const Counts& RowCounter::counts() {
-  RowCounter none(options_, execution_, 0);
-  return counts_without(none);
-}
-
-const Counts& RowCounter::counts_without(RowCounter& removed) {
-  count_idle_buffers();
-  removed.count_idle_buffers();
-  return runs_.settle(removed.runs_, execution_);
+  if (!idle_workers_.empty()) runs_.add(count_idle_buffers, unwatched_);
+  const KeptRowCounter counter(options_, schema_, unwatched_);
+  for (const SharedRows& part : std::exchange(uncounted_, {})) {
+    runs_.add([&] { return counter.count_ordinary(*part); }, unwatched_);
+  }
 }
 
 }  // namespace bayesift

@@ -1,65 +1,80 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "count/learned_rows.hpp"
 #include "count/row_buffer.hpp"
 #include "count/sorted_runs.hpp"
-#include "train/row_sample.hpp"
 
 namespace bayesift {
 
-/// Takes in rows from any number of threads, and keeps their counts and a sample of them. It stays
-/// within Execution::memory_limit: a thread's buffer is counted whenever it grows large.
+/// A budget of kept rows that every row fits.
+inline constexpr std::size_t kKeepAll = SIZE_MAX;
+
+/// The budget of kept rows of a model of this kind, in tokens; see gather_rows.
+std::size_t row_budget_of(Kind kind);
+
+/// Takes in rows from any number of threads. It keeps as many as fit a budget and, unless all do,
+/// counts them. To stay within Execution::memory_limit, a thread's buffer is counted whenever it
+/// grows large.
 class RowCounter {
  public:
-  /// With a `sample_budget` of 0 there is no sample. The arguments must outlive the counter.
-  RowCounter(const Options& options, const Execution& execution, std::size_t sample_budget);
+  /// The arguments must outlive the counter.
+  RowCounter(const Options& options, const Schema& schema, const Execution& execution,
+             std::size_t row_budget);
 
-  /// Safe to call from several threads at once.
+  /// Several threads may call this at once.
   void add(const Rows& rows);
-  /// The same, but the rows are only sampled.
-  void offer(const Rows& rows);
-  void add(Counts counts);
 
-  /// The counts so far. No other call may run meanwhile, here and below.
-  const Counts& counts();
-  /// The same, after taking out for good all that `removed` holds. See SortedRuns::settle.
-  const Counts& counts_without(RowCounter& removed);
-  std::span<const SampledRow> sample() { return sample_.rows(); }
+  // No other call may run during those below.
+
+  void add(const LearnedRows& learned);
+
+  /// Whether no row has been added.
+  bool is_empty() const { return rows_ == 0 && kept_.empty(); }
+
+  /// All that was added so far.
+  LearnedRows learned();
 
  private:
+  using SharedRows = std::shared_ptr<const KeptRows>;
+
+  /// What one thread works with.
   struct Worker {
     Tokenizer tokenizer;
     RowBuffer buffer;
-    RowHasher hasher;
-    std::vector<RowSample::Offer> offers = {};
     std::thread::id last_user = {};
   };
 
-  void take_in(const Rows& rows, bool counted);
-  std::unique_ptr<Worker> make_worker(RowBuffer buffer) const;
   std::unique_ptr<Worker> borrow_worker();
-  void count_full_buffer(RowBuffer& buffer);
-  void count_idle_buffers();
+  void flush(RowBuffer& buffer);
+  void keep(std::span<RowBuffer* const> buffers);
+  SharedRows gather(std::span<RowBuffer* const> buffers, std::span<const SharedRows> parts,
+                    std::uint64_t highest_hash, const Execution& execution) const;
+  void count_the_rest();
 
   const Options& options_;
+  const Schema& schema_;
   const Execution& execution_;
-  /// For work that uses its input up, and so must not be stopped halfway.
+  /// This is for work that uses its input up, and so must not be stopped halfway.
   const Execution unwatched_;
-  const std::size_t sample_budget_;
-  /// In bytes, for each worker.
+  const std::size_t row_budget_;
+  /// The bytes that each worker's buffer may take.
   const std::size_t buffer_limit_;
+  std::atomic<std::uint64_t> rows_ = 0;
   SortedRuns runs_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_workers_;
-  RowSample sample_;
+  /// The rows that may be kept, in parts, but for those that are still in the buffers.
+  std::vector<SharedRows> kept_;
+  std::uint64_t highest_hash_ = UINT64_MAX;
+  /// The rows that are neither among the runs nor in the buffers.
+  std::vector<SharedRows> uncounted_;
 };
-
-/// The budget of the sample that a model of this kind needs.
-std::size_t sample_budget_of(Kind kind);
 
 }  // namespace bayesift

@@ -49,12 +49,12 @@ std::vector<IndexBuilder> number_features(const Families& families, SvmNumbering
 /// Gathers the features of some rows, end to end. One for each thread.
 class alignas(64) FeatureLister {
  public:
-  FeatureLister(const Options& options, const std::vector<FeatureIndex>& indexes)
-      : tokenizer_(options.text), finder_(options, Contents::counts, indexes) {}
+  FeatureLister(const TrainingSet& set, const std::vector<FeatureIndex>& indexes)
+      : set_(set), finder_(set.options, Contents::counts, indexes) {}
 
-  /// Returns the text's scale.
-  double add(std::string_view text) {
-    const std::span<const Matches> families = finder_.find(tokenizer_.scan(text));
+  /// Returns the row's scale.
+  double add(const CountedRow& row) {
+    const std::span<const Matches> families = finder_.find(set_.keys_of(row, keys_));
     std::size_t end = size();
     for (const Matches& matches : families) {
       std::ranges::copy(matches.values, at_least(features_, end + matches.values.size()) + end);
@@ -76,7 +76,8 @@ class alignas(64) FeatureLister {
   }
 
  private:
-  Tokenizer tokenizer_;
+  const TrainingSet& set_;
+  Buffer<Key> keys_;
   FeatureFinder finder_;
   Buffer<std::uint32_t> features_;
   std::vector<std::size_t> ends_ = {0};
@@ -86,13 +87,13 @@ class alignas(64) FeatureLister {
 
 SvmRows list_svm_rows(const TrainingSet& set, const Families& families,
                       const Execution& execution) {
-  const std::span<const TuningRow> rows = set.rows;
+  const std::span<const CountedRow> rows = set.groups.rows;
   SvmRows listed{{}, std::vector<SvmRow>(rows.size()), {}};
   const std::vector<IndexBuilder> builders = number_features(families, listed.numbering, execution);
   std::vector<FeatureIndex> indexes(builders.size());
   std::ranges::transform(builders, indexes.begin(), &IndexBuilder::index);
 
-  const auto tokens_of = [&](std::size_t row) { return rows[row].sampled->tokens; };
+  const auto tokens_of = [&](std::size_t row) { return set.tokens_of(rows[row]).size(); };
   const std::vector<Shard> shards = cut_shards(rows.size(), kTokensPerShard, tokens_of);
   std::size_t tokens = 0;
   for (std::size_t row = 0; row < rows.size(); ++row) tokens += tokens_of(row);
@@ -100,18 +101,16 @@ SvmRows list_svm_rows(const TrainingSet& set, const Families& families,
   listed.features.resize(tokens * families.longest_phrase);
   std::atomic<std::size_t> filled = 0;
 
-  const ClassTally all = all_rows(set.counts.classes);
   std::vector<std::optional<FeatureLister>> listers(worker_count(execution));
   parallel_for(execution, "fitting the SVM", shards.size(), [&](std::size_t task, unsigned worker) {
-    if (!listers[worker]) listers[worker].emplace(set.options, indexes);
+    if (!listers[worker]) listers[worker].emplace(set, indexes);
     FeatureLister& lister = *listers[worker];
     const Shard shard = shards[task];
     for (std::size_t row = shard.begin; row < shard.end; ++row) {
-      const SampledRow& sampled = *rows[row].sampled;
       listed.rows[row] = {{},
-                          rows[row].classes,
-                          static_cast<float>(lister.add(sampled.text)),
-                          static_cast<float>(sampled.weight * all.rows / all.weight)};
+                          set.classes_of(rows[row]),
+                          static_cast<float>(lister.add(rows[row])),
+                          static_cast<float>(rows[row].weight / set.row_weight)};
     }
     lister.move_to(listed.features.data() + filled.fetch_add(lister.size()),
                    std::span(listed.rows).subspan(shard.begin, shard.size()));

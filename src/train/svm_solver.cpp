@@ -177,7 +177,7 @@ class Solver {
       prefetch(order, i);
       const SvmRow& row = data_.rows[order[i]];
       const Vector sign = load(state(order[i], kSign));
-      if (is_zero(sign)) continue;
+      if (is_zero(sign) || row.weight == 0) continue;
       const Vector dual = load(state(order[i], kDual));
       const Vector softness = all(1 / (2 * kErrorCost * row.weight));
       const Vector slope =

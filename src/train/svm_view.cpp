@@ -17,10 +17,11 @@ constexpr std::size_t kMostPasses = 4;
 constexpr float kLeastWeight = 0.01F;
 
 /// The problems of all rows, by ascending class, and then those that hold out each fold.
-std::vector<SvmProblem> list_problems(Shard classes, std::size_t rows, std::size_t held_out) {
-  // The rows are in hash order, so any stretch is a fair sample.
-  std::vector<Shard> folds = cut_shards(held_out, (rows + kFolds - 1) / kFolds);
-  folds.insert(folds.begin(), {0, 0});
+std::vector<SvmProblem> list_problems(Shard classes, const TrainingSet& set) {
+  std::vector<Shard> folds = {{0, 0}};
+  for (const Shard groups : cut_shards(set.held_out, (set.groups.size() + kFolds - 1) / kFolds)) {
+    folds.push_back({set.groups.starts[groups.begin], set.groups.starts[groups.end]});
+  }
   std::vector<SvmProblem> problems;
   for (const Shard fold : folds) {
     for (std::uint32_t c = classes.begin; c < classes.end; ++c) problems.push_back({c, fold});
@@ -75,13 +76,15 @@ SparseVectors by_feature(std::span<const Buffer<Weight>> batches, std::size_t fe
 class SvmView final : public View {
  public:
   SvmView(const TrainingSet& set, const Families& families, const Execution& execution)
-      : classes_(set.classes()), intercepts_(classes_), held_out_scores_(set.held_out * classes_) {
+      : classes_(set.classes()),
+        intercepts_(classes_),
+        held_out_scores_(set.groups.starts[set.held_out] * classes_) {
     // Where every class has one row, none can be held out.
-    if (set.rows.size() <= classes_) return;
+    if (set.groups.size() <= classes_) return;
     SvmRows listed = list_svm_rows(set, families, execution);
     numbering_ = std::move(listed.numbering);
     const std::size_t passes =
-        std::clamp(kRowsToSettle / set.rows.size(), kFewestPasses, kMostPasses);
+        std::clamp(kRowsToSettle / listed.rows.size(), kFewestPasses, kMostPasses);
     solve(set, {listed.rows, numbering_.size, static_cast<unsigned>(passes)}, execution);
   }
 
@@ -113,8 +116,7 @@ class SvmView final : public View {
     // Of two classes, one against the other says it all.
     const std::size_t labels = classes_ - set.options.multi_label;
     const bool is_pair = classes_ == 2 && labels == 2;
-    const std::vector<SvmProblem> problems =
-        list_problems({is_pair, labels}, set.rows.size(), set.held_out);
+    const std::vector<SvmProblem> problems = list_problems({is_pair, labels}, set);
     const std::vector<Shard> batches = batch_problems(problems.size());
 
     std::vector<Buffer<Weight>> weights(batches.size());

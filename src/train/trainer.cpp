@@ -4,25 +4,23 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 #include "bayesift/settings.hpp"
 #include "count/id_watch.hpp"
 #include "model/model_parts.hpp"
 #include "model/row_checks.hpp"
-#include "train/mix.hpp"
+#include "train/make_model.hpp"
+#include "train/mistakes.hpp"
+#include "train/row_changes.hpp"
 #include "train/row_counter.hpp"
-#include "train/self_tuning.hpp"
-#include "train/textbook.hpp"
 
 namespace bayesift {
 namespace {
 
-void require_kind_with_counts(Kind kind) {
-  if (kind != Kind::nbsvm) return;
-  throw ModelError(
-      "an nbsvm model cannot update, forget or merge, as its SVM needs all the rows. Train it "
-      "again, or use --kind auto.");
-}
+/// An update with more text than this is taken as ordinary rows without being judged.
+constexpr std::size_t kMostBytesToJudge = 16 << 20;
+constexpr std::size_t kBytesPerRow = 64;
 
 /// The settings that two models must share for their counts to be added.
 auto list_settings(Options options, const Schema& schema) {
@@ -34,38 +32,46 @@ auto list_settings(Options options, const Schema& schema) {
   return settings;
 }
 
+/// Throws ModelError, naming the option, if `theirs` differ from `own`.
+void require_same_settings(const auto& own, const auto& others) {
+  const auto [ours, theirs] = std::ranges::mismatch(own, others);
+  if (ours == own.end()) return;
+  const bool is_short = ours->second.size() + theirs->second.size() < 80 &&
+                        (ours->second + theirs->second).find('\n') == std::string::npos;
+  throw ModelError(
+      fmt::format("the models differ in --{}{}. Train them with the same options.", ours->first,
+                  is_short ? fmt::format(" ('{}' and '{}')", ours->second, theirs->second) : ""));
+}
+
+/// `classes` under the keys that `options` give them, if they and their order stay the same.
+std::optional<ClassTallies> rekeyed(const ClassTallies& classes, const Options& options) {
+  ClassTallies result;
+  for (const auto& [old_key, tally] : classes) {
+    const std::string key = old_key == kAllRowsKey ? old_key : class_key(tally.label(), options);
+    if (tally.spellings.size() > 1 || (!result.empty() && key <= result.rbegin()->first)) return {};
+    result.emplace(key, tally);
+  }
+  return result;
+}
+
 /// Gives `model` this Options::keep_label_case, if its classes and their order stay the same.
-void adopt_label_case(Description& model, bool keep_label_case) {
+void adopt_label_case(bool keep_label_case, Description& model, LearnedRows& learned) {
   if (model.options.keep_label_case == keep_label_case) return;
   Options options = model.options;
   options.keep_label_case = keep_label_case;
-  ClassTallies classes;
-  decltype(Mix::intercepts) intercepts;
-  for (const auto& [old_key, tally] : model.classes) {
-    if (tally.spellings.size() > 1) return;
-    const std::string key = old_key == kAllRowsKey ? old_key : class_key(tally.label(), options);
-    if (!classes.empty() && key <= classes.rbegin()->first) return;
-    classes.emplace(key, tally);
-    if (model.mix.intercepts.contains(old_key)) intercepts[key] = model.mix.intercepts[old_key];
+  const std::optional<ClassTallies> counted =
+      rekeyed(learned.counts.value_or(Counts{}).classes, options);
+  if (!counted || !rekeyed(model.classes, options)) return;
+  if (learned.counts) learned.counts->classes = *counted;
+  if (model.inherited) {
+    auto& intercepts = model.inherited->mix.intercepts;
+    for (const auto& [key, intercept] : std::exchange(intercepts, {})) {
+      const auto own = model.classes.find(key);
+      if (own != model.classes.end())
+        intercepts[class_key(own->second.label(), options)] = intercept;
+    }
   }
   model.options = std::move(options);
-  model.classes = std::move(classes);
-  model.mix.intercepts = std::move(intercepts);
-}
-
-/// Throws DataError if there is nothing to tell the classes apart by.
-void require_features(const Description& description, const Families& families) {
-  const auto& [options, schema] = std::tie(description.options, description.schema);
-  const auto has_features = [](const Family& family) { return family.vocabulary != 0; };
-  if (std::ranges::any_of(families.all, has_features)) return;
-  if (!schema.numeric.empty() || !schema.category.empty()) return;
-  const char* cause =
-      description.features != 0          ? "no feature is as frequent as --min-count asks. Lower it"
-      : !options.text.stop_words.empty() ? "--stop-words leaves no word. Drop that option"
-      : options.text.tokens != Tokens::unicode ? "--tokens finds no word. Drop that option"
-      : options.text.strip_urls                ? "--strip-urls leaves no word. Drop that option"
-                                               : "every text is empty. Check --text-column";
-  throw DataError(fmt::format("there is nothing to learn from: {}.", cause));
 }
 
 }  // namespace
@@ -77,43 +83,103 @@ class Trainer::State {
         schema(std::move(model_schema)),
         execution(std::move(machine)) {}
 
-  /// Adds the counts of a model, or of exported counts.
-  void take_over(Description other, CountTable table) {
-    adopt_label_case(other, options.keep_label_case);
-    const auto own = list_settings(options, schema);
-    const auto others = list_settings(other.options, other.schema);
-    const auto [ours, theirs] = std::ranges::mismatch(own, others);
-    if (ours != own.end()) {
-      const bool is_short = ours->second.size() + theirs->second.size() < 80 &&
-                            (ours->second + theirs->second).find('\n') == std::string::npos;
-      throw ModelError(fmt::format(
-          "the models differ in --{}{}. Train them with the same options.", ours->first,
-          is_short ? fmt::format(" ('{}' and '{}')", ours->second, theirs->second) : ""));
+  /// Adds what a model, or a file of exported counts, has learned.
+  void take_over(const ModelFile& file, Description other) {
+    LearnedRows learned = read_learned_rows(file, other, execution);
+    if (other.options.kind == Kind::nbsvm && learned.counts) {
+      throw ModelError(
+          "an nbsvm model of version 0.1.0 lacks the rows that its SVM needs, so it cannot update, "
+          "correct, forget or merge. Train it again.");
     }
+    adopt_label_case(options.keep_label_case, other, learned);
+    require_same_settings(list_settings(options, schema),
+                          list_settings(other.options, other.schema));
     id_watch.see(other.classes);
-    added.add(Counts{other.classes, std::make_shared<const CountTable>(std::move(table))});
-    mixes.push_back(other.mix);
+    if (schema.weight_column.empty()) schema.weight_column = other.schema.weight_column;
+    // Of several mixes of format 1, that of the most rows holds.
+    const auto rank = [](const Fit& fit) { return std::tie(fit.mix.fitted_rows, fit.mix.views); };
+    if (other.inherited && tunes_itself(options.kind) &&
+        (!inherited || rank(*inherited) < rank(*other.inherited))) {
+      inherited = other.inherited;
+    }
+    if (!first_rows) first_rows = learned.kept;
+    added.add(learned);
   }
 
-  /// The counts so far, and their description without any scoring.
-  std::pair<Counts, Description> count() {
-    Counts counts = added.counts_without(forgotten);
-    Description description{options, schema, counts.classes, counts.table->features()};
-    for (std::size_t column = 0; column < schema.category.size(); ++column) {
-      description.features += category_counts(counts.classes, column).size();
+  void add(const Rows& rows) {
+    added.add(rows);
+    rows_added += rows.size();
+  }
+
+  void correct(const Rows& rows, RowCounter& counter) {
+    // A correction must have some weight to be learned from.
+    std::vector<double> weights(rows.weights.begin(), rows.weights.end());
+    std::ranges::replace(weights, 0, 1);
+    Rows weighted = rows;
+    weighted.weights = weights;
+    if (first_model) rows_changed += count_mislabelled(*first_model, rows, execution);
+    counter.add(weighted);
+  }
+
+  /// Holds the rows of an update until they can be judged together.
+  void hold(const Rows& rows) {
+    std::unique_lock lock(mutex);
+    for (const std::string_view text : rows.texts) bytes_of_update += text.size() + kBytesPerRow;
+    if (bytes_of_update <= kMostBytesToJudge) return held.append(rows);
+    const Dataset too_many = std::exchange(held, {});
+    lock.unlock();
+    add(too_many.rows());
+    add(rows);
+  }
+
+  /// Applies every change to the rows.
+  ModelInput settle() {
+    if (first_model && are_mistakes(*first_model, held.rows(), execution)) {
+      correct(held.rows(), mistakes);
+    } else {
+      add(held.rows());
     }
-    return {std::move(counts), std::move(description)};
+    held = {};
+    bytes_of_update = 0;
+
+    LearnedRows learned = added.learned();
+    changes = {.added = rows_added, .changed = rows_changed};
+    changes.update_was_mistakes = !mistakes.is_empty();
+    if (first_rows && rows_added != 0) changes.repeated = count_repeats(*first_rows, *learned.kept);
+    RowEditor editor(options, schema, execution, changes);
+    if (!forgotten.is_empty()) learned = editor.forget(learned, forgotten.learned());
+    if (!mistakes.is_empty()) learned = editor.correct(learned, *mistakes.learned().kept);
+    if (!corrected.is_empty()) {
+      editor.require_one_label_a_text(*learned.kept, *corrected.learned().kept);
+      learned = editor.correct(learned, *corrected.learned().kept);
+    }
+    return {options, schema, learned, inherited,
+            tuning.is_empty() ? nullptr : tuning.learned().kept};
   }
 
   const Options options;
-  const Schema schema;
+  Schema schema;
   const Execution execution;
-  RowCounter added{options, execution, sample_budget_of(options.kind)};
-  RowCounter forgotten{options, execution, 0};
   IdWatch id_watch{options, schema};
-  std::vector<Mix> mixes;
-  /// Whether every sampled row is known to be in the counts.
-  std::atomic<bool> sample_is_counted = true;
+
+  RowCounter added{options, schema, execution, row_budget_of(options.kind)};
+  RowCounter forgotten{options, schema, execution, tunes_itself(options.kind) ? kKeepAll : 0};
+  RowCounter corrected{options, schema, execution, kKeepAll};
+  /// The rows of updates that were taken as corrections.
+  RowCounter mistakes{options, schema, execution, kKeepAll};
+  RowCounter tuning{options, schema, execution, kKeepAll};
+  std::optional<Fit> inherited;
+
+  /// The model that the changes are told against, and its rows.
+  std::optional<Model> first_model;
+  std::shared_ptr<const KeptRows> first_rows;
+  std::atomic<std::uint64_t> rows_added = 0;
+  std::atomic<std::uint64_t> rows_changed = 0;
+  Changes changes;
+
+  std::mutex mutex;
+  Dataset held;
+  std::size_t bytes_of_update = 0;
 };
 
 Trainer::Trainer(const Options& options, const Schema& schema, const Execution& execution) {
@@ -138,80 +204,59 @@ Trainer::~Trainer() = default;
 void Trainer::add(const Rows& rows) {
   require_trainable(rows, state_->schema, state_->options);
   state_->id_watch.see(rows.labels);
-  state_->added.add(rows);
+  state_->add(rows);
+}
+
+void Trainer::update(const Rows& rows) {
+  if (!state_->first_model || !state_->first_model->estimate()) return add(rows);
+  require_trainable(rows, state_->schema, state_->options);
+  state_->id_watch.see(rows.labels);
+  state_->hold(rows);
+}
+
+void Trainer::correct(const Rows& rows) {
+  if (!tunes_itself(state_->options.kind)) {
+    throw UsageError(fmt::format(
+        "a model of --kind {} keeps no rows, so it cannot be corrected in one step. Forget the row "
+        "as it was and update with the row as it should be, or train with --kind auto.",
+        name_of(state_->options.kind)));
+  }
+  require_trainable(rows, state_->schema, state_->options);
+  state_->id_watch.see(rows.labels);
+  state_->correct(rows, state_->corrected);
 }
 
 void Trainer::forget(const Rows& rows) {
-  require_kind_with_counts(state_->options.kind);
   require_trainable(rows, state_->schema, state_->options);
-  state_->sample_is_counted = false;
   state_->forgotten.add(rows);
 }
 
 void Trainer::tune_on(const Rows& rows) {
-  if (state_->options.kind != Kind::automatic) return;
   require_trainable(rows, state_->schema, state_->options);
-  state_->sample_is_counted = false;
-  state_->added.offer(rows);
+  if (tunes_itself(state_->options.kind)) state_->tuning.add(rows);
 }
 
 void Trainer::merge(const Model& model) {
-  require_kind_with_counts(model.options().kind);
-  if (!model.has_counts()) {
-    throw ModelError(
-        "a compacted model cannot update, forget or merge, as it holds no counts. Use the model "
-        "that it was made from.");
-  }
-  state_->take_over(model.parts().description, model.parts().table());
+  state_->take_over(model.parts().file, model.parts().description);
+  if (!state_->first_model) state_->first_model = model;
 }
 
 std::string Trainer::export_counts() {
-  require_kind_with_counts(state_->options.kind);
-  const auto [counts, description] = state_->count();
-  return assemble_file(description, *counts.table, {}).to_bytes();
+  const ModelInput input = state_->settle();
+  return assemble_file(describe(input), input.learned, {}, state_->execution).to_bytes();
 }
 
 void Trainer::import_counts(std::string_view bytes) {
   const ModelFile file = ModelFile::copy_of(bytes);
-  require_well_formed(file.sections() >= kFirstWeights);
-  const Description description = read_description(file.check(kDescriptionSection).whole());
-  state_->take_over(description, {description.classes.size(), file.check(kDirectorySection),
-                                  file.check(kRecordsSection)});
+  state_->take_over(file, read_description(file));
 }
 
 Model Trainer::finish() {
-  State& state = *state_;
-  state.id_watch.finish();
-  auto [counts, description] = state.count();
-  if (counts.classes.size() == counts.classes.count(kAllRowsKey)) {
-    throw DataError("there are no labelled rows to make a model of.");
-  }
-  if (all_rows(counts.classes).weight == 0)
-    throw DataError("every row's weight is 0. Check --weight-column.");
-  Families families = list_families(counts, state.options, state.execution);
-  require_features(description, families);
-  Weights weights;
-  if (tunes_itself(state.options.kind)) {
-    Mix inherited = blend_mixes(state.mixes);
-    std::erase_if(inherited.intercepts, [&classes = counts.classes](const auto& entry) {
-      return !classes.contains(entry.first);
-    });
-    TrainingSet set{state.options, state.schema, counts,
-                    place_rows(state.added.sample(), counts.classes, state.options),
-                    state.sample_is_counted};
-    set.held_out = rows_to_hold_out(set);
-    TunedWeights tuned = weigh_by_tuning(set, std::move(families), inherited, state.execution);
-    description.mix = std::move(tuned.fit.mix);
-    description.estimate = tuned.fit.estimate;
-    weights = std::move(tuned.weights);
-  } else {
-    weights = weigh_by_textbook(std::move(families), counts.classes, state.options, state.schema,
-                                state.execution);
-  }
-  description.scoring = std::move(weights.scoring);
-  return Model(std::make_shared<ModelParts>(
-      assemble_file(std::move(description), *counts.table, weights.families)));
+  state_->id_watch.finish();
+  return make_model(state_->settle(), state_->execution);
 }
+
+const Changes& Trainer::changes() const { return state_->changes; }
 
 Model train(const Rows& rows, const Options& options, const Schema& schema,
             const Execution& execution) {

@@ -14,10 +14,12 @@ namespace bayesift {
 
 /// A training row, as the views get it when it is held out.
 struct HeldOutRow {
-  /// Its place among the rows of the training set.
+  /// Its place among the grouped rows of the training set.
   std::size_t index;
-  /// What it added to the counts, together with its copies.
+  /// What its group added to the counts. Every row of the group is taken to have all its features.
   Removal removal;
+  /// What the rows of its group that have the same cells added to the tallies of the columns.
+  Removal removal_of_cells;
   /// Its words and phrases, by family. The values are the numbers of their count vectors.
   std::span<const Matches> matches;
   /// The count vectors of the grams of its words that are not in the vocabulary.

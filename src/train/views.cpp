@@ -25,6 +25,17 @@ ExtraWeights weights_of_grams(const Families& families, const PackedWeights& gra
   };
 }
 
+std::vector<Correction> list_corrections(const TrainingSet& set) {
+  std::vector<Correction> corrections;
+  for (const StoredRow& row : set.kept->list.rows) {
+    if (!row.is_correction()) continue;
+    if (corrections.empty() || corrections.back().hash != row.hash)
+      corrections.push_back({row.hash, {}});
+    corrections.back().classes = set.classes_of_label[row.label];
+  }
+  return corrections;
+}
+
 }  // namespace
 
 Views make_views(const TrainingSet& set, const Families& families, const Execution& execution) {
@@ -44,7 +55,7 @@ Views make_views(const TrainingSet& set, const Families& families, const Executi
 
 Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSet& set,
                    Families& families, const Execution& execution) {
-  WeightSums sums{{}, log_priors(set.counts.classes, set.options), {}};
+  WeightSums sums{{}, log_priors(set.prior_classes, set.options), {}};
   for (const Family& family : families.all)
     sums.families.emplace_back(family.counts, set.classes());
   for (std::size_t c = 0; c < set.classes(); ++c) sums.intercepts[c] += mix.intercepts[c];
@@ -67,7 +78,8 @@ Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSe
   return {{std::move(sums.intercepts),
            {},
            std::move(sums.column_weights),
-           folds_grams ? Grams::folded : Grams::apart},
+           folds_grams ? Grams::folded : Grams::apart,
+           list_corrections(set)},
           attach_indexes(std::move(families), std::move(packed), execution)};
 }
 

@@ -1,16 +1,12 @@
-"""update, forget, merge and compact."""
+"""correct, update, forget, merge and compact."""
 
+import csv
 import subprocess
 from pathlib import Path
 
 import pytest
 
-KINDS = ["auto", "multinomial", "complement", "bernoulli"]
-
-
-def essence(cli, model, kind):
-    """What must be as after training afresh: the counts, and for a textbook kind every byte."""
-    return cli("inspect", "-m", model, "--counts").stdout if kind == "auto" else model.read_bytes()
+KINDS = ["auto", "nbsvm", "multinomial", "complement", "bernoulli"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -18,20 +14,20 @@ def essence(cli, model, kind):
 def test_changing_a_model_is_training_afresh(cli, trained, table, review_rows, kind, limit):
     parts = [review_rows[:10], review_rows[10:200], review_rows[200:]]
     models = [trained(part, *limit, kind=kind) for part in parts]
-    whole = essence(cli, trained(review_rows, *limit, kind=kind), kind)
+    whole = trained(review_rows, *limit, kind=kind).read_bytes()
     first = models[0].read_bytes()
     changed = Path("changed")
 
     cli("merge", *models, "-o", changed)
-    assert essence(cli, changed, kind) == whole
+    assert changed.read_bytes() == whole
     cli("update", "-m", models[0], table(parts[1]), table(parts[2]), "-o", changed)
-    assert essence(cli, changed, kind) == whole
+    assert changed.read_bytes() == whole
     assert models[0].read_bytes() == first
     cli("forget", "-m", changed, table(parts[0] + parts[2]))
-    assert essence(cli, changed, kind) == essence(cli, models[1], kind)
+    assert changed.read_bytes() == models[1].read_bytes()
 
 
-@pytest.mark.parametrize("kind", ["auto", "multinomial"])
+@pytest.mark.parametrize("kind", ["auto", "nbsvm", "multinomial"])
 def test_a_forgotten_row_leaves_the_file(cli, trained, table, review_rows, kind):
     secret = [("private", "xylophonist")]
     model = trained(review_rows + secret, kind=kind)
@@ -60,21 +56,87 @@ def test_merge_names_the_model_and_the_option_that_differ(cli, trained, review_r
     assert "--ngrams" in error
 
 
-def test_tuning_changes_the_mix_and_not_the_counts(cli, trained, table, review_rows):
-    models = [trained(review_rows[start::30], kind="auto") for start in range(30)]
-    cli("merge", *models, "-o", "plain")
-    assert cli.json("merge", *models, "-o", "tuned", "--tune", table(review_rows))["rows"] == 300
-    assert essence(cli, "plain", "auto") == essence(cli, "tuned", "auto")
-    assert cli.predict("plain", "-t", "not good") != cli.predict("tuned", "-t", "not good")
+def test_a_model_that_keeps_its_rows_needs_no_tuning(cli, trained, table, review_rows):
+    models = [trained(review_rows[start::3], kind="auto") for start in range(3)]
+    done = cli("merge", *models, "-o", "tuned", "--tune", table(review_rows[:50]))
+    assert "--tune was not needed" in done.stderr
+    assert Path("tuned").read_bytes() == trained(review_rows, kind="auto").read_bytes()
 
 
-def test_a_model_without_counts_says_so(cli, trained, table, review_rows):
+def test_a_compact_model_cannot_be_changed(cli, trained, table, review_rows):
     cli("compact", "-m", trained(review_rows, kind="auto"), "-o", "small")
-    for model, reason in [("small", "compact"), (trained(review_rows, kind="nbsvm"), "nbsvm")]:
-        assert not cli.json("inspect", "-m", model)["updatable"]
-        assert reason in cli.error("update", "-m", model, table(review_rows))
-        assert reason in cli.error("forget", "-m", model, table(review_rows))
-        assert reason in cli.error("merge", model, model, "-o", "m")
+    described = cli.json("inspect", "-m", "small")
+    assert (described["updatable"], described["kept_rows"]) == (False, 0)
+    for verb in ["update", "forget", "correct"]:
+        assert "compact" in cli.error(verb, "-m", "small", table(review_rows))
+    assert "compact" in cli.error("merge", "small", "small", "-o", "m")
+
+
+@pytest.mark.parametrize(("kind", "rows"), [("nbsvm", "all its rows"), ("multinomial", "no rows")])
+def test_inspect_says_what_a_model_reveals(cli, trained, review_rows, kind, rows):
+    shown = " ".join(cli("inspect", "-m", trained(review_rows, kind=kind)).stdout.split())
+    assert f"every word and phrase that it saw, and {rows}" in shown
+
+
+def test_a_correction_takes_the_old_label_back_until_it_is_forgotten(cli, trained, review_rows):
+    model = trained(review_rows, kind="auto")
+    before = model.read_bytes()
+    old, text = review_rows[0]
+    new = next(label for label, _ in review_rows if label != old)
+    done = cli.json("correct", "-m", model, "-t", text, "--label", new)
+    assert [done["changes"][key] for key in ("corrected", "changed", "relabelled")] == [1, 1, 1]
+    assert done["estimate_before"]["accuracy"] > done["estimate"]["baseline"]
+    assert cli.predict(model, "-t", text.upper())[0]["prediction"] == new
+    relabelled = trained([(new, text), *review_rows[1:]], kind="auto")
+    counts = [cli("inspect", "-m", each, "--counts").stdout for each in (model, relabelled)]
+    assert counts[0] == counts[1]
+
+    cli("correct", "-m", model, "-t", text, "--label", "mixed")
+    assert cli.predict(model, "-t", text)[0]["prediction"] == "mixed"
+    cli("forget", "-m", model, "-t", text, "--label", "mixed")
+    assert cli.predict(model, "-t", text)[0]["prediction"] == new
+    done = cli("forget", "-m", model, "-t", text, "--label", new)
+    assert "Undid 1 correction" in done.stdout
+    assert "still holds 1 text" in done.stderr
+    assert model.read_bytes() == before
+
+
+def test_what_cannot_be_meant_changes_nothing(cli, trained, table, review_rows):
+    model = trained(review_rows, kind="auto")
+    before = model.read_bytes()
+    both = table([("positive", "so so"), ("negative", "So so")])
+    assert "given both" in cli.error("correct", "-m", model, both)
+    assert "never learned" in cli.error("forget", "-m", model, table([("positive", "the")]))
+    assert "no more rows" in cli.error("forget", "-m", model, table(review_rows[:1] * 2))
+    assert "--label" in cli.error("correct", "-m", model, "-t", "so so", status=2)
+    assert "--label-column" in cli.error("correct", "-m", model, both, "--label", "a", status=2)
+    assert model.read_bytes() == before
+    assert "keeps no rows" in cli.error("correct", "-m", trained(review_rows), both, status=2)
+
+
+def test_the_suspects_of_an_audit_can_be_edited_and_given_to_correct(cli, table, review_rows):
+    label, text = review_rows[0]
+    wrong = next(other for other, _ in review_rows if other != label)
+    data = table([(wrong, "@shop " + text), *review_rows[1:]])
+    cli("train", data, "-o", "model")
+    cli("audit", data, "-o", "suspects.csv")
+    with open("suspects.csv", newline="", encoding="utf-8-sig") as file:
+        suspects = list(csv.DictReader(file))
+    edited = [row | {"label": label} if text in row["text"] else row for row in suspects]
+    edits = table([list(row.values()) for row in edited], header=list(edited[0]))
+    done = cli.json("correct", "-m", "model", edits)
+    assert (done["rows"], done["changes"]["relabelled"]) == (300, 1)
+    assert cli.predict("model", "-t", "@shop " + text)[0]["prediction"] == label
+
+
+@pytest.mark.parametrize("repeat", [[], ["--weight-column", "w"]])
+def test_a_weighted_row_is_forgotten_whole(cli, table, review_rows, repeat):
+    header, secret = ("label", "text", "w"), ("positive", "xylophonist", 5)
+    rows = [(*row, 1 + number % 3) for number, row in enumerate(review_rows)]
+    cli("train", table([*rows, secret], header), "--weight-column", "w", "-o", "model")
+    cli("forget", "-m", "model", table([secret], header), *repeat)
+    cli("train", table(rows, header), "--weight-column", "w", "-o", "without")
+    assert Path("model").read_bytes() == Path("without").read_bytes()
 
 
 @pytest.mark.parametrize(("size", "most"), [("6KB", 6000), ("8 kib", 8192), ("0.01MB", 10_000)])

@@ -70,3 +70,12 @@ def test_numbers_under_another_name_are_not_the_labels(cli, train, save):
 def test_a_header_with_the_models_text_may_name_its_labels(cli, moods, save):
     (row,) = cli.predict(moods, save("a.csv", "review,positive,negative\na lovely kettle,3,0\n"))
     assert (row["review"], row["prediction"]) == ("a lovely kettle", "positive")
+
+
+def test_the_model_remembers_its_weights_and_label_columns(cli, train, save):
+    path = save("a.csv", "text,red,blue,w\nrose,1,0,2\nsky,0,1,3\nplum,1,1,1\n")
+    train(path, "--label-columns", "red,blue", "--weight-column", "w")
+    said = cli("update", "-m", train.model, path).stderr
+    assert 'labels from "red", "blue", weights from "w"' in said
+    said = cli("update", "-m", train.model, save("b.csv", "text,red,blue\nsea,0,1\n")).stderr
+    assert 'with no column "w", each row weighs 1' in said

@@ -73,6 +73,14 @@ def test_a_killed_executor_changes_no_count(spark, table, tmp_path):
     assert (tmp_path / "spark.bsm").read_bytes() == (tmp_path / "one.bsm").read_bytes()
 
 
+@pytest.mark.parametrize("kind", ["auto", "nbsvm"])
+def test_the_model_is_that_of_one_machine(spark, table, tmp_path, kind):
+    rows = spark.createDataFrame(table).repartition(3)
+    TextClassifier(kind=kind).fit(rows).export(tmp_path / "spark.bsm")
+    bayesift.TextClassifier(kind).fit(table, "label").save(tmp_path / "one.bsm")
+    assert (tmp_path / "spark.bsm").read_bytes() == (tmp_path / "one.bsm").read_bytes()
+
+
 def test_a_pipeline_saves_loads_and_predicts_as_one_machine_does(spark, table, tmp_path):
     rows = spark.createDataFrame(table).coalesce(2)
     Pipeline(stages=[TextClassifier().setStem("english")]).save(str(tmp_path / "unfitted"))
@@ -119,7 +127,7 @@ def test_the_example_of_the_docs(spark, tmp_path, monkeypatch):
     assert bayesift.TextClassifier.load("reviews.bsm").predict(["I love it"]) == ["positive"]
 
 
-@pytest.mark.parametrize("parameters", [{"kind": "nbsvm"}, {"alpha": -1}])
+@pytest.mark.parametrize("parameters", [{"kind": "forest"}, {"alpha": -1}])
 def test_bad_parameters_fail_on_the_driver(spark, table, parameters):
     with pytest.raises(bayesift.UsageError, match=next(iter(parameters))):
         TextClassifier(**parameters).fit(spark.createDataFrame(table))

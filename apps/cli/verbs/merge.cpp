@@ -32,14 +32,14 @@ class Merge : public Verb {
     return {.summary = "Join models that were trained apart.",
             .usage = "MODEL... -o MODEL [--tune DATA]",
             .details =
-                "They must have the same options. The counts become those of training on "
+                "They must have the same options. The model becomes that of training on "
                 "all their rows at once.",
             .examples = {"bayesift merge north.bsm south.bsm -o all.bsm"},
             .groups = {{"Options",
                         {required(output_option(output_, "MODEL", "Where to save the result.")),
                          {"tune", "DATA",
-                          "Labelled rows to fit the mix of --kind auto on again. They are not "
-                          "counted. May be repeated.",
+                          "For models of version 0.1.0, which keep no rows: labelled rows to fit "
+                          "the mix of --kind auto on again. They are not counted. May be repeated.",
                           tune_.operands()}}},
                        tune_.input_group()},
             .add_operand = [this](const std::string& path) { models_.push_back(path); },
@@ -78,7 +78,11 @@ class Merge : public Verb {
       reader.read([&](const Batch& batch) { trainer.tune_on(batch.rows); }, {}, execution);
       report_reading(reader, console);
     }
-    return trainer.finish();
+    Model merged = trainer.finish();
+    if (!tune_.paths().empty() && merged.kept_rows() == merged.rows()) {
+      console.note("--tune was not needed: the model is tuned on the rows that it keeps.");
+    }
+    return merged;
   }
 
   std::vector<std::string> models_;

@@ -40,6 +40,11 @@ class Train : public Verb {
     const Model model = trainer.finish();
     save_model(model, output_, data_.paths(), console);
     announce_model(model, output_, "Trained on " + counted(model.rows(), "row"), console);
+    if (model.kept_rows() != 0) {
+      console.note(
+          "The model holds the words of its rows. Guard it like the data, and compact it to ship "
+          "it.");
+    }
   }
 
  private:

@@ -93,6 +93,8 @@ std::string columns_of(const Schema& schema) {
   add("text", schema.text);
   add("numbers", schema.numeric);
   add("categories", schema.category);
+  if (!schema.weight_column.empty()) add("weights", std::span(&schema.weight_column, 1));
+  add("labels", schema.label_columns);
   if (!schema.label.empty()) add("labels", std::span(&schema.label, 1));
   return joined(parts, "; ");
 }
@@ -103,6 +105,20 @@ std::string changed_options(const Options& options) {
     if (!setting.is_default && setting.name != "kind") typed.push_back(as_typed(setting));
   }
   return typed.empty() ? "the defaults" : joined(typed, " ");
+}
+
+/// What the file reveals of the data, and what that allows.
+std::string contents_of(const Model& model) {
+  if (model.is_compact()) {
+    return "the weights of its features, and no rows or counts, so it cannot be changed";
+  }
+  const std::string rows =
+      model.kept_rows() == 0 ? "no rows"
+      : model.kept_rows() < model.rows()
+          ? fmt::format("{} of its rows, word for word", grouped(model.kept_rows()))
+          : "all its rows, word for word";
+  return fmt::format("every word and phrase that it saw, and {}; it {} update, forget or merge",
+                     rows, model.has_counts() ? "can" : "cannot");
 }
 
 std::string fact(std::string_view name, std::string_view value) {
@@ -137,8 +153,8 @@ std::string model_view(const Model& model, std::size_t telling) {
       fact("Columns", columns_of(model.schema())) + fact("Rows", grouped(model.rows())) +
       fact("Classes", grouped(model.classes().size())) +
       fact("Features", grouped(model.features())) + fact("Size", bytes(model.size_in_bytes())) +
-      fact("Counts", model.has_counts() ? "kept, so it can update, forget and merge"
-                                        : "not kept, so it cannot update, forget or merge") +
+      fact("Holds", contents_of(model)) +
+      fact("Corrected", model.corrections() != 0 ? counted(model.corrections(), "text") : "") +
       fact("Accuracy", estimate ? describe(*estimate, model) : "");
 
   const auto features = model.telling_features(telling);

@@ -143,28 +143,6 @@ TEST_P(SelfTuning, GivenPriorsShiftTheOddsAndNothingElse) {
   EXPECT_NEAR(odds("c100000=9,c100001=1") - odds("uniform"), std::log(9), 1e-9);
 }
 
-TEST(Updating, EndsNearTrainingAtOnceEvenFromTenRows) {
-  const Corpus corpus = make_corpus({.rows = 2010, .signal = 0.2});
-  Model model = train(Lent(std::span(corpus).first(10)));
-  for (std::size_t first = 10; first < corpus.size(); first += 200) {
-    Trainer trainer(model);
-    trainer.add(Lent(std::span(corpus).subspan(first, 200)));
-    model = trainer.finish();
-  }
-  const Corpus fresh = make_corpus({.rows = 3000, .signal = 0.2, .seed = 2});
-  EXPECT_NEAR(accuracy_of(model, fresh), accuracy_of(train(Lent(corpus)), fresh), 0.02);
-  EXPECT_NEAR(mean_confidence(model, fresh), accuracy_of(model, fresh), 0.05);
-}
-
-TEST(Updating, TuningOnTheRowsOfMergedModelsIsTrainingAtOnce) {
-  const Corpus corpus = make_corpus({.rows = 400});
-  Trainer trainer;
-  trainer.merge(train(Lent(std::span(corpus).first(200))));
-  trainer.merge(train(Lent(std::span(corpus).last(200))));
-  trainer.tune_on(Lent(corpus));
-  EXPECT_TRUE(trainer.finish().to_bytes() == train(Lent(corpus)).to_bytes());
-}
-
 TEST(Audit, PutsFlippedLabelsFirst) {
   Corpus corpus = make_corpus({.rows = 900, .longest_text = 40, .signal = 0.7});
   std::erase_if(corpus, [](const TestRow& row) { return row.text.size() < 60; });

@@ -17,41 +17,53 @@ using ViewTable = std::vector<std::vector<double>>;
 class Engine {
  public:
   Engine(const Corpus& corpus, Options options, Schema schema)
-      : options_(std::move(options)), schema_(std::move(schema)) {
-    counter_.add(Lent(corpus));
-    set_.counts = counter_.counts();
-    set_.rows = place_rows(counter_.sample(), set_.counts.classes, options_);
-    set_.held_out = set_.rows.size();
-    families_ = list_families(set_.counts, options_, execution_);
-    views_ = make_views(set_, families_, execution_);
+      : options_(std::move(options)),
+        schema_(std::move(schema)),
+        set_(make_training_set(learn(corpus), options_, schema_, execution_)),
+        families_(list_families(*set_.counts.table, set_.extent(), options_, execution_)),
+        views_(make_views(set_, families_, execution_)) {}
+
+  const TrainingSet& set() const { return set_; }
+  const Families& families() const { return families_; }
+  const Views& views() const { return views_; }
+
+  ViewTable leave_out(std::size_t group) const { return leave_out(set_, group); }
+
+  /// The scores of a row that need not be among those counted.
+  ViewTable score_as_other(const TestRow& row) const {
+    return leave_out(with_other_rows(set_, learn({row}).kept, execution_), 0);
   }
 
-  const Families& families() const { return families_; }
-  const std::vector<TuningRow>& rows() const { return set_.rows; }
+  /// A row of next to no weight takes nothing out of the counts.
+  ViewTable score(TestRow row) const {
+    row.label = set_.counts.classes.begin()->second.label();
+    row.weight = 1e-20;
+    return score_as_other(row);
+  }
 
-  ViewTable leave_out(const TuningRow& row, bool is_known_to_be_counted = true) const {
-    const TrainingSet alone{options_, schema_, set_.counts, {row}, is_known_to_be_counted};
-    HeldOutScorer scorer(alone, families_, views_);
+ private:
+  LearnedRows learn(const Corpus& corpus) const {
+    RowCounter counter(options_, schema_, execution_, kKeepAll);
+    counter.add(Lent(corpus));
+    return counter.learned();
+  }
+
+  ViewTable leave_out(const TrainingSet& set, std::size_t group) const {
+    HeldOutScorer scorer(set, families_, views_);
+    const auto rows = group < set.groups.size() ? set.groups[group] : std::span(set.groups.rows);
+    scorer.hold_out(rows);
     const std::size_t width = views_.scores.size();
     ViewTable table;
-    for (auto rest = scorer.score(0); !rest.empty(); rest = rest.subspan(width)) {
+    for (auto rest = scorer.score(rows[0]); !rest.empty(); rest = rest.subspan(width)) {
       table.emplace_back(rest.begin(), rest.begin() + width);
     }
     return table;
   }
 
-  /// A row of no weight takes nothing out of the counts.
-  ViewTable score(const TestRow& row) const {
-    const SampledRow weightless{row.text, row.label, row.numbers, row.categories};
-    return leave_out({&weightless, 0, {0}});
-  }
-
- private:
   Execution execution_;
   Options options_;
   Schema schema_;
-  RowCounter counter_{options_, execution_, SIZE_MAX};
-  TrainingSet set_{options_, schema_, {}, {}};
+  TrainingSet set_;
   Families families_;
   Views views_;
 };
@@ -167,36 +179,45 @@ void expect_same_views(const ViewTable& got, const ViewTable& wanted, std::size_
   }
 }
 
-/// A corpus whose first rows come twice.
-Corpus with_copies(const CorpusShape& shape) {
+/// A corpus in which no row resembles another, as each ends with words of its own.
+Corpus distinct_rows(const CorpusShape& shape) {
   Corpus corpus = make_corpus(shape);
-  for (std::size_t row = 0; row < 20; ++row) corpus.push_back(corpus[row]);
+  for (std::size_t row = 0; row < corpus.size(); ++row) {
+    std::string& text = corpus[row].text;
+    for (std::size_t left = 2 + text.size() / 8; left > 0; --left) {
+      text += (text.empty() ? "r" : " r") + std::to_string(row);
+    }
+  }
   return corpus;
 }
 
-/// Retrains without each of the first `rows` and its copies, and compares the first `views`.
+/// A corpus whose first rows come again, half of them with another label.
+Corpus with_copies(const CorpusShape& shape) {
+  Corpus corpus = distinct_rows(shape);
+  for (std::size_t row = 0; row < 20; ++row) {
+    corpus.push_back(corpus[row]);
+    if (row % 2 == 0) corpus.back().label = label_of(0);
+  }
+  return corpus;
+}
+
+/// Retrains without each of the first `groups`, and compares the first `views`.
 void expect_retraining_agrees(const Corpus& corpus, const Options& options, const Schema& schema,
-                              std::size_t rows, std::size_t views = SIZE_MAX) {
-  Engine engine(corpus, options, schema);
-  const std::vector<TuningRow> distinct = engine.rows();
-  for (const TuningRow& left_out : std::span(distinct).first(rows)) {
-    const SampledRow& sampled = *left_out.sampled;
-    SCOPED_TRACE(sampled.text);
+                              std::size_t groups, std::size_t views = 0) {
+  const Engine engine(corpus, options, schema);
+  const TrainingSet& set = engine.set();
+  if (views == 0) views = 4 * kScoresPerFamily + schema.numeric.size() + schema.category.size();
+  for (std::size_t group = 0; group < groups; ++group) {
+    std::string text;
+    for (const std::uint32_t word : set.tokens_of(set.groups[group][0])) {
+      (text += text.empty() ? "" : " ") += set.kept->words.spelling(word);
+    }
+    SCOPED_TRACE(text);
+    const auto row = std::ranges::find(corpus, text, &TestRow::text);
+    ASSERT_NE(row, corpus.end());
     Corpus rest = corpus;
-    std::erase_if(rest, [&](const TestRow& row) {
-      const auto is_same = [](double a, double b) {
-        return a == b || (std::isnan(a) && std::isnan(b));
-      };
-      return row.text == sampled.text && row.label == sampled.label &&
-             row.categories == sampled.categories &&
-             std::ranges::equal(row.numbers, sampled.numbers, is_same);
-    });
-    const ViewTable wanted =
-        Engine(rest, options, schema)
-            .score({"", std::string(sampled.text), 0, sampled.numbers, sampled.categories});
-    views = std::min(views, wanted[0].size());
-    expect_same_views(engine.leave_out(left_out), wanted, views);
-    expect_same_views(engine.leave_out(left_out, false), wanted, views);
+    std::erase_if(rest, [&](const TestRow& other) { return other.text == text; });
+    expect_same_views(engine.leave_out(group), Engine(rest, options, schema).score(*row), views);
   }
 }
 
@@ -204,7 +225,7 @@ TEST(Views, FollowTheirFormulasOnEachInstructionSet) {
   const CorpusShape shapes[] = {
       {.classes = 2}, {.classes = 9, .weighted = true}, {.multi_label = true}};
   for (const CorpusShape& shape : shapes) {
-    const Corpus corpus = make_corpus(shape);
+    const Corpus corpus = distinct_rows(shape);
     const Options options{.alpha = shape.weighted ? 0.5 : 1, .multi_label = shape.multi_label};
     const Engine engine(corpus, options, {});
     PlainViews plain(corpus, options);
@@ -238,6 +259,7 @@ TEST(LeaveOneOut, DropsThePhrasesThatALargeModelWouldSkip) {
   std::mt19937 random(1);
   std::string filler;
   for (int word = 0; word < 300'000; ++word) (filler += std::to_string(random() % 3000)) += ' ';
+  filler.pop_back();
   corpus.push_back({label_of(0), filler});
   ASSERT_GT(Engine(corpus, {}, {}).families().all[1].floor, 1);
   expect_retraining_agrees(corpus, {}, {}, 3);
@@ -245,16 +267,14 @@ TEST(LeaveOneOut, DropsThePhrasesThatALargeModelWouldSkip) {
 
 TEST(LeaveOneOut, ScoresARowThatWasNeverCountedAsItIs) {
   const Engine engine(make_corpus({}), {}, {});
-  const std::string label = label_of(0);
-  const SampledRow row{"a ba unheard", label, {}, {}, 1, 1};
-  expect_same_views(engine.leave_out({&row, 0, {0}}, false),
-                    engine.score({"", std::string(row.text)}), 4 * kScoresPerFamily);
+  const TestRow row{label_of(0), "a ba unheard"};
+  expect_same_views(engine.score_as_other(row), engine.score(row), 4 * kScoresPerFamily);
 }
 
 /// The log-probabilities that the mix of `model` gives to the views of `row`.
 std::vector<double> mixed_logs(const Model& model, const Engine& engine, const TestRow& row) {
   const Description& description = model.parts().description;
-  const std::vector<double>& mix = description.mix.views;
+  const std::vector<double>& mix = description.fit.mix.views;
   std::vector<double> scores = description.scoring.bias;
   const ViewTable views = engine.score(row);
   for (std::size_t c = 0; c < scores.size(); ++c) {
