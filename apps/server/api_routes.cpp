@@ -95,6 +95,9 @@ Response openapi(const Call& call) {
     Json& content = document["paths"][path]["post"]["requestBody"]["content"]["application/json"];
     if (!reads_text(call.model.options().kind)) leave_out_texts(content);
   }
+  if (!call.options.allows_corrections) {
+    for (const char* path : {"/v1/correct", "/v1/uncorrect"}) document["paths"].erase(path);
+  }
   Json& body = document["paths"]["/v1/predict"]["post"]["requestBody"];
   for (Json& property : body["content"]["application/json"]["schema"]["properties"]) {
     if (property.contains("items")) property["maxItems"] = call.options.max_batch;

@@ -97,7 +97,13 @@ Response style(const Call&) {
 
 Response form(const Call& call) {
   const Schema columns = columns_of(call.model);
+  json labels;
+  if (call.options.allows_corrections && can_be_corrected(call.model)) {
+    for (const ClassInfo& info : call.model.classes()) labels.push_back(info.label);
+  }
   return json_response({{"rows", call.model.rows()},
+                        {"correctable_labels", labels},
+                        {"multi_label", call.model.options().multi_label},
                         {"labels", call.model.classes().size()},
                         {"text", columns.text},
                         {"numeric", columns.numeric},

@@ -81,18 +81,23 @@ Schema columns_of(const Model& model) {
 class Question::Parser {
  public:
   /// With `max_rows` 0, the body holds one row and no option.
-  Parser(const Model& model, std::uint64_t max_rows) : model_(model), max_rows_(max_rows) {}
+  Parser(const Model& model, std::uint64_t max_rows, bool is_labelled = false)
+      : model_(model), max_rows_(max_rows), is_labelled_(is_labelled) {}
 
   Question parse(const std::string& body) && {
     std::size_t inputs = 0;
     for (const auto [key, value] : read_object(body)) {
       if (read_input(key, value)) {
         ++inputs;
+      } else if (is_labelled_ && key == "label") {
+        result_.labels_.assign(1, keep(label_cell(value)));
       } else if (!read_option(key, value)) {
         refuse(fmt::format("the key \"{}\" is not known. {}", key.substr(0, 60), usage()));
       }
     }
     if (inputs != 1) refuse(fmt::format("the body must have just one input. {}", usage()));
+    if (is_labelled_ && result_.labels_.empty())
+      refuse(fmt::format("the body has no label. {}", usage()));
     const std::size_t ranks = std::min(result_.options_.top, model_.classes().size());
     if (result_.texts_.size() * ranks > kMaxRanks) {
       throw Refusal(
@@ -103,6 +108,7 @@ class Question::Parser {
 
  private:
   std::string_view usage() const {
+    if (is_labelled_) return R"(Send {"text": "...", "label": "..."}, or a "row" for the text.)";
     return max_rows_ == 0 ? R"(Send {"text": "..."} or {"row": {...}}.)"
                           : R"(Send {"texts": ["..."]} or {"rows": [{...}]}, )"
                             R"(with "top", "min_confidence" and "threshold" if you like.)";
@@ -179,6 +185,20 @@ class Question::Parser {
     }
   }
 
+  std::string label_cell(element value) const {
+    const bool is_multi = model_.options().multi_label;
+    const auto label_of = [&](element one) {
+      std::string label = spelled(cell_of(one).value_or(""));
+      if (!label.empty()) return label;
+      refuse(fmt::format(R"("label" must be {}.)", is_multi ? "an array of labels" : "one label"));
+    };
+    simdjson::dom::array items;
+    if (!is_multi || value.get(items)) return label_of(value);
+    std::vector<std::string> labels;
+    for (const element item : items) labels.push_back(label_of(item));
+    return join_labels(labels, model_.options());
+  }
+
   void add_text(element value) {
     std::string_view text;
     if (value.get(text)) refuse(fmt::format("text {} must be a string.", row_number()));
@@ -237,12 +257,17 @@ class Question::Parser {
 
   const Model& model_;
   std::uint64_t max_rows_;
+  bool is_labelled_;
   Schema columns_;
   Question result_;
 };
 
 Question Question::of_one(const std::string& body, const Model& model) {
   return Parser(model, 0).parse(body);
+}
+
+Question Question::of_labelled(const std::string& body, const Model& model) {
+  return Parser(model, 0, true).parse(body);
 }
 
 Question Question::of_many(const std::string& body, const Model& model, std::uint64_t max_rows) {

@@ -23,11 +23,15 @@ class Question {
 
   /// From "text" or "row".
   static Question of_one(const std::string& body, const Model& model);
-  /// From those, "texts" or "rows", with "top" and "min_confidence".
+  /// From one of those and "label".
+  static Question of_labelled(const std::string& body, const Model& model);
+  /// From "text", "row", "texts" or "rows", with "top" and "min_confidence".
   static Question of_many(const std::string& body, const Model& model, std::uint64_t max_rows);
 
   /// They last until this thread's next question.
-  Rows rows() const { return {.texts = texts_, .numbers = numbers_, .categories = categories_}; }
+  Rows rows() const {
+    return {.texts = texts_, .labels = labels_, .numbers = numbers_, .categories = categories_};
+  }
   const PredictOptions& options() const { return options_; }
 
  private:
@@ -36,6 +40,7 @@ class Question {
   std::shared_ptr<const void> document_;
   std::vector<std::unique_ptr<std::string>> made_strings_;
   std::vector<std::string_view> texts_;
+  std::vector<std::string_view> labels_;
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
   PredictOptions options_;

@@ -21,12 +21,17 @@ struct Call {
   bool needs_token;
 };
 
+/// Only a full model of a kind that tunes itself keeps corrections.
+bool can_be_corrected(const Model& model);
+
 // Each may throw Refusal or one of the library's errors.
 
 /// The routes that /openapi.json describes.
 namespace api {
 Response predict(const Call& call);
 Response explain(const Call& call);
+Response correct(const Call& call);
+Response uncorrect(const Call& call);
 Response model(const Call& call);
 Response health(const Call& call);
 Response metrics(const Call& call);

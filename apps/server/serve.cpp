@@ -2,9 +2,12 @@
 
 #include <csignal>
 
+#include "bayesift/errors.hpp"
+#include "bayesift/output_file.hpp"
 #include "guard.hpp"
 #include "live_model.hpp"
 #include "metrics.hpp"
+#include "routes.hpp"
 #include "service.hpp"
 #include "transport.hpp"
 
@@ -17,6 +20,14 @@ void serve(const ServeOptions& options) {
   const Guard guard(options, address);
   Metrics metrics;
   LiveModel model(options, metrics);
+  if (options.allows_corrections) {
+    if (!can_be_corrected(model.current().model)) {
+      throw UsageError(
+          "--allow-corrections needs a full model of --kind auto or nbsvm. Train one, or drop the "
+          "option.");
+    }
+    const OutputFile checked(options.model);
+  }
   Service service(options, guard, model, metrics);
   run_transport(options, address, service);
 }

@@ -18,6 +18,8 @@ struct ServeOptions {
   std::string token_file;
   /// Names that clients may reach the server by, beside its own.
   std::vector<std::string> allowed_hosts;
+  /// Without it the server changes nothing.
+  bool allows_corrections = false;
   std::uint64_t max_body = 64'000'000;
   std::uint64_t max_batch = 100'000;
   std::uint64_t max_connections = 4096;

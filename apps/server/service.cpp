@@ -12,10 +12,10 @@ namespace bayesift::server {
 namespace {
 
 /// What a route's body holds. One with none is for GET, and the others for POST.
-enum class Body { none, rows, row_to_explain, file };
+enum class Body { none, rows, row_to_explain, correction, file };
 
 /// An explanation is some thirty times as long as its text.
-constexpr std::uint64_t kMaxBodyToExplain = 1'000'000;
+constexpr std::uint64_t kMaxRowBody = 1'000'000;
 
 enum class Access { open, token };
 
@@ -29,6 +29,8 @@ struct Route {
 constexpr std::array kRoutes = {
     Route{"/v1/predict", api::predict, Body::rows, Access::token},
     Route{"/v1/explain", api::explain, Body::row_to_explain, Access::token},
+    Route{"/v1/correct", api::correct, Body::correction, Access::token},
+    Route{"/v1/uncorrect", api::uncorrect, Body::correction, Access::token},
     Route{"/v1/model", api::model, Body::none, Access::token},
     Route{"/healthz", api::health, Body::none, Access::open},
     Route{"/metrics", api::metrics, Body::none, Access::token},
@@ -70,9 +72,12 @@ std::uint64_t Service::admit(const Request& request) const {
   if (route == nullptr) throw Refusal(404, "there is no such route. /openapi.json lists them.");
   check_method(*route, request.method);
   if (route->access == Access::token) guard_.check_token(request);
+  if (route->body == Body::correction && !options_.allows_corrections) {
+    throw Refusal(403, "this server changes nothing. Start it with --allow-corrections.");
+  }
   if (route->body == Body::none) return 0;
-  if (route->body == Body::row_to_explain) return std::min(options_.max_body, kMaxBodyToExplain);
-  return options_.max_body;
+  const bool is_one_row = route->body == Body::row_to_explain || route->body == Body::correction;
+  return is_one_row ? std::min(options_.max_body, kMaxRowBody) : options_.max_body;
 }
 
 Lane Service::lane(const Request& request) const {
@@ -80,7 +85,7 @@ Lane Service::lane(const Request& request) const {
   constexpr std::uint64_t kMostQuick = 500'000;
   constexpr std::uint64_t kMostMedium = 5'000'000;
   const Body body = route_of(request)->body;
-  if (body == Body::file) return Lane::bulk;
+  if (body == Body::file || body == Body::correction) return Lane::bulk;
   const std::uint64_t per_byte =
       (body == Body::row_to_explain ? 100 : 10) + model_.current().model.classes().size() / 4;
   const std::uint64_t work = request.body.size() * per_byte;
@@ -103,7 +108,8 @@ Response Service::respond(const Request& request) {
   } catch (const Refusal& refusal) {
     return refusal.response();
   } catch (const Error& error) {
-    // The model was checked whole and no file is opened, so the fault is in what was sent.
+    // The model was checked whole and the routes that save it catch their own errors, so the fault
+    // is in what was sent.
     return Refusal(400, error.what()).response();
   } catch (const std::exception& error) {
     // Its message might quote the request.

@@ -48,7 +48,9 @@ class Serve : public Verb {
          text_option("token-file", "FILE", options_.token_file,
                      "Ask clients for the bearer token on its first line. BAYESIFT_TOKEN may "
                      "hold it instead."),
-         {"allow-host", "NAME", "Another name that clients reach it by. May be repeated.", allow}}};
+         {"allow-host", "NAME", "Another name that clients reach it by. May be repeated.", allow},
+         flag_option("allow-corrections", options_.allows_corrections,
+                     "Let clients correct wrong answers, which changes the model file.")}};
   }
 
   OptionGroup limits() {
