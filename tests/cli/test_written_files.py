@@ -297,6 +297,20 @@ def test_the_suspects_are_safe_to_open_and_can_be_forgotten(cli, mislabelled):
     assert "Wrote 2 rows" in cli("audit", data, "-o", "x.csv", "--top", 2).stderr
 
 
+def test_an_edited_audit_corrects_the_very_rows(cli, mislabelled):
+    data, texts = mislabelled
+    rows = cli.json("train", data, "-o", "model")["rows"]
+    cli("audit", data, "-o", "x.xlsx")
+    book = openpyxl.load_workbook("x.xlsx")
+    for _, _, label, text, *_ in book.active.rows:
+        if text.value in texts:
+            label.value = "positive"
+    book.save("x.xlsx")
+    assert cli.json("correct", "-m", "model", "x.xlsx")["rows"] == rows
+    answers = cli.predict("model", *(f"--text={text}" for text in texts))
+    assert [answer["prediction"] for answer in answers] == ["positive"] * len(texts)
+
+
 def test_python_writes_files_by_the_same_rules(table, review_rows):
     data = table(review_rows)
     data.chmod(0o600)
