@@ -130,8 +130,9 @@ Json distribution_json(const Model& model, const Distribution& distribution) {
 Json estimate_json(const Model& model) {
   const std::optional<Estimate> estimate = model.estimate();
   if (!estimate) return {};
-  return {
-      {"accuracy", estimate->accuracy}, {"rows", estimate->rows}, {"baseline", estimate->baseline}};
+  return {{"accuracy", estimate->accuracy},
+          {"rows", estimate->rows},
+          {"baseline", estimate->baseline > 0 ? Json(estimate->baseline) : Json()}};
 }
 
 Json model_object(const Model& model, std::size_t telling) {

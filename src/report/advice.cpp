@@ -29,10 +29,9 @@ struct Found {
 std::vector<std::string> cautions_of(double accuracy, double baseline, std::uint64_t rows,
                                      std::vector<Found> labels) {
   std::vector<std::string> lines;
-  if (std::ranges::count_if(labels, [](const Found& one) { return one.rows > 0; }) < 2)
-    return lines;
   const double chance = std::sqrt(baseline * (1 - baseline) / static_cast<double>(rows));
-  if (accuracy < 1 && accuracy <= baseline + (rows < kRowsToDoubt ? 0 : kDeviations * chance)) {
+  const bool can_compare = baseline > 0 && baseline < 1 && accuracy < 1;
+  if (can_compare && accuracy <= baseline + (rows < kRowsToDoubt ? 0 : kDeviations * chance)) {
     lines.push_back(fmt::format(
         "the model is no better than always giving the commonest label: {} right, against {}. "
         "Check the columns and the labels, or add rows.",
@@ -91,6 +90,17 @@ std::vector<std::string> cautions(const Evaluation& evaluation) {
   }
   return cautions_of(evaluation.precision_at_1, evaluation.baseline, evaluation.rows,
                      std::move(labels));
+}
+
+std::vector<std::string> cautions(const Model& model) {
+  const std::optional<Estimate> estimate = model.estimate();
+  if (!estimate) return {};
+  std::vector<Found> labels;
+  for (std::size_t c = 0; c < estimate->classes.size(); ++c) {
+    labels.push_back(
+        {model.classes()[c].label, estimate->classes[c].recall, estimate->classes[c].rows});
+  }
+  return cautions_of(estimate->accuracy, estimate->baseline, estimate->rows, std::move(labels));
 }
 
 std::string threshold_advice(const Evaluation& evaluation) {

@@ -70,7 +70,15 @@ std::string how_mix_moved(const Model& model, const Shares& now) {
 }
 
 Likeness::Likeness(const Model& model)
-    : reads_only_text_(model.schema().numeric.empty() && model.schema().category.empty()) {}
+    : reads_only_text_(model.schema().numeric.empty() && model.schema().category.empty()) {
+  const std::optional<Estimate> estimate = model.estimate();
+  if (!estimate) return;
+  // A class that had no held-out row says nothing of what to expect, and so expects the least.
+  for (const ClassEstimate& own : estimate->classes) {
+    known_.push_back(own.rows > 0 ? own.known : 0);
+    confidences_.push_back(own.rows > 0 ? own.confidence : 0);
+  }
+}
 
 std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares) const {
   const double allowed =

@@ -38,7 +38,17 @@ def test_the_baseline_stands_beside_the_accuracy_with_warnings(cli, rare):
     assert cli.json("evaluate", "-m", model, path)["baseline"] == 0.96
 
 
+def test_training_gives_the_baseline_and_the_warnings_too(cli, table):
+    arguments = ["train", table(complaints(1, 5000)), "-o", "m"]
+    done = cli(*arguments)
+    assert "baseline 96.0%" in done.stdout
+    assert "no better than" in done.stderr
+    assert 'rarely found: "complaint"' in done.stderr
+    assert cli.json(*arguments)["estimate"]["baseline"] == approx(0.96)
+
+
 def test_a_good_model_draws_no_warning(cli, reviews):
+    assert "warning" not in cli("train", reviews, "-o", "m").stderr
     assert cli.json("evaluate", reviews, "--folds", 5)["warnings"] == []
 
 

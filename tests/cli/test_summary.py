@@ -92,6 +92,14 @@ def test_other_texts_are_called_unlike(cli, model, table):
     assert "look unlike" in cli("predict", "-m", model, table(rows), "--summary").stdout
 
 
+def test_known_words_that_tell_nothing_are_unlike_too_and_their_group_is_named(summarise):
+    rows = [(*row, "usual") for row in sample(random.Random(4), 1500, 1500)]
+    rows += [("?", f"bad{n % 40} good{n % 40}", "odd") for n in range(200)]
+    summary = summarise(rows, "--by", "kind", header=(*HEADER, "kind"))
+    assert [group["unlike_training"] for group in summary["groups"]] == [True, False]
+    assert '"odd"' in summary["notes"][0]
+
+
 def test_an_uncalibrated_model_says_why_it_only_counts(cli, trained):
     arguments = ["predict", "-m", trained([("a", "red"), ("b", "blue")]), "-t", "red", "--summary"]
     summary = cli.json(*arguments)

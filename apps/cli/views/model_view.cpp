@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bayesift/advice.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 #include "cli/views/views.hpp"
@@ -38,9 +39,14 @@ std::string largest_classes(const Model& model) {
 }
 
 std::string describe(const Estimate& estimate, const Model& model) {
-  return fmt::format("{}{}, by leave-one-out on {}", percent(estimate.accuracy, 1),
+  // A model of format 1 did not record its baseline.
+  const std::string baseline = estimate.baseline == 0
+                                   ? ""
+                                   : fmt::format(" (baseline {}: always the commonest label)",
+                                                 percent(estimate.baseline, 1));
+  return fmt::format("{}{}, by leave-one-out on {}{}", percent(estimate.accuracy, 1),
                      model.options().multi_label ? " for the likeliest label" : "",
-                     counted(estimate.rows, "row"));
+                     counted(estimate.rows, "row"), baseline);
 }
 
 void warn_of_one_class(const Model& model, Console& console) {
@@ -133,6 +139,7 @@ void announce_model(const Model& model, std::string_view path, std::string_view 
                     Console& console) {
   warn_of_one_class(model, console);
   warn_of_ids(model, console);
+  for (const std::string& line : cautions(model)) console.warn(line);
   tell_of_stray_labels(model, console);
   tell_of_merged_labels(model, console);
   if (console.json()) return console.print(model_json(model));
