@@ -111,9 +111,9 @@ LearnedRows read_learned_rows(const ModelFile& file, const Description& descript
   RowsSection section =
       read_rows_section(file.check(end_of_weights(description)), description.schema, execution);
   LearnedRows learned{std::make_shared<const KeptRows>(std::move(section.kept))};
-  if (const std::optional<ClassTallies>& classes = section.counted_classes) {
-    learned.counts = {*classes, open_table(file, *classes)};
-  }
+  const ClassTallies classes = section.counted_classes.value_or(ClassTallies());
+  const Counts counts{classes, open_table(file, classes)};
+  if (section.counted_classes) learned.counts = counts;
   return learned;
 }
 

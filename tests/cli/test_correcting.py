@@ -115,9 +115,8 @@ def test_what_cannot_be_meant_changes_nothing(cli, trained, table, review_rows):
 
 
 def test_the_suspects_of_an_audit_can_be_edited_and_given_to_correct(cli, table, review_rows):
-    label, text = review_rows[0]
-    wrong = next(other for other, _ in review_rows if other != label)
-    data = table([(wrong, "@shop " + text), *review_rows[1:]])
+    label, text = "positive", "Excellent, I love it. Works perfectly and is easy to use."
+    data = table([("negative", "@shop " + text), *review_rows[1:]])
     cli("train", data, "-o", "model")
     cli("audit", data, "-o", "suspects.csv")
     with open("suspects.csv", newline="", encoding="utf-8-sig") as file:

@@ -118,11 +118,13 @@ TEST(ScoredPhrases, AreTheCommonestThatTheLimitHolds) {
   const Corpus corpus = {{"a", "k l"}, {"a", "m n"}, {"a", "m n"}, {"a", "o p"}, {"a", "o p"},
                          {"a", "o p"}, {"a", "q r"}, {"a", "q r"}, {"a", "q r"}, {"b", "q r"}};
   const Options options;
+  const Schema schema;
   const Execution execution;
-  RowCounter counter(options, execution, 0);
+  RowCounter counter(options, schema, execution, 0);
   counter.add(Lent(corpus));
+  const Counts counts = counter.learned().counts.value_or(Counts{});
   const auto floor_for = [&](std::uint64_t most) {
-    return floor_of_commonest_phrases(counter.counts(), most, false, execution);
+    return floor_of_commonest_phrases(*counts.table, 1, most, false, execution);
   };
   EXPECT_EQ(floor_for(5), 0);
   EXPECT_EQ(floor_for(4), 1.5);

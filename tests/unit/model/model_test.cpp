@@ -261,7 +261,7 @@ TEST(ModelFile, ANewerOneIsRefusedWithBothVersions) {
   std::string bytes = small_model();
   bytes[8] = 7;
   EXPECT_THAT([&] { Model::from_bytes(bytes); },
-              ThrowsMessage<ModelError>(AllOf(HasSubstr("version 7"), HasSubstr("version 1"))));
+              ThrowsMessage<ModelError>(AllOf(HasSubstr("version 7"), HasSubstr("version 2"))));
 }
 
 TEST(Compact, AgreesWithTheFullModelGivenRoom) {
