@@ -12,7 +12,9 @@ using Vector = std::vector<double>;
 /// of this many would.
 constexpr double kRowsOfDrift = 4000;
 /// A shift counts from this many times the likelihood ratio that chance gives on average.
-constexpr double kTimesChance = 2;
+constexpr double kTimesChance = 3;
+/// A shift is clear from this belief on.
+constexpr double kClearShift = 0.5;
 /// An interval gives at least this weight to a shift that the rows are too few to show.
 constexpr double kUnseenShift = 0.3;
 /// The relative error of the correction for a shift: its least, and its variance for one row.
@@ -324,13 +326,15 @@ void ShareEstimator::follow_trends(const Shares& whole, std::span<const Observed
 
 std::vector<Shares> ShareEstimator::parts(const Shares& whole, std::span<const Observed> parts,
                                           Parting parting) const {
+  // A faint shift of the whole may come only from the parts being of other sizes than in training.
+  const bool is_plain = parting == Parting::known_to_model && whole.shift < kClearShift;
   std::vector<Fit> fits;
   fits.reserve(parts.size());
   double rows = kTiny;
   // The likelihood ratios beyond chance, of all the parts together.
   double excess = static_cast<double>(training_.classes.size() - 1);
   for (const Observed& part : parts) {
-    Fit& fit = fits.emplace_back(*this, whole, part);
+    Fit& fit = fits.emplace_back(*this, is_plain ? training_ : whole, part);
     rows += part.rows;
     if (part.bins.empty()) continue;
     fit.maximise();

@@ -193,7 +193,7 @@ class Summarizer::State {
     summary.total = distribution_at(level, 0, true);
     if (model_) summary.no_estimate = report::why_no_estimate(*model_);
     if (!shares_ || !level.tallies[0].has_text()) return;
-    summary.unlike_training = likeness_->how_unlike(level.tallies[0], level.shares[0]);
+    summary.unlike_training = likeness_->how_unlike(level.tallies[0], level.shares[0], true);
     if (!summary.total.unlike_training)
       summary.mix_moved = report::how_mix_moved(*model_, level.shares[0]);
   }
@@ -209,8 +209,8 @@ class Summarizer::State {
     const LabelTally& tally = level.tallies[index];
     const Shares* shares = shares_ ? &level.shares[index] : nullptr;
     Distribution distribution = distributions_.of(tally, shares, is_total);
-    distribution.unlike_training =
-        shares != nullptr && tally.has_text() && !likeness_->how_unlike(tally, *shares).empty();
+    distribution.unlike_training = shares != nullptr && tally.has_text() &&
+                                   !likeness_->how_unlike(tally, *shares, is_total).empty();
     return distribution;
   }
 

@@ -12,13 +12,15 @@
 namespace bayesift::report {
 namespace {
 
-/// A smaller fall in the share of words known, or in the mean confidence, is usual in new texts.
-constexpr double kUsualFall = 0.04;
+/// A smaller change in the share of words known, or in the mean confidence, is usual in new texts.
+constexpr double kUsualChange = 0.04;
 /// What is expected of a model that has no record of its held-out rows.
 constexpr double kLeastKnown = 0.6;
 /// The standard deviation of either figure among rows is seldom above this.
 constexpr double kRowDeviation = 0.15;
 constexpr double kDeviations = 3;
+/// A share has clearly moved if training's is this many times as far off as its interval's end.
+constexpr double kClearMove = 1.5;
 constexpr std::size_t kGroupsNamed = 3;
 constexpr std::size_t kLongestName = 60;
 
@@ -58,7 +60,10 @@ std::string how_mix_moved(const Model& model, const Shares& now) {
     const double then = training[c];
     const ShareEstimate estimate = now.of(c);
     const double change = std::abs(estimate.share - then) / std::sqrt(then + estimate.share);
-    if ((then >= estimate.low && then <= estimate.high) || change <= most) continue;
+    const double end = then < estimate.share ? estimate.low : estimate.high;
+    const bool is_clear =
+        std::abs(then - estimate.share) > kClearMove * std::abs(end - estimate.share);
+    if (!is_clear || change <= most) continue;
     moved = c;
     most = change;
   }
@@ -75,14 +80,15 @@ Likeness::Likeness(const Model& model)
   if (!estimate) return;
   // A class that had no held-out row says nothing of what to expect, and so expects the least.
   for (const ClassEstimate& own : estimate->classes) {
+    has_every_class_ = has_every_class_ && own.rows > 0;
     known_.push_back(own.rows > 0 ? own.known : 0);
     confidences_.push_back(own.rows > 0 ? own.confidence : 0);
   }
 }
 
-std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares) const {
+std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares, bool is_total) const {
   const double allowed =
-      kUsualFall + kDeviations * kRowDeviation / std::sqrt(rows.effective_rows());
+      kUsualChange + kDeviations * kRowDeviation / std::sqrt(rows.effective_rows());
   if (known_.empty()) {
     if (!reads_only_text_ || rows.mean_known() >= kLeastKnown - allowed) return "";
     return fmt::format("it knows only {} of their words", percent(rows.mean_known()));
@@ -91,15 +97,19 @@ std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares) cons
     return fmt::format("it knows {} of their words, against {} in training",
                        percent(rows.mean_known()), percent(known));
   }
-  if (const double sure = mean_by(shares, confidences_); rows.mean_confidence() < sure - allowed) {
+  // Much longer texts make a model too sure. But a group may well hold just the clear cases.
+  const double sure = mean_by(shares, confidences_);
+  if (rows.mean_confidence() < sure - allowed ||
+      (is_total && has_every_class_ && rows.mean_confidence() > sure + allowed)) {
     return fmt::format("it is {} sure of them on average, against {} in training",
                        percent(rows.mean_confidence()), percent(sure));
   }
   return "";
 }
 
-std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares) const {
-  const std::string sign = sign_of(rows, shares);
+std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares,
+                                 bool is_total) const {
+  const std::string sign = sign_of(rows, shares, is_total);
   if (sign.empty()) return "";
   return fmt::format(
       "These texts look unlike those that the model was trained on: {}. Do not trust the estimates "

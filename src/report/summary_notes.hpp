@@ -22,12 +22,14 @@ class Likeness {
  public:
   explicit Likeness(const Model& model);
 
-  std::string how_unlike(const LabelTally& rows, const Shares& shares) const;
+  std::string how_unlike(const LabelTally& rows, const Shares& shares, bool is_total) const;
 
  private:
-  std::string sign_of(const LabelTally& rows, const Shares& shares) const;
+  std::string sign_of(const LabelTally& rows, const Shares& shares, bool is_total) const;
 
   bool reads_only_text_;
+  /// Whether each class had held-out rows.
+  bool has_every_class_ = true;
   /// By true class. Empty if the model did not record them.
   std::vector<double> known_;
   std::vector<double> confidences_;

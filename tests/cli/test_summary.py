@@ -92,6 +92,15 @@ def test_other_texts_are_called_unlike(cli, model, table):
     assert "look unlike" in cli("predict", "-m", model, table(rows), "--summary").stdout
 
 
+def test_far_longer_texts_are_unlike_as_the_model_is_too_sure_of_them(summarise):
+    chance = random.Random(4)
+    rows = [
+        (label, " ".join(written(chance, label) for _ in range(6)))
+        for label in ["bad", "good"] * 300
+    ]
+    assert summarise(rows)["unlike_training"]
+
+
 def test_known_words_that_tell_nothing_are_unlike_too_and_their_group_is_named(summarise):
     rows = [(*row, "usual") for row in sample(random.Random(4), 1500, 1500)]
     rows += [("?", f"bad{n % 40} good{n % 40}", "odd") for n in range(200)]
