@@ -1,7 +1,10 @@
 #include "model/rows_section.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "base/sort.hpp"
@@ -29,6 +32,41 @@ Buffer<std::uint32_t> code_words(const KeptRows& kept) {
     codes[static_cast<std::uint32_t>(order[code])] = code;
   }
   return codes;
+}
+
+/// Each word's code is written once, and then copied for each of its tokens.
+std::vector<SharedBytes> write_tokens(std::span<const std::uint32_t> tokens,
+                                      std::span<const std::uint32_t> codes,
+                                      const Execution& execution) {
+  struct Coded {
+    std::array<char, 7> bytes;
+    std::uint8_t size;
+  };
+  Buffer<Coded> coded(codes.size(), Coded{});
+  ByteWriter one;
+  for (std::size_t word = 0; word < codes.size(); ++word) {
+    one.clear();
+    one.integer(codes[word]);
+    std::ranges::copy(one.view(), coded[word].bytes.begin());
+    coded[word].size = one.size();
+  }
+  const std::vector<Shard> shards = cut_shards(tokens.size(), kTokensPerBlock);
+  std::vector<SharedBytes> blocks(shards.size());
+  std::vector<Buffer<char>> rooms(worker_count(execution));
+  parallel_for(execution, "keeping rows", shards.size(), [&](std::size_t task, unsigned worker) {
+    const Coded* const table = coded.data();
+    char* const begin = at_least(rooms[worker], kLongestCode * shards[task].size() + sizeof(Coded));
+    char* end = begin;
+    for (const std::uint32_t word : tokens.subspan(shards[task].begin, shards[task].size())) {
+      const std::size_t size = table[word].size;
+      std::memcpy(end, &table[word], sizeof(Coded));
+      end += size;
+    }
+    ByteWriter block(end - begin);
+    block.raw({begin, end});
+    blocks[task] = std::move(block).share();
+  });
+  return blocks;
 }
 
 void write_rows(const RowList& list, ByteWriter& out) {
@@ -96,16 +134,7 @@ Buffer<std::uint32_t> read_words(ByteReader& in, KeptRows& kept) {
 StoredBytes write_rows_section(const LearnedRows& learned, const Execution& execution) {
   const KeptRows& kept = *learned.kept;
   const Buffer<std::uint32_t> codes = code_words(kept);
-  const std::span<const std::uint32_t> tokens = kept.list.tokens;
-  const std::vector<Shard> shards = cut_shards(tokens.size(), kTokensPerBlock);
-  std::vector<SharedBytes> blocks(shards.size());
-  parallel_for(execution, "keeping rows", shards.size(), [&](std::size_t task, unsigned) {
-    ByteWriter out(kLongestCode * shards[task].size());
-    for (const std::uint32_t word : tokens.subspan(shards[task].begin, shards[task].size())) {
-      out.integer(codes[word]);
-    }
-    blocks[task] = std::move(out).share();
-  });
+  const std::vector<SharedBytes> blocks = write_tokens(kept.list.tokens, codes, execution);
 
   ByteWriter head(kept.words.spelling_bytes() + 8 * kept.words.size() + 16 * kept.list.size());
   head.integer(learned.counts.has_value());

@@ -17,6 +17,7 @@ HeldOutScorer::HeldOutScorer(const TrainingSet& set, const Families& families, c
       cells_(set.schema),
       removed_(set.classes()),
       removed_cells_(set.classes()),
+      is_known_(set.kept->words.size()),
       scores_(set.classes() * views.scores.size()) {
   for (const std::unique_ptr<View>& view : views.all) scorers_.push_back(view->make_scorer());
 }
@@ -73,20 +74,15 @@ double HeldOutScorer::share_of_known_words(const CountedRow& row, const Matches&
                                            double removed) {
   const std::span<const std::uint32_t> tokens = set_.tokens_of(row);
   const Family& family = families_.all[0];
-  unknown_words_.clear();
-  for (const std::uint32_t position : words.missing) unknown_words_.push_back(tokens[position]);
   for (std::size_t i = 0; i < words.values.size(); ++i) {
     const double total = family.counts.heads[words.values[i]].total;
-    if (total * kNearlyAll < removed || total - removed < family.floor)
-      unknown_words_.push_back(tokens[words.positions[i]]);
+    is_known_[tokens[words.positions[i]]] =
+        total * kNearlyAll >= removed && total - removed >= family.floor;
   }
-  std::ranges::sort(unknown_words_);
-  const auto is_known = [&](std::uint32_t word) {
-    return !std::ranges::binary_search(unknown_words_, word);
-  };
-  return tokens.empty()
-             ? 0
-             : static_cast<double>(std::ranges::count_if(tokens, is_known)) / tokens.size();
+  // A word that is missing here is missing from every row, so it is never marked.
+  std::size_t known = 0;
+  for (const std::uint32_t word : tokens) known += is_known_[word];
+  return tokens.empty() ? 0 : static_cast<double>(known) / static_cast<double>(tokens.size());
 }
 
 bool HeldOutScorer::could_be_counted(const CountedRow& row,

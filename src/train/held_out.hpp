@@ -48,7 +48,8 @@ class HeldOutScorer {
 
   Buffer<Key> keys_;
   std::vector<std::uint32_t> grams_;
-  std::vector<std::uint32_t> unknown_words_;
+  /// For each word of the latest row, whether other rows have it too.
+  std::vector<std::uint8_t> is_known_;
   std::vector<float> scores_;
   double known_ = 0;
 };

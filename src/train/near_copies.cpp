@@ -89,11 +89,17 @@ std::vector<Link> find_links(std::span<const Text> texts, std::span<const Sketch
   // The low bits of a least hash are its random ones.
   constexpr unsigned kSpareBits = 38;
   const unsigned index_bits = std::bit_width(texts.size());
+  // Most texts share this place with no other, and a count of its low bits spares sorting them.
+  const std::size_t mask = std::min<std::size_t>(8ULL << index_bits, 1ULL << (64 - kSpareBits)) - 1;
+  std::vector<std::uint8_t> times(mask + 1);
+  for (const Sketch& sketch : sketches) {
+    std::uint8_t& own = times[sketch[place] & mask];
+    own += own < 2;
+  }
   Buffer<std::uint64_t> order;
-  order.reserve(texts.size());
   for (std::size_t text = 0; text < texts.size(); ++text) {
-    if (texts[text].size() < kFewestTokens) continue;
     const std::uint64_t first = sketches[text][place];
+    if (times[first & mask] < 2 || texts[text].size() < kFewestTokens) continue;
     const std::uint64_t next = sketches[text][(place + 1) % Sketch().size()];
     order.push_back(first << kSpareBits | (next << index_bits | text) % (1ULL << kSpareBits));
   }
@@ -121,7 +127,7 @@ Buffer<std::uint32_t> cluster_near_copies(std::span<const Text> texts, const Exe
       texts.size(), kTokensPerShard, [&](std::size_t text) { return texts[text].size(); });
   parallel_for(execution, "finding copies", shards.size(), [&](std::size_t task, unsigned) {
     for (std::size_t text = shards[task].begin; text < shards[task].end; ++text) {
-      if (texts[text].size() >= kFewestTokens) sketches[text] = sketch_of(texts[text]);
+      sketches[text] = texts[text].size() >= kFewestTokens ? sketch_of(texts[text]) : Sketch{};
     }
   });
   std::vector<std::vector<Link>> links(Sketch().size());
