@@ -33,7 +33,7 @@ struct alignas(64) FeatureList {
   float svm_floor = HUGE_VALF;
   Buffer<IndexEntry> entries = {};
   SparseVectors vectors = {};
-  /// By a hash of the counts, if vectors are shared.
+  /// If vectors are shared, this numbers them by a hash of their counts.
   KeyNumbers vector_by_counts = KeyNumbers();
 };
 

@@ -79,7 +79,10 @@ std::string change_of_estimate(const Model& before, const Model& after) {
 void announce_changes(const Model& before, const Model& after, const Changes& changes,
                       std::string_view path, Console& console) {
   tell_of_changes(before, after, changes, console);
-  if (console.json()) return console.print(changes_json(before, after, changes));
+  if (console.json()) {
+    tell_of_classes(after, console);
+    return console.print(changes_json(before, after, changes));
+  }
   announce_model(after, path, deed_of(changes) + change_of_estimate(before, after), console);
 }
 

@@ -135,13 +135,17 @@ std::string fact(std::string_view name, std::string_view value) {
 
 }  // namespace
 
-void announce_model(const Model& model, std::string_view path, std::string_view deed,
-                    Console& console) {
+void tell_of_classes(const Model& model, Console& console) {
   warn_of_one_class(model, console);
   warn_of_ids(model, console);
   for (const std::string& line : cautions(model)) console.warn(line);
   tell_of_stray_labels(model, console);
   tell_of_merged_labels(model, console);
+}
+
+void announce_model(const Model& model, std::string_view path, std::string_view deed,
+                    Console& console) {
+  tell_of_classes(model, console);
   if (console.json()) return console.print(model_json(model));
   if (console.quiet()) return;
   const auto estimate = model.estimate();

@@ -14,6 +14,9 @@
 /// Results as text for a person. All that comes from data is made printable.
 namespace bayesift::cli {
 
+/// Tells of anything about the classes of a new model that may be a surprise.
+void tell_of_classes(const Model& model, Console& console);
+
 /// Tells of a model that was just saved at `path`: `deed`, such as "Trained on 10 rows", what the
 /// model now holds, and anything about its classes that may be a surprise.
 void announce_model(const Model& model, std::string_view path, std::string_view deed,

@@ -25,7 +25,6 @@ class Engine {
 
   const TrainingSet& set() const { return set_; }
   const Families& families() const { return families_; }
-  const Views& views() const { return views_; }
 
   ViewTable leave_out(std::size_t group) const { return leave_out(set_, group); }
 
