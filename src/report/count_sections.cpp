@@ -21,8 +21,11 @@ Html share_bar(double share, const std::optional<ShareEstimate>& estimate, doubl
   return interval_bar(estimate->share / longest, estimate->low / longest, estimate->high / longest);
 }
 
-Html share_cell(const LabelShare& label) {
-  return html("<td class=share>{}{}{}", percent(label.best()),
+/// On a phone the cell stands without its column, and so shows the start of its `heading`.
+Html share_cell(const LabelShare& label, std::string_view heading) {
+  constexpr std::size_t kLongest = 60;
+  return html(R"(<td class=share data-name="{}">{}{}{})",
+              heading.substr(0, character_start(heading, kLongest)), percent(label.best()),
               label.estimate ? html(" <small>{}</small>", interval(*label.estimate)) : Html(),
               share_bar(label.share, label.estimate, 1));
 }
@@ -72,16 +75,19 @@ class GroupTable {
     for (const std::string& value : group.values) {
       values.add("{}{}", values.empty() ? "" : " / ", value_name(value));
     }
-    Html line = html("\n<tr><th>{}{}<td>{}", values,
+    Html line = html("\n<tr><th>{}{}<td data-name=Rows>{}", values,
                      counts.unlike_training ? html(" <i>(unlike training)</i>") : Html(),
                      grouped(counts.rows));
-    if (total_.blank > 0) line.add("<td>{}", grouped(counts.blank));
-    if (total_.mean) line.add("<td>{}", counts.mean ? html("{:.2f}", *counts.mean) : Html());
+    if (total_.blank > 0) line.add("<td data-name=Blank>{}", grouped(counts.blank));
+    if (total_.mean)
+      line.add("<td data-name=Mean>{}", counts.mean ? html("{:.2f}", *counts.mean) : Html());
     if (counts.blank == counts.rows) return line;
-    for (const std::uint32_t index : columns_) line.add("{}", share_cell(counts.of(index)));
+    for (const std::uint32_t index : columns_)
+      line.add("{}", share_cell(counts.of(index), model_.classes()[index].label));
     if (columns_.empty()) line.add("<td class=main><ul>{}</ul>", main_labels(counts));
     if (total_.unsure > 0) {
-      line.add("<td class=share>{}{}", percent(counts.unsure_share),
+      line.add(R"(<td class=share data-name="{}">{}{})",
+               without_label(model_.options().multi_label), percent(counts.unsure_share),
                bar(counts.unsure_share, "muted"));
     }
     return line;
@@ -121,11 +127,11 @@ Html summary_tiles(const Summary& summary, const Model& model) {
   leading.resize(std::min<std::size_t>(leading.size(), 2));
   for (const LabelShare& label : leading) {
     if (label.best() == 0) break;
-    tiles.add(
-        "{}",
-        tile(name(model.classes()[label.class_index].label), html("{}", percent(label.best())),
-             label.estimate ? html("estimated; 95% interval {}", interval(*label.estimate))
-                            : html("{}", counted(label.rows, "row"))));
+    tiles.add("{}", tile(name(model.classes()[label.class_index].label),
+                         html("{}", percent(label.best())),
+                         label.estimate ? html("estimated; 95% interval <small>{}</small>",
+                                               interval(*label.estimate))
+                                        : html("{}", counted(label.rows, "row"))));
   }
   tiles.add("{}", tile(html("Rows"), html("{}", grouped(total.rows)),
                        total.blank > 0
