@@ -24,9 +24,7 @@ def chosen_workloads(bench: Bench) -> list[Workload]:
 
 
 def applies(verb: str, kind: str) -> bool:
-    if verb in ("audit", "tokenize"):
-        return kind == "auto"
-    return kind != "nbsvm" or verb not in ("update", "forget", "merge")
+    return kind == "auto" or verb not in ("audit", "tokenize")
 
 
 class Sheet:
