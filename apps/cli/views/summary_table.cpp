@@ -12,15 +12,11 @@ namespace {
 std::string figure(double share) { return fmt::format("{:.6g}", share); }
 
 std::vector<std::string> figures_of(const Distribution& counts, const LabelShare& label) {
-  const auto& estimate = label.estimate;
-  return {estimate ? figure(estimate->share) : "",
-          estimate ? figure(estimate->low) : "",
-          estimate ? figure(estimate->high) : "",
-          std::to_string(label.rows),
-          figure(label.share),
-          std::to_string(counts.rows),
-          std::to_string(counts.blank),
-          std::to_string(counts.unsure)};
+  const ShareEstimate estimate = label.estimate.value_or(ShareEstimate{});
+  const auto if_estimated = [&](double share) { return label.estimate ? figure(share) : ""; };
+  return {if_estimated(estimate.share), if_estimated(estimate.low),   if_estimated(estimate.high),
+          std::to_string(label.rows),   figure(label.share),          std::to_string(counts.rows),
+          std::to_string(counts.blank), std::to_string(counts.unsure)};
 }
 
 }  // namespace

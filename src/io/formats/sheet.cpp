@@ -87,7 +87,7 @@ class SheetTable final : public Table {
       value_.text.clear();
       formula_.clear();
     } else if (tag.name == "f") {
-      formula_ = std::string_view("=");
+      formula_.assign(1, '=');
     }
     is_in_formula_ = tag.name == "f";
   }

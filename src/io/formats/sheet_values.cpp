@@ -45,7 +45,7 @@ std::string date_text(double serial, bool counts_from_1904) {
   const seconds time = moment - floor<days>(moment);
   return fmt::format("{}-{:02}-{:02}{}", static_cast<int>(date.year()),
                      static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     time == 0s ? "" : " " + clock_text(time));
+                     time == 0s ? "" : fmt::format(" {}", clock_text(time)));
 }
 
 /// Fills the pattern from the right. Digits that are left over go before its first one.
