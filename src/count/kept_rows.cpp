@@ -21,6 +21,12 @@ std::size_t cost_of(const RowList& list, std::size_t row) {
   return std::clamp(cost, kLeastCost, kMostCost);
 }
 
+std::size_t cost_of(const RowList& list) {
+  std::size_t cost = 0;
+  for (std::size_t row = 0; row < list.size(); ++row) cost += cost_of(list, row);
+  return cost;
+}
+
 /// Does the steps of gather_rows.
 class Gatherer {
  public:
@@ -33,9 +39,9 @@ class Gatherer {
 
   KeptRows gather(std::span<const RowChoice> chosen, std::size_t budget) && {
     Buffer<RowChoice> rows = in_order(chosen);
-    join_copies(rows);
     keep_within(budget, rows);
     list_rows(rows);
+    number_labels(rows);
     copy_tokens(rows);
     return std::move(kept_);
   }
@@ -50,7 +56,8 @@ class Gatherer {
     return std::tuple(own.hash, row.revision, sources_[row.source].labels[own.label], own.weight);
   }
 
-  /// The top bits of the hashes put nearly all rows in order, and a comparison sort does the rest.
+  /// Sorts the rows and joins equal ones. The top bits of the hashes put nearly all in order, and
+  /// only rows that tie in those are compared.
   Buffer<RowChoice> in_order(std::span<const RowChoice> chosen) const {
     const std::uint64_t mask = std::bit_ceil(chosen.size() + 1) - 1;
     Buffer<std::uint64_t> order;
@@ -66,27 +73,28 @@ class Gatherer {
     const auto comes_first = [&](const RowChoice& a, const RowChoice& b) {
       return identity(a) < identity(b);
     };
+    std::size_t size = 0;
     for (std::size_t begin = 0, end = 0; begin < order.size(); begin = end) {
       while (end < order.size() && (order[end] ^ order[begin]) <= mask) ++end;
       const std::span ties(rows.data() + begin, end - begin);
       if (!std::ranges::is_sorted(ties, comes_first)) std::ranges::sort(ties, comes_first);
-    }
-    return rows;
-  }
-
-  void join_copies(Buffer<RowChoice>& rows) const {
-    std::size_t size = 0;
-    for (const RowChoice& row : rows) {
-      if (size == 0 || identity(rows[size - 1]) != identity(row)) {
-        rows[size++] = row;
-      } else if (row.revision == 0) {
-        rows[size - 1].copies += row.copies;
+      rows[size++] = ties[0];
+      for (const RowChoice row : ties.subspan(1)) {
+        if (comes_first(rows[size - 1], row)) {
+          rows[size++] = row;
+        } else if (row.revision == 0) {
+          rows[size - 1].copies += row.copies;
+        }
       }
     }
     rows.resize(size);
+    return rows;
   }
 
   void keep_within(std::size_t budget, Buffer<RowChoice>& rows) {
+    std::size_t most = 0;
+    for (const RowSource& source : sources_) most += cost_of(*source.list);
+    if (most <= budget) return;
     std::size_t cost = 0;
     for (const RowChoice& row : rows) {
       cost += row.revision == 0 ? cost_of(*sources_[row.source].list, row.row) : 0;
@@ -99,32 +107,39 @@ class Gatherer {
     }
   }
 
-  /// Fills in all but the words and the tokens.
+  /// Fills in the rows and their cells. Their labels keep the numbers of their sources.
   void list_rows(std::span<const RowChoice> rows) {
-    const std::vector<std::vector<std::uint32_t>> label_numbers = number_labels(rows);
+    constexpr std::size_t kAhead = 16;
     RowList& list = kept_.list;
     list.rows.reserve(rows.size());
+    starts_.reserve(rows.size());
     std::size_t tokens = 0;
-    for (const auto [source, row, copies, revision] : rows) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      // A row starts where the one before it ends, which may be in another cache line.
+      const RowChoice& later = rows[std::min(i + kAhead, rows.size() - 1)];
+      __builtin_prefetch(&stored(later).label);
+      __builtin_prefetch(&(*sources_[later.source].list)[later.row - (later.row != 0)].tokens_end);
+      const auto [source, row, copies, revision] = rows[i];
       const RowList& from = *sources_[source].list;
+      starts_.push_back(from.tokens_of(row).data());
       tokens += from.tokens_of(row).size();
       list.cells.raw(from.cells_of(row));
       list.rows.push_back({from[row].hash, tokens, list.cells.size(), from[row].weight, copies,
-                           label_numbers[source][from[row].label], revision});
+                           from[row].label, revision});
     }
     list.tokens.resize(tokens);
   }
 
-  /// Lists the label cells of `rows`, and returns the new number of each label of each source.
-  std::vector<std::vector<std::uint32_t>> number_labels(std::span<const RowChoice> rows) {
+  /// Lists the label cells of the rows, and gives the rows their numbers in that list.
+  void number_labels(std::span<const RowChoice> rows) {
     std::vector<std::vector<std::uint32_t>> numbers;
     numbers.reserve(sources_.size());
     for (const RowSource& source : sources_) numbers.emplace_back(source.labels.size());
     std::vector<std::string>& labels = kept_.labels;
-    for (const RowChoice& row : rows) {
-      const std::uint32_t label = stored(row).label;
-      if (std::exchange(numbers[row.source][label], 1) == 1) continue;
-      labels.emplace_back(sources_[row.source].labels[label]);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::uint32_t label = kept_.list[i].label;
+      if (std::exchange(numbers[rows[i].source][label], 1) == 1) continue;
+      labels.emplace_back(sources_[rows[i].source].labels[label]);
     }
     std::ranges::sort(labels);
     labels.erase(std::ranges::unique(labels).begin(), labels.end());
@@ -133,7 +148,10 @@ class Gatherer {
         return std::ranges::lower_bound(labels, cell, std::less<>()) - labels.begin();
       });
     }
-    return numbers;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      std::uint32_t& label = kept_.list.rows[i].label;
+      label = numbers[rows[i].source][label];
+    }
   }
 
   void copy_tokens(std::span<const RowChoice> rows) {
@@ -157,16 +175,14 @@ class Gatherer {
     parallel_for(execution_, "keeping rows", shards.size(), [&](std::size_t task, unsigned worker) {
       is_used[worker].resize(kept_.words.size());
       std::uint8_t* const used = is_used[worker].data();
-      const auto tokens_of = [&](std::size_t i) {
-        return sources_[rows[i].source].list->tokens_of(rows[i].row);
-      };
       const auto [begin, end] = shards[task];
       std::uint32_t* out = list.tokens.data() + (begin == 0 ? 0 : list[begin - 1].tokens_end);
       for (std::size_t i = begin; i < end; ++i) {
-        __builtin_prefetch(&stored(rows[std::min(i + 8, end - 1)]));
-        __builtin_prefetch(tokens_of(std::min(i + 4, end - 1)).data());
+        __builtin_prefetch(starts_[std::min(i + 8, end - 1)]);
         const std::uint32_t* const numbers = new_numbers[rows[i].source].data();
-        for (const std::uint32_t token : tokens_of(i)) used[*out++ = numbers[token]] = 1;
+        for (const std::uint32_t token : std::span(starts_[i], list.tokens_of(i).size())) {
+          used[*out++ = numbers[token]] = 1;
+        }
       }
     });
     drop_unused_words(is_used);
@@ -194,6 +210,8 @@ class Gatherer {
   std::span<const RowSource> sources_;
   const Execution& execution_;
   KeptRows kept_;
+  /// Where the tokens of each kept row start in its source.
+  Buffer<const std::uint32_t*> starts_;
 };
 
 }  // namespace
@@ -204,11 +222,7 @@ std::uint64_t KeptRows::ordinary_rows() const {
   return rows;
 }
 
-std::size_t KeptRows::cost() const {
-  std::size_t cost = 0;
-  for (std::size_t row = 0; row < list.size(); ++row) cost += cost_of(list, row);
-  return cost;
-}
+std::size_t KeptRows::cost() const { return cost_of(list); }
 
 Shard KeptRows::rows_of_text(std::size_t first) const {
   std::size_t end = first;

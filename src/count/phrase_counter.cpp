@@ -223,6 +223,9 @@ CountTable count_as(std::span<const RowRun> runs, WordList words, const RowState
 CountTable count_phrases(std::span<const RowRun> runs, WordList words, const PhraseRules& rules,
                          Buffer<char>& room, const Execution& execution) {
   RowStates rows;
+  std::size_t row_count = 0;
+  for (const RowRun& run : runs) row_count += run.rows.size();
+  rows.states.reserve(row_count);
   std::size_t tokens = 0;
   for (const RowRun& run : runs) {
     for (const WeightedRow& row : run.rows) {

@@ -51,6 +51,7 @@ void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys
     // Untouched memory costs nothing, and copying as it grows would.
     if (begin + keys.size() > kTokensOfSmallBuffer) {
       tokens.reserve(limit_ / kBytesPerToken + kTokensOfBatch);
+      list.rows.reserve(limit_ / kBytesPerRow);
     }
     tokens.resize(begin + keys.size());
     words.number(keys, tokens.data() + begin, keep_spelling);

@@ -57,6 +57,11 @@ constexpr std::size_t kFewestTokens = 4;
 /// Near-copies share this much of the pairs of the shorter text, and of those of the longer.
 constexpr double kShareOfShorter = 0.7;
 constexpr double kShareOfLonger = 0.4;
+/// Among this many texts most share one place of their sketches with another by chance, so a band
+/// of two is asked for.
+constexpr std::size_t kManyTexts = 100'000;
+/// Texts are sorted by this many low bits of a band, which are the random ones of a least hash.
+constexpr unsigned kKeyBits = 26;
 
 bool agree_twice(const Sketch& a, const Sketch& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus(), std::equal_to()) >= 2;
@@ -83,25 +88,48 @@ bool are_near_copies(Text shorter, Text longer, std::vector<std::uint64_t>& bits
   return static_cast<double>(shared) >= needed;
 }
 
-/// Sorts the texts by one `place` of their sketches and then by the next, and compares neighbours.
-std::vector<Link> find_links(std::span<const Text> texts, std::span<const Sketch> sketches,
-                             std::size_t place) {
-  // The low bits of a least hash are its random ones.
-  constexpr unsigned kSpareBits = 38;
-  const unsigned index_bits = std::bit_width(texts.size());
-  // Most texts share this place with no other, and a count of its low bits spares sorting them.
-  const std::size_t mask = std::min<std::size_t>(8ULL << index_bits, 1ULL << (64 - kSpareBits)) - 1;
-  std::vector<std::uint8_t> times(mask + 1);
-  for (const Sketch& sketch : sketches) {
-    std::uint8_t& own = times[sketch[place] & mask];
-    own += own < 2;
+/// The low bits of each number that comes more than once, and of a few others.
+class Repeats {
+ public:
+  explicit Repeats(std::span<const std::uint32_t> numbers)
+      : mask_(std::min<std::size_t>(16 * std::bit_ceil(numbers.size() + 4), 1ULL << kKeyBits) - 1),
+        twice_(mask_ / 64 + 1) {
+    std::vector<std::uint64_t> once(twice_.size());
+    for (const std::uint32_t number : numbers) {
+      const std::size_t at = (number & mask_) / 64;
+      twice_[at] |= once[at] & 1ULL << number % 64;
+      once[at] |= 1ULL << number % 64;
+    }
   }
+
+  bool has(std::uint32_t number) const {
+    return (twice_[(number & mask_) / 64] >> number % 64 & 1) != 0;
+  }
+
+ private:
+  std::size_t mask_;
+  std::vector<std::uint64_t> twice_;
+};
+
+/// Sorts the texts by a `band` of their sketches and then by the next place, and compares
+/// neighbours.
+std::vector<Link> find_links(std::span<const Text> texts, std::span<const Sketch> sketches,
+                             Shard band) {
+  constexpr unsigned kSpareBits = 64 - kKeyBits;
+  Buffer<std::uint32_t> keys(texts.size());
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    const auto places = std::span(sketches[text]).subspan(band.begin, band.size());
+    keys[text] = std::accumulate(places.begin(), places.end(), 0U);
+  }
+  // Most texts share the band with no other, and need not be sorted.
+  const Repeats repeats(keys);
+  const unsigned index_bits = std::bit_width(texts.size());
   Buffer<std::uint64_t> order;
   for (std::size_t text = 0; text < texts.size(); ++text) {
-    const std::uint64_t first = sketches[text][place];
-    if (times[first & mask] < 2 || texts[text].size() < kFewestTokens) continue;
-    const std::uint64_t next = sketches[text][(place + 1) % Sketch().size()];
-    order.push_back(first << kSpareBits | (next << index_bits | text) % (1ULL << kSpareBits));
+    if (!repeats.has(keys[text]) || texts[text].size() < kFewestTokens) continue;
+    const std::uint64_t next = sketches[text][band.end % Sketch().size()];
+    order.push_back(std::uint64_t{keys[text]} << kSpareBits |
+                    (next << index_bits | text) % (1ULL << kSpareBits));
   }
   sort_integers(order);
   std::vector<Link> links;
@@ -130,9 +158,10 @@ Buffer<std::uint32_t> cluster_near_copies(std::span<const Text> texts, const Exe
       sketches[text] = texts[text].size() >= kFewestTokens ? sketch_of(texts[text]) : Sketch{};
     }
   });
-  std::vector<std::vector<Link>> links(Sketch().size());
-  parallel_for(execution, "finding copies", links.size(), [&](std::size_t place, unsigned) {
-    links[place] = find_links(texts, sketches, place);
+  const std::vector<Shard> bands = cut_shards(Sketch().size(), texts.size() < kManyTexts ? 1 : 2);
+  std::vector<std::vector<Link>> links(bands.size());
+  parallel_for(execution, "finding copies", bands.size(), [&](std::size_t band, unsigned) {
+    links[band] = find_links(texts, sketches, bands[band]);
   });
 
   // This is a union-find in which the lower index is always the parent.

@@ -21,6 +21,8 @@ class Grouper {
  public:
   Grouper(const KeptRows& kept, const Options& options)
       : list_(kept.list), rows_(corrected_rows(kept)), label_sets_(hash_label_sets(kept, options)) {
+    starts_.reserve(rows_.size() + 1);
+    texts_.reserve(rows_.size());
     for (std::uint32_t i = 0; i < rows_.size(); ++i) {
       if (i != 0 && list_[rows_[i].row].hash == list_[rows_[i - 1].row].hash) continue;
       starts_.push_back(i);

@@ -183,6 +183,26 @@ TEST(NearCopies, AreTextsThatDifferInAFewWords) {
   });
 }
 
+TEST(NearCopies, AreFoundAmongVeryManyTextsToo) {
+  constexpr std::size_t kTexts = 110'000;
+  constexpr std::size_t kLength = 24;
+  std::mt19937 random(1);
+  std::vector<std::uint32_t> tokens(kTexts * kLength);
+  for (std::uint32_t& word : tokens) word = random() % 5000;
+  std::vector<std::span<const std::uint32_t>> texts;
+  for (const Shard text : cut_shards(tokens.size(), kLength)) {
+    texts.emplace_back(&tokens[text.begin], kLength);
+  }
+  for (std::size_t text = 0; text < 1000; ++text) texts.push_back(texts[text].subspan(4));
+  const Buffer<std::uint32_t> clusters = cluster_near_copies(texts, {});
+  std::size_t found = 0;
+  for (std::size_t text = 0; text < texts.size(); ++text) {
+    ASSERT_EQ(clusters[text] % kTexts, text % kTexts);
+    found += clusters[text] != text;
+  }
+  EXPECT_GE(found, 970);
+}
+
 TEST(NearCopies, ASketchHoldsTheLeastHashesOfTheTriples) {
   const std::vector<std::uint32_t> text = {5, 9, 2, 7, 7, 1, 300, 9};
   Sketch plain;
