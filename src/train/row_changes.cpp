@@ -154,13 +154,19 @@ LearnedRows RowEditor::forget(const LearnedRows& learned, const LearnedRows& for
   return {std::make_shared<const KeptRows>(std::move(left)), std::move(counts)};
 }
 
-void RowEditor::require_one_label_a_text(const KeptRows& kept, const KeptRows& corrections) const {
+void RowEditor::require_unambiguous(const KeptRows& kept, const KeptRows& corrections) const {
   const LabelSets kept_labels(kept, options_);
   const LabelSets labels(corrections, options_);
   for (Shard text{}; text.end < corrections.list.size();) {
     text = corrections.rows_of_text(text.end);
     const auto rows = order_by_novelty(kept, kept_labels, corrections, labels, text);
     const auto [last_is_new, last] = rows.back();
+    if (corrections.list.tokens_of(last).empty() && corrections.list.cells_of(last).empty()) {
+      throw DataError(fmt::format(
+          "nothing was corrected: a row with the label '{}' has no words. Fill in its text, or "
+          "delete the row.",
+          corrections.labels[corrections.list[last].label]));
+    }
     for (const auto& [is_new, row] : rows) {
       if (is_new != last_is_new || labels.of(row) == labels.of(last)) continue;
       throw DataError(fmt::format(

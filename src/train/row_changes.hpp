@@ -16,9 +16,9 @@ class RowEditor {
   /// DataError if a row cannot have been learned.
   LearnedRows forget(const LearnedRows& learned, const LearnedRows& forgotten);
 
-  /// Throws DataError if `corrections` give a text several labels, and it cannot tell which is
-  /// meant.
-  void require_one_label_a_text(const KeptRows& kept, const KeptRows& corrections) const;
+  /// Throws DataError if one of `corrections` is blank, or a text has several and none is the
+  /// newer.
+  void require_unambiguous(const KeptRows& kept, const KeptRows& corrections) const;
 
   /// Adds the rows of `corrections` as the latest corrections of their texts.
   LearnedRows correct(const LearnedRows& learned, const KeptRows& corrections);

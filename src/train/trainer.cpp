@@ -150,7 +150,7 @@ class Trainer::State {
     if (!forgotten.is_empty()) learned = editor.forget(learned, forgotten.learned());
     if (!mistakes.is_empty()) learned = editor.correct(learned, *mistakes.learned().kept);
     if (!corrected.is_empty()) {
-      editor.require_one_label_a_text(*learned.kept, *corrected.learned().kept);
+      editor.require_unambiguous(*learned.kept, *corrected.learned().kept);
       learned = editor.correct(learned, *corrected.learned().kept);
     }
     return {options, schema, learned, inherited,

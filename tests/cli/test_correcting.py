@@ -106,6 +106,7 @@ def test_what_cannot_be_meant_changes_nothing(cli, trained, table, review_rows):
     before = model.read_bytes()
     both = table([("positive", "so so"), ("negative", "So so")])
     assert "given both" in cli.error("correct", "-m", model, both)
+    assert "no words" in cli.error("correct", "-m", model, "-t", " ", "--label", "positive")
     assert "never learned" in cli.error("forget", "-m", model, table([("positive", "the")]))
     assert "no more rows" in cli.error("forget", "-m", model, table(review_rows[:1] * 2))
     assert "--label" in cli.error("correct", "-m", model, "-t", "so so", status=2)
