@@ -142,7 +142,7 @@ class Gatherer {
       labels.emplace_back(sources_[rows[i].source].labels[label]);
     }
     std::ranges::sort(labels);
-    labels.erase(std::ranges::unique(labels).begin(), labels.end());
+    labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
     for (std::size_t source = 0; source < sources_.size(); ++source) {
       std::ranges::transform(sources_[source].labels, numbers[source].begin(), [&](auto cell) {
         return std::ranges::lower_bound(labels, cell, std::less<>()) - labels.begin();
@@ -231,9 +231,10 @@ Shard KeptRows::rows_of_text(std::size_t first) const {
 }
 
 Shard KeptRows::find(std::uint64_t hash) const {
-  const auto [begin, end] = std::ranges::equal_range(list.rows, hash, {}, &StoredRow::hash);
-  return {static_cast<std::size_t>(begin - list.rows.begin()),
-          static_cast<std::size_t>(end - list.rows.begin())};
+  const std::size_t first =
+      std::ranges::lower_bound(list.rows, hash, {}, &StoredRow::hash) - list.rows.begin();
+  return first < list.size() && list[first].hash == hash ? rows_of_text(first)
+                                                         : Shard{first, first};
 }
 
 std::string KeptRows::quote(std::size_t row) const {

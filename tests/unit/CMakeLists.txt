@@ -9,6 +9,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE BAYESIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE
   bayesift bayesift_internals GTest::gmock GTest::gtest_main deps::rapidcheck)
+precompile_standard_headers(unit_tests <gmock/gmock.h> <random>)
 
 add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
 set_tests_properties(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")

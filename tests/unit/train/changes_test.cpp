@@ -122,9 +122,9 @@ class PastTheBudget : public testing::Test {
     return counts;
   }
 
-  const Options options_;
-  const Schema schema_;
-  const Execution execution_;
+  const Options options_{};
+  const Schema schema_{};
+  const Execution execution_{};
   Changes changes_;
   RowEditor editor_{options_, schema_, execution_, changes_};
   const Corpus corpus_ = make_corpus({.rows = 1000, .weighted = true});
