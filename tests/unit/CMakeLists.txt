@@ -11,5 +11,9 @@ target_link_libraries(unit_tests PRIVATE
   bayesift bayesift_internals GTest::gmock GTest::gtest_main deps::rapidcheck)
 precompile_standard_headers(unit_tests <gmock/gmock.h> <random>)
 
-add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+# The shards run side by side, which matters under the sanitizers.
+foreach(shard RANGE 7)
+  add_test(NAME unit_tests_${shard} COMMAND unit_tests --gtest_brief=1)
+  set_tests_properties(unit_tests_${shard} PROPERTIES
+    ENVIRONMENT "RC_PARAMS=seed=1;GTEST_TOTAL_SHARDS=8;GTEST_SHARD_INDEX=${shard}")
+endforeach()
