@@ -76,7 +76,8 @@ ModelFile assemble_file(Description description, const LearnedRows& learned,
                         std::span<const FamilyWeights> families, const Execution& execution) {
   const std::string& language = description.options.text.stem;
   description.stemmer = language.empty() ? 0 : stemmer_fingerprint(language);
-  const std::shared_ptr<const CountTable> table = learned.counts.value_or(Counts{}).table;
+  const std::shared_ptr<const CountTable> table =
+      learned.counts ? learned.counts->table : Counts{}.table;
   if (!tunes_itself(description.options.kind)) {
     return assemble_file(std::move(description), *table, families);
   }

@@ -71,9 +71,11 @@ Trained train_by_tuning(const ModelInput& input, const Execution& execution) {
   if (inherited && input.tuning_rows) {
     const TrainingSet other = with_other_rows(set, input.tuning_rows, execution);
     Fit tuned = fit_mix(other, families, make_views(other, families, execution), execution);
-    // What it says of each class would not outlast a change of the classes.
-    if (tuned.estimate) tuned.estimate->classes.clear();
-    if (tuned.estimate) inherited = std::move(tuned);
+    if (tuned.estimate) {
+      // What it says of each class would not outlast a change of the classes.
+      tuned.estimate->classes.clear();
+      inherited = std::move(tuned);
+    }
   }
   Fit fit = inherited && !can_replace(inherited->mix, set)
                 ? *inherited

@@ -132,8 +132,7 @@ LearnedRows RowEditor::forget(const LearnedRows& learned, const LearnedRows& for
     } else if (forgetting.remove(row, text) != 0 && !learned.counts) {
       throw DataError(
           fmt::format("nothing was forgotten: the model has {} {} with the label '{}'. Give the "
-                      "rows, labels and "
-                      "weights as they were trained.",
+                      "rows, labels and weights as they were trained.",
                       text.size() == 0 ? "never learned" : "no more rows of", rows.quote(row),
                       rows.labels[rows.list[row].label]));
     }

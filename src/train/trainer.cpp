@@ -32,7 +32,7 @@ auto list_settings(Options options, const Schema& schema) {
   return settings;
 }
 
-/// Throws ModelError, naming the option, if `theirs` differ from `own`.
+/// Throws ModelError, naming the option, if `others` differ from `own`.
 void require_same_settings(const auto& own, const auto& others) {
   const auto [ours, theirs] = std::ranges::mismatch(own, others);
   if (ours == own.end()) return;
@@ -106,6 +106,12 @@ class Trainer::State {
     added.add(learned);
   }
 
+  /// Throws DataError unless `rows` can be learned from.
+  void admit(const Rows& rows) {
+    require_trainable(rows, schema, options);
+    id_watch.see(rows.labels);
+  }
+
   void add(const Rows& rows) {
     added.add(rows);
     rows_added += rows.size();
@@ -150,8 +156,9 @@ class Trainer::State {
     if (!forgotten.is_empty()) learned = editor.forget(learned, forgotten.learned());
     if (!mistakes.is_empty()) learned = editor.correct(learned, *mistakes.learned().kept);
     if (!corrected.is_empty()) {
-      editor.require_unambiguous(*learned.kept, *corrected.learned().kept);
-      learned = editor.correct(learned, *corrected.learned().kept);
+      const std::shared_ptr<const KeptRows> corrections = corrected.learned().kept;
+      editor.require_unambiguous(*learned.kept, *corrections);
+      learned = editor.correct(learned, *corrections);
     }
     return {options, schema, learned, inherited,
             tuning.is_empty() ? nullptr : tuning.learned().kept};
@@ -202,15 +209,13 @@ Trainer& Trainer::operator=(Trainer&&) noexcept = default;
 Trainer::~Trainer() = default;
 
 void Trainer::add(const Rows& rows) {
-  require_trainable(rows, state_->schema, state_->options);
-  state_->id_watch.see(rows.labels);
+  state_->admit(rows);
   state_->add(rows);
 }
 
 void Trainer::update(const Rows& rows) {
   if (!state_->first_model || !state_->first_model->estimate()) return add(rows);
-  require_trainable(rows, state_->schema, state_->options);
-  state_->id_watch.see(rows.labels);
+  state_->admit(rows);
   state_->hold(rows);
 }
 
@@ -221,8 +226,7 @@ void Trainer::correct(const Rows& rows) {
         "as it was and update with the row as it should be, or train with --kind auto.",
         name_of(state_->options.kind)));
   }
-  require_trainable(rows, state_->schema, state_->options);
-  state_->id_watch.see(rows.labels);
+  state_->admit(rows);
   state_->correct(rows, state_->corrected);
 }
 
