@@ -24,16 +24,7 @@ add_link_options(LINKER:--as-needed)
 
 include(cmake/dependencies.cmake)
 include(cmake/embed_text.cmake)
-
-# Much of a build is parsing these. Only the sanitizers' builds precompile them, since clang-tidy
-# cannot read GCC's result, and the release build must notice a missing include.
-function(precompile_standard_headers target)
-  if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
-    target_precompile_headers(${target} PRIVATE
-      <algorithm> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-      <span> <string> <vector> <fmt/core.h> ${ARGN})
-  endif()
-endfunction()
+include(cmake/unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/json)

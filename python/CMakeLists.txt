@@ -18,6 +18,8 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+compile_by_folder(_core)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_compile_options(nanobind-static PRIVATE -w)
 target_compile_definitions(_core PRIVATE BAYESIFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE bayesift deps::fmt)

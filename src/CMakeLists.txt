@@ -17,5 +17,5 @@ target_link_libraries(bayesift_internals INTERFACE
 target_link_libraries(bayesift PRIVATE
   $<BUILD_INTERFACE:bayesift_internals>
   "$<INSTALL_INTERFACE:archive;expat;fmt;icuuc;simdjson;stemmer;z>")
-precompile_standard_headers(bayesift)
+compile_by_folder(bayesift)
 embed_text(bayesift report/report.css)

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bayesift_cli ${sources})
+compile_by_folder(bayesift_cli)
 set_target_properties(bayesift_cli PROPERTIES OUTPUT_NAME bayesift)
 target_include_directories(bayesift_cli PRIVATE ${PROJECT_SOURCE_DIR}/apps)
 target_compile_definitions(bayesift_cli PRIVATE BAYESIFT_VERSION="${PROJECT_VERSION}")

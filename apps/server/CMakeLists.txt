@@ -1,5 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(bayesift_server OBJECT ${sources})
+compile_by_folder(bayesift_server)
+# It is as slow to compile as all the others, and brings in the system's socket headers.
+set_source_files_properties(transport.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 embed_text(bayesift_server openapi.json page/index.html page/style.css
   page/advice.js page/file.js page/parts.js page/row.js page/script.js page/server.js)
 target_include_directories(bayesift_server PRIVATE ${PROJECT_SOURCE_DIR}/apps)

@@ -32,7 +32,7 @@ Settings parse(const Values& values) {
   return settings;
 }
 
-Values values_of(const Model& model) {
+Values option_values(const Model& model) {
   Settings settings = {model.options(), {}};
   Values values;
   for_each_option(settings, [&](const auto& spec, const auto& owner) {
@@ -81,7 +81,7 @@ void bind_options(nb::module_& module) {
       .def_static("parse", parse)
       .def_prop_ro("reads_text", [](const Settings& all) { return reads_text(all.options.kind); });
   module.def("options", declarations);
-  module.def("option_values", values_of);
+  module.def("option_values", option_values);
   module.def("read_stop_words", read_stop_words);
 }
 

@@ -27,7 +27,7 @@ bool is_right(const Model& model, std::string_view labels, std::span<const Guess
 }
 
 /// The weight of the rows that are labelled rightly, and of all. An Evaluation takes no weights.
-std::pair<double, double> score(const Model& model, const HeldRows& held, const Run& run) {
+std::pair<double, double> score_rows(const Model& model, const HeldRows& held, const Run& run) {
   const Rows& rows = held.view();
   const Predictions predictions =
       model.predict(rows, {.always_answer = !model.options().multi_label}, run.execution());
@@ -42,6 +42,6 @@ std::pair<double, double> score(const Model& model, const HeldRows& held, const 
 
 }  // namespace
 
-void bind_score(nb::module_& module) { module.def("score", score, NoGil()); }
+void bind_score(nb::module_& module) { module.def("score", score_rows, NoGil()); }
 
 }  // namespace bayesift::python

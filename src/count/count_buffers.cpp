@@ -9,7 +9,7 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kPrefetchDistance = 32;
+constexpr std::size_t kPrefetchAhead = 32;
 constexpr std::size_t kWordsPerShard = 4096;
 
 /// A buffer, with the way from its own numbering to that of the table being made.
@@ -64,7 +64,7 @@ CountTable count_words(std::span<const NumberedBuffer> buffers, WordList words, 
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       for (const NumberedBuffer& numbered : buffers) {
         const WordCounts& counts = numbered.buffer->word_counts;
-        counts.prefetch(numbered.own_number[std::min(word + kPrefetchDistance, shard.end - 1)]);
+        counts.prefetch(numbered.own_number[std::min(word + kPrefetchAhead, shard.end - 1)]);
         counts.for_each(numbered.own_number[word], [&](std::uint32_t label, double count) {
           for (const std::uint32_t index : numbered.classes_of_label[label]) sums.add(index, count);
         });

@@ -10,7 +10,7 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kTokensPerShard = 1 << 16;
+constexpr std::size_t kKeptTokensPerShard = 1 << 16;
 /// Short rows take more room than their tokens.
 constexpr std::size_t kLeastCost = 8;
 /// One huge row must not crowd out all the others.
@@ -170,7 +170,7 @@ class Gatherer {
 
     RowList& list = kept_.list;
     const auto size_of = [&](std::size_t row) { return list.tokens_of(row).size() + kLeastCost; };
-    const std::vector<Shard> shards = cut_shards(rows.size(), kTokensPerShard, size_of);
+    const std::vector<Shard> shards = cut_shards(rows.size(), kKeptTokensPerShard, size_of);
     std::vector<std::vector<std::uint8_t>> is_used(worker_count(execution_));
     parallel_for(execution_, "keeping rows", shards.size(), [&](std::size_t task, unsigned worker) {
       is_used[worker].resize(kept_.words.size());
@@ -200,7 +200,7 @@ class Gatherer {
     if (used.size() == numbers.size()) return;
     kept_.words = words_at(kept_.words, used);
     const std::span<std::uint32_t> tokens = kept_.list.tokens;
-    const std::vector<Shard> shards = cut_shards(tokens.size(), kTokensPerShard);
+    const std::vector<Shard> shards = cut_shards(tokens.size(), kKeptTokensPerShard);
     parallel_for(execution_, "keeping rows", shards.size(), [&](std::size_t task, unsigned) {
       for (auto& token : tokens.subspan(shards[task].begin, shards[task].size()))
         token = numbers[token];

@@ -11,8 +11,8 @@ namespace bayesift {
 namespace {
 
 /// What counting takes for each token and for each row, in bytes.
-constexpr std::size_t kBytesPerToken = 9;
-constexpr std::size_t kBytesPerRow = 80;
+constexpr std::size_t kCountingPerToken = 9;
+constexpr std::size_t kCountingPerRow = 80;
 /// Rows are counted in slices of this many bytes or more, whatever the memory limit.
 constexpr std::uint64_t kLeastSlice = 2 << 20;
 constexpr std::uint64_t kLargestSlice = 4ULL << 30;
@@ -83,7 +83,7 @@ Counts KeptRowCounter::count(const KeptRows& kept, std::span<const CountedRow> r
                              bool has_every_word, double lone_floor) const {
   const std::uint64_t memory = share_of_memory(execution_);
   const auto bytes_of = [&](std::size_t i) {
-    return kept.list.tokens_of(rows[i].row).size() * kBytesPerToken + kBytesPerRow;
+    return kept.list.tokens_of(rows[i].row).size() * kCountingPerToken + kCountingPerRow;
   };
   const std::vector<Shard> slices =
       cut_shards(rows.size(), std::clamp(memory, kLeastSlice, kLargestSlice), bytes_of);

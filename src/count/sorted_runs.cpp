@@ -10,7 +10,7 @@ constexpr std::size_t kSampledWords = 1000;
 /// Each run may hold a file open.
 constexpr std::size_t kMostRuns = 128;
 /// A word's key, its places among the spellings and the records, and its place in a merge.
-constexpr std::size_t kBytesPerWord = 28;
+constexpr std::size_t kBytesPerRunWord = 28;
 constexpr std::size_t kBytesPerClass = 320;
 
 std::uint64_t record_bytes(std::span<const Counts> runs) {
@@ -24,7 +24,7 @@ std::uint64_t word_bytes(std::span<const Counts> runs) {
   std::uint64_t bytes = 0;
   for (const Counts& run : runs) {
     const WordList& words = run.table->words();
-    bytes += words.size() * kBytesPerWord + words.spelling_bytes();
+    bytes += words.size() * kBytesPerRunWord + words.spelling_bytes();
     bytes += run.classes.size() * kBytesPerClass;
   }
   return bytes;

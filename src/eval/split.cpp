@@ -26,11 +26,11 @@ struct Strata {
 };
 
 Strata stratify(const Rows& rows, const Options& options) {
-  struct Class {
+  struct Stratum {
     std::size_t rows = 0;
     std::uint32_t number = 0;
   };
-  std::map<std::string, Class> classes;
+  std::map<std::string, Stratum> classes;
   for (const std::string_view cell : rows.labels) {
     for_each_row_label(cell, options,
                        [&](auto label) { ++classes[class_key(label, options)].rows; });
@@ -42,7 +42,7 @@ Strata stratify(const Rows& rows, const Options& options) {
   for (const std::string_view cell : rows.labels) {
     std::pair<std::size_t, std::uint32_t> rarest{SIZE_MAX, 0};
     for_each_row_label(cell, options, [&](auto label) {
-      const Class& one = classes.at(class_key(label, options));
+      const Stratum& one = classes.at(class_key(label, options));
       rarest = std::min(rarest, {one.rows, one.number});
     });
     strata.of_row.push_back(rarest.second);

@@ -15,7 +15,7 @@ namespace bayesift::io {
 namespace {
 
 /// Short records in a wide table would otherwise make a batch far larger than its chunk.
-constexpr std::size_t kMostCells = 1 << 18;
+constexpr std::size_t kMostCellsInBatch = 1 << 18;
 /// The rows of one record's list of texts are all in one batch.
 constexpr std::size_t kMostListedCells = 1 << 22;
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
@@ -52,7 +52,7 @@ std::optional<Batch> BatchBuilder::next() {
   const std::vector<Record>& list = records_->list;
   if (next_record_ == list.size()) return std::nullopt;
   arena_.clear();
-  resize(std::min(list.size() - next_record_, kMostCells / width_ + 1));
+  resize(std::min(list.size() - next_record_, kMostCellsInBatch / width_ + 1));
   for (rows_ = 0; rows_ < texts_.size() && next_record_ < list.size();) {
     const Record& record = list[next_record_++];
     Problem problem = add(record);

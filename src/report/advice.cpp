@@ -15,7 +15,7 @@ using report::percent;
 /// With fewer rows, an accuracy above the baseline is taken at its word.
 constexpr std::uint64_t kRowsToDoubt = 20;
 /// The one-sided 95% quantile of the normal distribution.
-constexpr double kDeviations = 1.645;
+constexpr double kNormalQuantile = 1.645;
 constexpr double kRareRecall = 0.3;
 constexpr std::uint64_t kRowsToJudgeRecall = 5;
 constexpr std::size_t kLabelsNamed = 3;
@@ -31,7 +31,7 @@ std::vector<std::string> cautions_of(double accuracy, double baseline, std::uint
   std::vector<std::string> lines;
   const double chance = std::sqrt(baseline * (1 - baseline) / static_cast<double>(rows));
   const bool can_compare = baseline > 0 && baseline < 1 && accuracy < 1;
-  if (can_compare && accuracy <= baseline + (rows < kRowsToDoubt ? 0 : kDeviations * chance)) {
+  if (can_compare && accuracy <= baseline + (rows < kRowsToDoubt ? 0 : kNormalQuantile * chance)) {
     lines.push_back(fmt::format(
         "the model is no better than always giving the commonest label: {} right, against {}. "
         "Check the columns and the labels, or add rows.",

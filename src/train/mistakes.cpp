@@ -12,7 +12,7 @@ namespace {
 constexpr double kFewestMistakes = 5;
 /// A batch of mistakes has at least this share of them. A model that was corrected before has often
 /// learned some of a batch since it was collected, so less is asked then.
-constexpr double kNearlyAll = 0.8;
+constexpr double kMostBeforeCorrections = 0.8;
 constexpr double kMostAfterCorrections = 0.5;
 /// Ordinary rows are taken for mistakes less often than this.
 constexpr double kChance = 1e-5;
@@ -66,7 +66,7 @@ bool are_mistakes(const Model& model, const Rows& rows, const Execution& executi
     expected += is_known ? error_bound(*estimate, classes[0]) : 1;
   }
   const auto size = static_cast<double>(rows.size());
-  const double least = model.corrections() != 0 ? kMostAfterCorrections : kNearlyAll;
+  const double least = model.corrections() != 0 ? kMostAfterCorrections : kMostBeforeCorrections;
   if (wrong < kFewestMistakes || wrong < least * size || wrong - expected < (size - expected) / 3) {
     return false;
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kTokensPerShard = 1 << 14;
 /// Features this common are numbered first, so that they share cache lines.
-constexpr float kCommonTotal = 32;
+constexpr float kFrequentTotal = 32;
 
 /// Numbers the features of a family from `first` on. Their own index is far smaller than the
 /// family's, and so faster to search.
@@ -20,7 +20,7 @@ IndexBuilder number_family(const Family& family, std::uint32_t first,
                            Buffer<std::uint32_t>& numbers) {
   Buffer<IndexEntry> entries(family.svm_features.size());
   const auto is_common = [&](IndexEntry entry) {
-    return family.counts.heads[entry.value].total >= kCommonTotal;
+    return family.counts.heads[entry.value].total >= kFrequentTotal;
   };
   std::ranges::partition_copy(family.svm_features, entries.begin(), entries.rbegin(), is_common);
   numbers.assign(family.counts.size(), SvmNumbering::kUnused);

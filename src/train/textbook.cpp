@@ -11,7 +11,7 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kVectorsPerShard = 8192;
+constexpr std::size_t kWeighedPerShard = 8192;
 
 struct Totals {
   double alpha;
@@ -56,7 +56,7 @@ std::vector<FamilyWeights> weigh(Families families, const Execution& execution, 
     UnpackedWeights weights(counts, classes);
     for (std::size_t c = 0; c < classes; ++c) weights.bases[kPlain][c] = base(c);
     weights.cells.resize(counts.cells.size());
-    const std::vector<Shard> shards = cut_shards(counts.size(), kVectorsPerShard);
+    const std::vector<Shard> shards = cut_shards(counts.size(), kWeighedPerShard);
     parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned) {
       Cell* weight = weights.cells.data() + counts.heads[shards[task].begin].first_cell;
       for (std::size_t vector = shards[task].begin; vector < shards[task].end; ++vector) {

@@ -9,7 +9,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE BAYESIFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(unit_tests PRIVATE
   bayesift bayesift_internals GTest::gmock GTest::gtest_main deps::rapidcheck)
-precompile_standard_headers(unit_tests <gmock/gmock.h> <random>)
+compile_by_folder(unit_tests)
 
 # The shards run side by side, which matters under the sanitizers.
 foreach(shard RANGE 7)

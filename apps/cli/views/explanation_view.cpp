@@ -11,7 +11,7 @@
 namespace bayesift::cli {
 namespace {
 
-constexpr std::size_t kBarWidth = 20;
+constexpr std::size_t kReasonBarWidth = 20;
 constexpr std::string_view kPlain = "\x1b[0m";
 
 /// `strength` is from -1, most against, to 1. What speaks against is also underlined, for those
@@ -77,7 +77,7 @@ std::string weight_table(const Explanation& explanation, std::size_t top) {
   for (const Feature& one : features) strongest = std::max(strongest, std::abs(one.weight));
   Table table("<><<");
   const auto add = [&](double weight, std::string name, double share) {
-    table.add({"", fmt::format("{:+.3f}", weight), std::move(name), bar(share, kBarWidth)});
+    table.add({"", fmt::format("{:+.3f}", weight), std::move(name), bar(share, kReasonBarWidth)});
   };
   double rest = 0;
   std::size_t unlisted = 0;

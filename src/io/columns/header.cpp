@@ -21,7 +21,7 @@ using RowList = std::span<const Cells>;
 /// What the first of some rows is.
 enum class Top { data, doubtful, header };
 
-constexpr std::string_view kUsualLabels =
+constexpr std::string_view kUsualClasses =
     "positive negative neutral pos neg ham good bad yes no true false";
 
 bool is_capitalised(std::string_view cell) {
@@ -104,7 +104,7 @@ Top judge_top(RowList rows) {
     const Profile body(below);
     if (top.filled == 0 || body.filled == 0) continue;
     if (has_value(below, cell) || (top.is_numeric && body.is_numeric)) return Top::data;
-    if (!body.is_numeric && is_among(fold_case(cell), kUsualLabels)) return Top::data;
+    if (!body.is_numeric && is_among(fold_case(cell), kUsualClasses)) return Top::data;
     word_over_digits |=
         body.is_numeric ? !top.is_digits : body.is_digits && body.words < 3 && !has_digit(cell);
     new_among_few |= body.repeats();

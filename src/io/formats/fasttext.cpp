@@ -8,12 +8,12 @@ namespace {
 constexpr std::string_view kPrefix = "__label__";
 constexpr std::string_view kSpaces = " \t\v\f\r\n";
 constexpr std::size_t kLinesLookedAt = 30;
-constexpr auto kNowhere = std::string_view::npos;
 
 /// Where the first word that is a label begins.
 std::size_t find_label(std::string_view line) {
   std::size_t at = line.find(kPrefix);
-  while (at != kNowhere && at > 0 && kSpaces.find(line[at - 1]) == kNowhere) {
+  while (at != std::string_view::npos && at > 0 &&
+         kSpaces.find(line[at - 1]) == std::string_view::npos) {
     at = line.find(kPrefix, at + 1);
   }
   return at;
@@ -58,7 +58,7 @@ class FastTextTable final : public StreamTable {
       std::string_view line = records.cells[record.first_cell];
       Joined text(records.arena, line.size());
       Joined labels(records.arena, line.size());
-      for (std::size_t at = find_label(line); at != kNowhere; at = find_label(line)) {
+      for (std::size_t at = find_label(line); at != std::string_view::npos; at = find_label(line)) {
         text.add(trim(line.substr(0, at)));
         line.remove_prefix(at + kPrefix.size());
         std::string_view label = line.substr(0, line.find_first_of(kSpaces));
@@ -91,17 +91,17 @@ bool looks_like_fasttext(std::string_view head) {
     if (lines == kLinesLookedAt || is_blank(line)) return;
     const std::size_t at = find_label(line);
     ++lines;
-    if (at == kNowhere) return;
+    if (at == std::string_view::npos) return;
     ++labelled;
     starts_with_label |= lines == 1;
     // In "__label__a,some text" the label is a cell of a table.
     const std::string_view word = line.substr(at, line.find_first_of(kSpaces, at) - at);
     const std::size_t sign = word.find_first_of(",;");
-    has_word |= sign == kNowhere || word.find(kPrefix, 1) != kNowhere ||
+    has_word |= sign == std::string_view::npos || word.find(kPrefix, 1) != std::string_view::npos ||
                 (lines == 1 && sign == word.size() - 1);
   });
   // A first line without a label may be the header of a table.
-  const bool has_tab = head.substr(0, head.find(line_end)).find('\t') != kNowhere;
+  const bool has_tab = head.substr(0, head.find(line_end)).find('\t') != std::string_view::npos;
   return has_word && (starts_with_label || (!has_tab && 2 * labelled > lines));
 }
 

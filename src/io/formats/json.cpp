@@ -12,7 +12,6 @@
 namespace bayesift::io {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::string_view kSeparators = ", \t\r\n";
 const Shape kKeyed = {.naming = Shape::Naming::keys};
 

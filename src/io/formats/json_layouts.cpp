@@ -19,7 +19,6 @@ namespace {
 using Members = std::vector<JsonMember>;
 using AppendRecord = decltype(JsonLayout::append_record);
 
-constexpr auto kNowhere = std::string_view::npos;
 constexpr std::size_t kDeepestTable = 3;
 constexpr std::size_t kMostTables = 100;
 constexpr std::size_t kSampledItems = 50;

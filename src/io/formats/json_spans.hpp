@@ -10,6 +10,8 @@
 // value, or npos if the text ends first.
 namespace bayesift::io {
 
+inline constexpr auto kNowhere = std::string_view::npos;
+
 /// The first position from `at` on that holds none of `bytes`, or the text's size.
 std::size_t skip(std::string_view text, std::size_t at, std::string_view bytes = " \t\r\n");
 

@@ -9,8 +9,6 @@
 namespace bayesift::io {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 constexpr const char* kUnclosedQuote =
     "a quote opens a cell and is never closed. Close it or, if quotes are plain text in this "
     "file, add --quote none.";
@@ -186,7 +184,7 @@ class Scanner {
 
 std::size_t find_last(std::string_view bytes, char byte) {
   const void* found = bytes.empty() ? nullptr : memrchr(bytes.data(), byte, bytes.size());
-  return found != nullptr ? static_cast<const char*>(found) - bytes.data() : kNowhere;
+  return found != nullptr ? static_cast<const char*>(found) - bytes.data() : std::string_view::npos;
 }
 
 /// Just past the last line end of `bytes` that is certainly whole, or 0.
@@ -201,10 +199,11 @@ std::size_t after_last_line(std::string_view bytes, const Dialect& dialect) {
 std::size_t after_last_closing_quote(std::string_view bytes, const Dialect& dialect) {
   const std::string may_start_cell =
       "\n\r" + dialect.delimiter + (dialect.padded ? " " : "") + (dialect.backslash ? "\\" : "");
-  for (std::size_t last = find_last(bytes, dialect.quote); last != kNowhere;) {
+  for (std::size_t last = find_last(bytes, dialect.quote); last != std::string_view::npos;) {
     const std::size_t before = bytes.find_last_not_of(dialect.quote, last);
-    if (before == kNowhere) break;
-    if ((last - before) % 2 == 1 && may_start_cell.find(bytes[before]) == kNowhere) return last + 1;
+    if (before == std::string_view::npos) break;
+    if ((last - before) % 2 == 1 && may_start_cell.find(bytes[before]) == std::string_view::npos)
+      return last + 1;
     last = find_last(bytes.substr(0, before), dialect.quote);
   }
   return 0;
@@ -226,14 +225,14 @@ std::size_t cut_quickly(std::string_view bytes, const Dialect& dialect) {
   if (dialect.quote == 0) return lines.size();
   const std::size_t outside = after_last_closing_quote(lines, dialect);
   const std::size_t next_quote = lines.find(dialect.quote, outside);
-  if (next_quote == kNowhere) return lines.size();
+  if (next_quote == std::string_view::npos) return lines.size();
   std::size_t start = after_last_line(lines.substr(0, next_quote + 1), dialect);
   if (start < outside) start = 0;
   return start + cut_exactly(bytes.substr(start), dialect, Extent::complete_records);
 }
 
 bool has_cr_lines(std::string_view sample) {
-  if (sample.find('\r') == kNowhere) return false;
+  if (sample.find('\r') == std::string_view::npos) return false;
   std::ptrdiff_t lead = 0;
   for (std::size_t index = 0; index < sample.size(); ++index) {
     const char next = index + 1 < sample.size() ? sample[index + 1] : '\0';

@@ -10,8 +10,6 @@
 namespace bayesift::io {
 namespace {
 
-constexpr auto kNowhere = std::string_view::npos;
-
 /// Reads what stands between the brackets.
 class ListParser {
  public:

@@ -25,7 +25,7 @@ constexpr std::size_t kMostDigits = 15;
 /// Below the limit of a zip file without Zip64.
 constexpr std::uint64_t kLargestSheet = 4'000'000'000;
 
-constexpr std::size_t kBlockBytes = 64 << 10;
+constexpr std::size_t kSheetBlockBytes = 64 << 10;
 constexpr std::size_t kNarrowest = 10;
 constexpr std::size_t kWidest = 80;
 
@@ -187,7 +187,7 @@ WorkbookWriter::WorkbookWriter(Write write, std::string name)
 void WorkbookWriter::write(std::string_view rows) {
   if (has_started_) return write_rows(rows);
   first_rows_ += rows;
-  if (first_rows_.size() >= kBlockBytes) start();
+  if (first_rows_.size() >= kSheetBlockBytes) start();
 }
 
 void WorkbookWriter::finish() {
@@ -227,7 +227,7 @@ void WorkbookWriter::write_rows(std::string_view rows) {
   };
   unpack(rows, on_cell, [&] {
     if (std::exchange(column_, 0) > 0) xml_ += "</row>";
-    if (xml_.size() >= kBlockBytes) flush();
+    if (xml_.size() >= kSheetBlockBytes) flush();
   });
 }
 

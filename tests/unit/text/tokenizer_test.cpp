@@ -210,11 +210,11 @@ TEST(TextOptions, SurviveTheirSpecs) {
 TEST(Tokenizer, TakesATextOfMegabytes) {
   const std::string piece = "Don't (ＡＢ) 你好👍🏽 ";
   const std::vector<std::string> of_piece = tokenize(piece);
-  constexpr std::size_t kPieces = 50'000;
+  constexpr std::size_t kFragments = 50'000;
   std::string text;
-  for (std::size_t i = 0; i < kPieces; ++i) text += piece;
+  for (std::size_t i = 0; i < kFragments; ++i) text += piece;
   const std::vector<std::string> tokens = tokenize(text);
-  ASSERT_EQ(tokens.size(), kPieces * of_piece.size());
+  ASSERT_EQ(tokens.size(), kFragments * of_piece.size());
   for (auto next = tokens.begin(); next != tokens.end(); next += of_piece.size()) {
     ASSERT_TRUE(std::equal(of_piece.begin(), of_piece.end(), next));
   }
