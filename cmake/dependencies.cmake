@@ -41,4 +41,11 @@ find_dependency_files(simdjson HEADER simdjson.h LIBRARY simdjson PACKAGE libsim
 find_dependency_files(stemmer HEADER libstemmer.h LIBRARY stemmer PACKAGE libstemmer-dev)
 find_dependency_files(xxhash HEADER xxhash.h PACKAGE libxxhash-dev)
 find_dependency_files(zlib HEADER zlib.h LIBRARY z PACKAGE zlib1g-dev)
+# A static libarchive does not name the libraries that it needs.
+if(archive_LIBRARY MATCHES "\\.a$")
+  find_dependency_files(bzip2 HEADER bzlib.h LIBRARY bz2 PACKAGE libbz2-dev)
+  find_dependency_files(lzma HEADER lzma.h LIBRARY lzma PACKAGE liblzma-dev)
+  find_dependency_files(zstd HEADER zstd.h LIBRARY zstd PACKAGE libzstd-dev)
+  target_link_libraries(deps::archive INTERFACE deps::bzip2 deps::lzma deps::zlib deps::zstd)
+endif()
 include(${CMAKE_CURRENT_LIST_DIR}/wordnet.cmake)

@@ -5,11 +5,12 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/bayesift)
 install(TARGETS bayesift_cli)
-install(TARGETS bayesift EXPORT bayesift INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS bayesift bayesift_io bayesift_model bayesift_report bayesift_train
+        EXPORT bayesift INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/bayesift TYPE INCLUDE)
 install(EXPORT bayesift NAMESPACE bayesift:: FILE bayesift-config.cmake
         DESTINATION ${package_folder})
-write_basic_package_version_file(bayesift-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(bayesift-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/bayesift-config-version.cmake DESTINATION ${package_folder})
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(FILES NOTICE TYPE DOC)

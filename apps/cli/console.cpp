@@ -1,21 +1,20 @@
 #include "cli/console.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
 
 #include "bayesift/errors.hpp"
 #include "bayesift/output.hpp"
+#include "bayesift/system.hpp"
 
 namespace bayesift::cli {
 namespace {
+
+using system::Standard;
 
 constexpr unsigned kMostThreads = 1024;
 
@@ -24,39 +23,19 @@ std::string_view environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool takes_escapes(int descriptor) {
-  return isatty(descriptor) != 0 && environment("TERM") != "dumb";
-}
-
-/// On failure errno has the reason.
-bool write_fully(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd room{descriptor, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 bool is_standard_output(const std::string& path) {
-  struct stat file {};
-  struct stat output {};
-  return stat(path.c_str(), &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
-         file.st_dev == output.st_dev && file.st_ino == output.st_ino && !S_ISCHR(file.st_mode);
+  const auto file = system::status(path);
+  const auto output = system::status(Standard::output);
+  return file && output && file->identity == output->identity &&
+         file->type != system::FileStatus::Type::device;
 }
 
 Console::Console()
-    : is_terminal_(isatty(STDOUT_FILENO) != 0),
-      has_colour_(takes_escapes(STDOUT_FILENO) && environment("NO_COLOR").empty()),
-      is_watched_(takes_escapes(STDERR_FILENO)) {}
+    : is_terminal_(system::is_terminal(Standard::output)),
+      has_colour_(system::takes_escapes(Standard::output) && environment("NO_COLOR").empty()),
+      is_watched_(system::takes_escapes(Standard::error)) {}
 
 OptionGroup Console::options(bool counts_rows) {
   Option quiet = flag_option("quiet", quiet_, "Print only results, warnings and errors.");
@@ -89,14 +68,14 @@ void Console::print(std::string_view text) {
   const std::lock_guard lock(mutex_);
   if (is_output_taken_) return tell(text);
   tell("");
-  if (!write_fully(STDOUT_FILENO, text)) {
+  if (!system::write(Standard::output, text)) {
     throw FileError(fmt::format("standard output: cannot write it: {}.", std::strerror(errno)));
   }
 }
 
 void Console::saved(const std::string& path) {
   has_saved_ = true;
-  std::signal(SIGPIPE, SIG_IGN);
+  system::survive_broken_pipes();
   is_output_taken_ = is_standard_output(path);
 }
 
@@ -129,7 +108,7 @@ void Console::finish() {
 
 void Console::tell(std::string_view text) {
   ProgressBar::erase();
-  write_fully(STDERR_FILENO, std::exchange(waiting_, {}).append(text));
+  system::write(Standard::error, std::exchange(waiting_, {}).append(text));
 }
 
 }  // namespace bayesift::cli

@@ -1,11 +1,11 @@
 #include "cli/data.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 
 #include "bayesift/errors.hpp"
+#include "bayesift/system.hpp"
 #include "cli/layout.hpp"
 #include "cli/settings.hpp"
 
@@ -53,7 +53,7 @@ std::function<void(const std::string&)> Data::operands() {
 std::string Data::subject() const {
   std::vector<std::string> names;
   for (const std::string& path : paths_) {
-    const std::string name = std::filesystem::path(path).filename();
+    const std::string name = std::filesystem::path(path).filename().string();
     if (path != "-") names.push_back(name.empty() ? path : name);
   }
   if (names.size() > 3) return fmt::format("{} and {} more", names[0], grouped(names.size() - 1));
@@ -88,8 +88,8 @@ Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
 
 std::vector<Source> Data::sources_to_label(Console& console) const {
   for (const std::string& path : paths_) refuse_bare_text(path);
-  if (paths_.empty() && isatty(STDIN_FILENO) != 0) {
-    console.note("Type one text a line, and Ctrl-D to end.");
+  if (paths_.empty() && system::is_terminal(system::Standard::input)) {
+    console.note(fmt::format("Type one text a line, and {} to end.", system::end_of_input_keys()));
   }
   return sources();
 }

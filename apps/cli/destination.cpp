@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "bayesift/errors.hpp"
+#include "bayesift/system.hpp"
 
 namespace bayesift::cli {
 namespace {
@@ -15,9 +16,11 @@ namespace fs = std::filesystem;
 bool would_replace(const std::string& output, const std::string& input) {
   std::error_code error;
   if (!fs::is_regular_file(output, error)) return false;
+  const auto read = input == "-" ? system::status(system::Standard::input) : system::status(input);
   for (fs::path path = fs::canonical(output, error); path.has_relative_path();
        path = path.parent_path()) {
-    if (fs::equivalent(path, input == "-" ? "/dev/stdin" : input, error)) return true;
+    const auto written = system::status(path);
+    if (read && written && read->identity == written->identity) return true;
   }
   return false;
 }

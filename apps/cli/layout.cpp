@@ -1,14 +1,12 @@
 #include "cli/layout.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 #include <cmath>
-#include <cwchar>
 
+#include "bayesift/glyph.hpp"
 #include "bayesift/output.hpp"
 
 namespace bayesift::cli {
@@ -18,25 +16,6 @@ constexpr std::size_t kDefaultWidth = 100;
 constexpr std::size_t kWidestCell = 60;
 constexpr std::size_t kNarrowestLastCell = 24;
 constexpr std::size_t kGap = 2;
-
-struct Glyph {
-  std::size_t bytes = 1;
-  std::size_t cells = 1;
-};
-
-/// Only the C library's own UTF-8 locale is consulted, and only for text that is not ASCII.
-Glyph first_glyph(std::string_view text) {
-  if (static_cast<unsigned char>(text[0]) < 0x80) return {};
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
-  wchar_t character = 0;
-  std::mbstate_t state{};
-  const std::size_t length = std::mbrtowc(&character, text.data(), text.size(), &state);
-  const int cells = wcwidth(character);
-  uselocale(before);
-  if (length > text.size()) return {};
-  return {length, cells < 0 ? 1 : static_cast<std::size_t>(cells)};
-}
 
 }  // namespace
 
@@ -72,9 +51,9 @@ std::string bar(double share, std::size_t width, std::string_view empty) {
   return empty.empty() ? text + kEighths[eighths % 8] : text;
 }
 
-std::size_t terminal_width(int descriptor) {
-  winsize size{};
-  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : kDefaultWidth;
+std::size_t terminal_width(system::Standard stream) {
+  const std::size_t width = system::terminal_columns(stream);
+  return width > 1 ? width : kDefaultWidth;
 }
 
 std::size_t width_of(std::string_view text) {

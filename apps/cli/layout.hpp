@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "bayesift/system.hpp"
 #include "bayesift/wording.hpp"
 
 /// Numbers, lists and tables as a person reads them.
@@ -39,7 +40,7 @@ std::string joined(const Strings& items, std::string_view separator) {
 std::string bar(double share, std::size_t width, std::string_view empty = "");
 
 /// In cells. What is not a terminal counts as 100 wide.
-std::size_t terminal_width(int descriptor = 1);
+std::size_t terminal_width(system::Standard stream = system::Standard::output);
 
 /// The cells that printable `text` takes on a terminal.
 std::size_t width_of(std::string_view text);

@@ -1,13 +1,11 @@
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <cstdlib>
 #include <new>
 
 #include "bayesift/errors.hpp"
-#include "cli/heap.hpp"
+#include "bayesift/system.hpp"
 #include "cli/help.hpp"
 #include "cli/verb.hpp"
 
@@ -16,35 +14,11 @@ namespace {
 
 enum Status { kDone = 0, kBadData = 1, kBadUsage = 2 };
 
-/// Files being written have no name yet, so there is nothing to clean up but the terminal.
-void end_by_signal(int number) {
+void end_on_lost_page() {
   ProgressBar::erase();
-  std::signal(number, SIG_DFL);
-  std::raise(number);
-}
-
-void end_on_lost_page(int) {
-  constexpr std::string_view kMessage =
-      "bayesift: a file was cut short, or its disk failed, while it was being read.\n";
-  ProgressBar::erase();
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
-  _exit(kBadData);
-}
-
-void handle_signals() {
-  for (const int number : {SIGINT, SIGTERM}) {
-    if (std::signal(number, end_by_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-  std::signal(SIGPIPE, end_by_signal);
-  std::signal(SIGBUS, end_on_lost_page);
-  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails like any other.
-}
-
-/// A file would otherwise take the number of a closed stream, and get what is printed to it.
-void fill_closed_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
-  }
+  system::write(system::Standard::error,
+                "bayesift: a file was cut short, or its disk failed, while it was being read.\n");
+  std::_Exit(kBadData);
 }
 
 std::unique_ptr<Verb> make_verb(std::string_view name) {
@@ -102,8 +76,8 @@ Status run_and_report(std::span<char*> arguments) {
 }  // namespace bayesift::cli
 
 int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
-  bayesift::cli::fill_closed_streams();
-  bayesift::cli::handle_signals();
-  bayesift::cli::use_huge_pages_for_heap();
+  // Files that are being written vanish by themselves, so only the terminal needs cleaning up.
+  bayesift::system::start_program(bayesift::cli::ProgressBar::erase,
+                                  bayesift::cli::end_on_lost_page);
   return bayesift::cli::run_and_report(std::span(arguments, count).subspan(1));
 }

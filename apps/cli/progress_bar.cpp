@@ -1,11 +1,11 @@
 #include "cli/progress_bar.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 
+#include "bayesift/system.hpp"
 #include "cli/layout.hpp"
 
 namespace bayesift::cli {
@@ -16,9 +16,7 @@ constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 std::atomic<bool> is_shown = false;
 
-void draw(std::string_view bytes) {
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, bytes.data(), bytes.size());
-}
+void draw(std::string_view bytes) { system::write(system::Standard::error, bytes); }
 
 std::string describe(const Progress& progress) {
   if (progress.total == 0) {
@@ -37,7 +35,8 @@ void ProgressBar::show(const Progress& progress) {
   if (now < next_) return;
   next_ = now + std::chrono::milliseconds(100);
   is_shown = true;
-  draw(std::string(kEraseLine) + fit(describe(progress), terminal_width(STDERR_FILENO) - 1));
+  draw(std::string(kEraseLine) +
+       fit(describe(progress), terminal_width(system::Standard::error) - 1));
 }
 
 void ProgressBar::erase() {

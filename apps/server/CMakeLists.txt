@@ -14,3 +14,6 @@ if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
 endif()
 target_link_libraries(bayesift_server PRIVATE
   bayesift bayesift_json Threads::Threads deps::boost deps::fmt deps::json deps::simdjson)
+if(WIN32)
+  target_link_libraries(bayesift_server PRIVATE mswsock ws2_32)
+endif()

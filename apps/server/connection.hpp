@@ -1,7 +1,6 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <array>
@@ -20,6 +19,7 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/status.hpp>
 
+#include "bayesift/system.hpp"
 #include "http.hpp"
 #include "request_parser.hpp"
 #include "serve.hpp"
@@ -45,13 +45,6 @@ constexpr std::uint64_t kBodiesInMemory = 8;
 constexpr std::size_t kLargeExchange = 16 << 20;
 constexpr auto kLongestTimePerByte = 100us;
 constexpr auto kIdleTime = 75s;
-
-/// The allocator would keep much of what a large request has freed.
-inline void give_back_memory() {
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-}
 
 /// What all connections share.
 struct Shared {
@@ -139,7 +132,8 @@ class Connection {
     const bool is_sent = co_await send(head, response.body);
     if (was_large) {
       std::string().swap(response.body);
-      asio::post(shared_.bulk, give_back_memory);
+      // The allocator would keep much of what a large request has freed.
+      asio::post(shared_.bulk, system::trim_heap);
     }
     co_return is_sent&& keep_alive;
   }

@@ -1,30 +1,16 @@
 #include "guard.hpp"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <fstream>
 
 #include "bayesift/errors.hpp"
+#include "transport.hpp"
 
 namespace bayesift::server {
 namespace {
-
-enum class Address { none, loopback, other };
-
-Address classify(const std::string& text) {
-  if (in_addr v4{}; inet_pton(AF_INET, text.c_str(), &v4) == 1) {
-    return ntohl(v4.s_addr) >> 24 == IN_LOOPBACKNET ? Address::loopback : Address::other;
-  }
-  if (in6_addr v6{}; inet_pton(AF_INET6, text.c_str(), &v6) == 1) {
-    return IN6_IS_ADDR_LOOPBACK(&v6) ? Address::loopback : Address::other;
-  }
-  return Address::none;
-}
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
@@ -40,11 +26,6 @@ std::string host_name(std::string_view authority) {
     authority = authority.substr(1, authority.size() - 2);
   }
   return lower_case(authority);
-}
-
-std::string machine_name() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? lower_case(name.data()) : "localhost";
 }
 
 std::string read_token(const std::string& path) {
@@ -91,7 +72,7 @@ Guard::Guard(const ServeOptions& options, const std::string& address)
         "--host {} would let other machines in. Give a token with --token-file or BAYESIFT_TOKEN.",
         options.host));
   }
-  if (!loopback_only_) own_names_.push_back(machine_name());
+  if (!loopback_only_) own_names_.push_back(lower_case(machine_name()));
   for (const std::string& name : options.allowed_hosts) allowed_names_.push_back(host_name(name));
 }
 

@@ -1,5 +1,7 @@
 #include "http.hpp"
 
+#include <fmt/chrono.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -16,7 +18,9 @@ std::string percent_decoded(std::string_view text) {
     unsigned char byte = text[at] == '+' ? ' ' : text[at];
     if (byte == '%') {
       const std::string_view digits = text.substr(at + 1, 2);
-      if (std::from_chars(digits.begin(), digits.end(), byte, 16).ptr - digits.begin() != 2) {
+      if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr -
+              digits.data() !=
+          2) {
         throw Refusal(400, "the query has a % without two hexadecimal digits. Write it as %25.");
       }
       at += 2;
@@ -46,9 +50,9 @@ std::string_view http_date() {
   thread_local std::time_t shown = 0;
   thread_local std::array<char, 32> text{};
   if (const std::time_t now = std::time(nullptr); now != std::exchange(shown, now)) {
-    std::tm parts{};
+    const std::tm parts = fmt::gmtime(now);
     // The command never sets a locale, so the names are English.
-    std::strftime(text.data(), text.size(), "%a, %d %b %Y %T GMT", gmtime_r(&now, &parts));
+    std::strftime(text.data(), text.size(), "%a, %d %b %Y %H:%M:%S GMT", &parts);
   }
   return text.data();
 }

@@ -1,12 +1,12 @@
 #include "live_model.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <chrono>
 #include <exception>
 #include <utility>
 
+#include "bayesift/system.hpp"
 #include "bayesift/update_file.hpp"
 
 namespace bayesift::server {
@@ -37,10 +37,10 @@ LiveModel::Snapshot LiveModel::snapshot_of(Model model, const Version& version) 
 }
 
 LiveModel::Version LiveModel::version_on_disk() const {
-  struct stat file {};
-  if (stat(options_.model.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return {};
-  return {static_cast<std::int64_t>(file.st_dev), static_cast<std::int64_t>(file.st_ino),
-          file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
+  const auto file = system::status(options_.model);
+  if (!file || file->type != system::FileStatus::Type::regular) return {};
+  return {file->identity.first, file->identity.second, file->size,
+          static_cast<std::uint64_t>(file->changed)};
 }
 
 // Unlike change notices, polling also sees through symbolic links and on network file systems.

@@ -32,8 +32,8 @@ class LiveModel {
   Model update(const std::function<Model(const Model&)>& change);
 
  private:
-  /// What `stat` says of a file, such that any change to it shows. All 0 if there is none.
-  using Version = std::array<std::int64_t, 5>;
+  /// What the system says of a file, such that any change to it shows. All 0 if there is none.
+  using Version = std::array<std::uint64_t, 4>;
 
   Version version_on_disk() const;
   static Snapshot snapshot_of(Model model, const Version& version);

@@ -1,20 +1,13 @@
 #include "metrics.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
+
+#include "bayesift/system.hpp"
 
 namespace bayesift::server {
 namespace {
-
-std::uint64_t resident_bytes() {
-  std::uint64_t mapped = 0;
-  std::uint64_t resident = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident;
-  return resident * sysconf(_SC_PAGESIZE);
-}
 
 std::string heading(std::string_view name, std::string_view type, std::string_view help) {
   return fmt::format("# HELP {0} {2}\n# TYPE {0} {1}\n", name, type, help);
@@ -64,7 +57,7 @@ std::string Metrics::text(const Model& model) const {
          single("bayesift_model_rows", "Rows that the model in use learned from.", model.rows()) +
          single("bayesift_model_reloads_total", "Replacements of the model put to use.", reloads) +
          single("bayesift_model_reload_failures_total", "Replacements refused.", failed_reloads) +
-         single("process_resident_memory_bytes", "Resident memory.", resident_bytes());
+         single("process_resident_memory_bytes", "Resident memory.", system::resident_memory());
 }
 
 }  // namespace bayesift::server

@@ -46,8 +46,9 @@ std::string with_reals(std::string_view json) {
     const std::string_view piece = json.substr(at, end - at);
     result += piece;
     std::int64_t whole = 0;
-    const auto [stop, error] = std::from_chars(piece.begin(), piece.end(), whole);
-    if (error == std::errc::result_out_of_range && stop == piece.end()) result += ".0";
+    const auto [stop, error] = std::from_chars(piece.data(), piece.data() + piece.size(), whole);
+    if (error == std::errc::result_out_of_range && stop == piece.data() + piece.size())
+      result += ".0";
   }
   return result;
 }

@@ -1,9 +1,8 @@
 #include "serve.hpp"
 
-#include <csignal>
-
 #include "bayesift/errors.hpp"
 #include "bayesift/output_file.hpp"
+#include "bayesift/system.hpp"
 #include "guard.hpp"
 #include "live_model.hpp"
 #include "metrics.hpp"
@@ -15,7 +14,7 @@ namespace bayesift::server {
 
 void serve(const ServeOptions& options) {
   // A log that nobody reads any more is no reason to stop serving.
-  std::signal(SIGPIPE, SIG_IGN);
+  system::survive_broken_pipes();
   const std::string address = resolve(options.host);
   const Guard guard(options, address);
   Metrics metrics;

@@ -3,10 +3,10 @@
 #include "transport.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <boost/asio/detached.hpp>
+#include <boost/asio/ip/host_name.hpp>
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <list>
@@ -14,6 +14,7 @@
 
 #include "bayesift/errors.hpp"
 #include "bayesift/execution.hpp"
+#include "bayesift/system.hpp"
 #include "connection.hpp"
 
 namespace bayesift::server {
@@ -94,7 +95,8 @@ class Listener {
  public:
   Listener(const std::string& address, std::uint16_t port) {
     try {
-      acceptor_ = tcp::acceptor(context_, {asio::ip::make_address(address), port});
+      acceptor_ = tcp::acceptor(context_, {asio::ip::make_address(address), port},
+                                system::needs_address_reuse());
       acceptor_.non_blocking(true);
     } catch (const boost::system::system_error& error) {
       throw Error(fmt::format("cannot listen on {}, port {}: {}. Choose another --port or --host.",
@@ -140,16 +142,23 @@ class Listener {
 
 /// Raises the limit on open files as far as it goes, and returns how many connections fit under it.
 std::uint64_t connections_possible() {
-  constexpr rlim_t kOtherFiles = 64;
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-  getrlimit(RLIMIT_NOFILE, &limit);
-  return std::max(limit.rlim_cur, 2 * kOtherFiles) - kOtherFiles;
+  constexpr std::uint64_t kOtherFiles = 64;
+  return std::max(system::raise_open_file_limit(), 2 * kOtherFiles) - kOtherFiles;
 }
 
 }  // namespace
+
+Address classify(const std::string& text) {
+  error_code error;
+  const asio::ip::address address = asio::ip::make_address(text, error);
+  return error ? Address::none : address.is_loopback() ? Address::loopback : Address::other;
+}
+
+std::string machine_name() {
+  error_code error;
+  std::string name = asio::ip::host_name(error);
+  return error ? "localhost" : name;
+}
 
 std::string resolve(const std::string& host) {
   error_code error;

@@ -7,6 +7,13 @@
 
 namespace bayesift::server {
 
+enum class Address { none, loopback, other };
+
+/// What kind of IP address `text` is. A name is none.
+Address classify(const std::string& text);
+
+std::string machine_name();
+
 /// The IP address that `host` is or names. Throws UsageError if there is none.
 std::string resolve(const std::string& host);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/machine.hpp"
+#include "bayesift/system.hpp"
 
 namespace bayesift {
 namespace {
@@ -13,11 +13,11 @@ constexpr std::uint64_t kBytesPerThread = 32'000'000;
 
 unsigned Execution::thread_limit() const {
   if (threads != 0) return threads;
-  return std::clamp<std::uint64_t>(memory_limit() / kBytesPerThread, 1, usable_cores());
+  return std::clamp<std::uint64_t>(memory_limit() / kBytesPerThread, 1, system::usable_cores());
 }
 
 std::uint64_t Execution::memory_limit() const {
-  return max_memory != 0 ? max_memory : usable_memory() / 2;
+  return max_memory != 0 ? max_memory : system::usable_memory() / 2;
 }
 
 }  // namespace bayesift

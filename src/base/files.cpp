@@ -1,11 +1,6 @@
 #include "base/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
@@ -20,33 +15,36 @@ void throw_file_error(const std::filesystem::path& path, std::string_view action
   throw FileError(fmt::format("{}: cannot {}: {}.", path.string(), action, reason));
 }
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
+std::optional<system::FileLock> system::FileLock::try_lock(const std::filesystem::path& path) {
+  File file = File::open(path, File::Use::create);
+  if (file && file.lock(false)) return FileLock(std::move(file));
+  if (file && errno == EWOULDBLOCK) return std::nullopt;
+  throw_file_error(path, "lock it");
 }
 
-Descriptor open_for_reading(const std::filesystem::path& path) {
-  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+system::File open_for_reading(const std::filesystem::path& path) {
+  system::File file = system::File::open(path);
   if (!file) throw_file_error(path, "open it");
   return file;
 }
 
 std::size_t OpenFile::size() const {
-  struct stat status {};
-  if (fstat(file_.get(), &status) != 0) throw_file_error(path_, "read it");
-  if (!S_ISREG(status.st_mode)) {
+  const auto status = file_.status();
+  if (!status) throw_file_error(path_, "read it");
+  if (status->type != system::FileStatus::Type::regular) {
     throw FileError(fmt::format("{}: this is not a regular file.", path_.string()));
   }
-  return status.st_size;
+  return status->size;
 }
 
 void OpenFile::read(std::size_t offset, std::span<char> bytes) const {
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t got = pread(file_.get(), &bytes[done], bytes.size() - done, offset + done);
-    if (got < 0 && errno != EINTR) throw_file_error(path_, "read it");
+    const std::ptrdiff_t got = file_.read_at(offset + done, bytes.subspan(done));
+    if (got < 0) throw_file_error(path_, "read it");
     if (got == 0) {
       throw FileError(fmt::format("{}: it was cut short while it was being read.", path_.string()));
     }
-    if (got > 0) done += got;
+    done += got;
   }
 }
 
@@ -57,35 +55,16 @@ Buffer<char> read_file(const std::filesystem::path& path) {
   return bytes;
 }
 
-void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& path) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd room{descriptor, POLLOUT, 0};
-      poll(&room, 1, -1);
-    } else if (errno != EINTR) {
-      throw_file_error(path, "write it");
-    }
-  }
-}
-
 FileWatch::FileWatch(const std::filesystem::path& path) : given_(path) {
   std::error_code error;
   absolute_ = std::filesystem::canonical(path, error);
-  stat(absolute_.c_str(), &before_);
+  before_ = system::status(absolute_);
 }
 
 void FileWatch::check() const {
-  struct stat now {};
-  const bool is_there = stat(absolute_.c_str(), &now) == 0 && now.st_dev == before_.st_dev &&
-                        now.st_ino == before_.st_ino;
-  if (!is_there ||
-      (now.st_size == before_.st_size && now.st_mtim.tv_sec == before_.st_mtim.tv_sec &&
-       now.st_mtim.tv_nsec == before_.st_mtim.tv_nsec)) {
-    return;
-  }
+  const auto now = system::status(absolute_);
+  if (!now || !before_ || now->identity != before_->identity) return;
+  if (now->size == before_->size && now->written == before_->written) return;
   throw FileError(fmt::format(
       "{}: it was overwritten while it was in use. Start again. To replace a file that is in use, "
       "move the new one there with mv.",
@@ -94,16 +73,16 @@ void FileWatch::check() const {
 
 MappedFile::MappedFile(const OpenFile& file, std::size_t offset, std::size_t size) {
   if (size == 0) return;
-  const std::size_t lead = offset % getpagesize();
+  const std::size_t lead = offset % system::File::kMapAlignment;
   const std::size_t length = lead + size + kSlackBytes;
-  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, file.descriptor(), offset - lead);
-  if (start == MAP_FAILED) throw_file_error(file.path(), "map it");
-  pages_ = {static_cast<char*>(start), length};
+  const char* start = file.file().map(offset - lead, length);
+  if (start == nullptr) throw_file_error(file.path(), "map it");
+  pages_ = {start, length};
   bytes_ = {pages_.data() + lead, size};
 }
 
 MappedFile::~MappedFile() {
-  if (!pages_.empty()) munmap(pages_.data(), pages_.size());
+  if (!pages_.empty()) system::File::unmap(pages_.data(), pages_.size());
 }
 
 }  // namespace bayesift

@@ -5,17 +5,16 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/nameless_file.hpp"
+#include "bayesift/system.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::size_t kLargestBlock = 4 << 20;
 
-/// Not /tmp, which is often memory itself.
-std::filesystem::path temporary_folder() {
+std::filesystem::path spool_folder() {
   const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/var/tmp";
+  return chosen != nullptr && *chosen != '\0' ? chosen : system::temporary_folder();
 }
 
 }  // namespace
@@ -49,12 +48,12 @@ StoredBytes Spool::keep(std::string_view bytes) try {
     return kept;
   }
   if (!file_) {
-    const std::filesystem::path folder = temporary_folder();
-    Descriptor nameless = open_nameless(folder, 0600);
+    const std::filesystem::path folder = spool_folder();
+    system::File nameless = system::File::temporary(folder);
     if (!nameless) throw_file_error(folder, "make a temporary file in it");
     file_ = std::make_shared<const OpenFile>(std::move(nameless), folder);
   }
-  write_all(file_->descriptor(), bytes, file_->path());
+  if (!file_->file().append(bytes)) throw_file_error(file_->path(), "write it");
   return {file_, std::exchange(bytes_in_file_, bytes_in_file_ + bytes.size()), bytes.size()};
 } catch (const FileError& error) {
   throw FileError(

@@ -42,7 +42,7 @@ std::string label_of_file(std::filesystem::path path) {
       ".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx",
       ".md",  ".dat",  ".gz",  ".zst", ".xz",   ".bz2",   ".zip"};
   while (std::ranges::count(kEndings, fold_case(path.extension().string())) > 0) path = path.stem();
-  const std::string name = path.filename();
+  const std::string name = path.filename().string();
   return is_utf8(name) ? name : printable(name);
 }
 

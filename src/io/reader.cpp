@@ -57,7 +57,7 @@ std::vector<Source> named_files(const std::vector<Source>& sources) {
                           "--label-from-file-name, or name the files.",
                           io::name_of(source)));
         }
-        paths.push_back(entry.path());
+        paths.push_back(entry.path().string());
       }
     }
     if (paths.empty()) files.push_back(source);

@@ -78,8 +78,10 @@ std::string padded(const std::string& folded) {
 
 double number_in(std::string_view text) {
   double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() && std::isfinite(number) ? number : kNoNumber;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() && std::isfinite(number)
+             ? number
+             : kNoNumber;
 }
 
 /// Values with equal keys are one group.

@@ -284,8 +284,8 @@ std::int64_t WrittenDate::hours(DateOrder order) const {
 std::optional<WrittenDate> parse_date(std::string_view text, bool numbers) {
   if (text.size() > kLongestDate) return std::nullopt;
   double number = 0;
-  const bool is_number =
-      numbers && std::from_chars(text.begin(), text.end(), number).ptr == text.end();
+  const char* const end = text.data() + text.size();
+  const bool is_number = numbers && std::from_chars(text.data(), end, number).ptr == end;
   const auto date = is_number ? date_of_number(number) : DateParser(text).parse();
   return date && (date->fits(DateOrder::mdy) || date->fits(DateOrder::dmy)) ? date : std::nullopt;
 }

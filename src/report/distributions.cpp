@@ -26,8 +26,8 @@ std::vector<double> ratings_of(const Model& model) {
   for (const ClassInfo& info : classes) {
     const std::string_view label = info.label;
     double number = 0;
-    const auto [end, error] = std::from_chars(label.begin(), label.end(), number);
-    const std::string unit = fold_case(trim({end, label.end()}));
+    const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), number);
+    const std::string unit = fold_case(trim({end, label.data() + label.size()}));
     const bool is_rating = unit.empty() || unit == "star" || unit == "stars" || unit == "★";
     if (error != std::errc{} || !std::isfinite(number) || !is_rating) return {};
     ratings.push_back(number);

@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 find_dependency_files(rapidcheck HEADER rapidcheck.h LIBRARY rapidcheck PACKAGE librapidcheck-dev)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+if(NOT BAYESIFT_SYSTEM STREQUAL linux)
+  list(FILTER sources EXCLUDE REGEX control_groups_test)
+endif()
 add_executable(unit_tests ${sources})
 target_include_directories(unit_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # The library is what runs hot; unoptimised tests compile several times faster.

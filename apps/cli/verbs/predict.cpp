@@ -1,10 +1,9 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "bayesift/errors.hpp"
 #include "bayesift/output.hpp"
 #include "bayesift/report.hpp"
+#include "bayesift/system.hpp"
 #include "cli/data.hpp"
 #include "cli/destination.hpp"
 #include "cli/layout.hpp"
@@ -107,8 +106,8 @@ class Predict : public Verb {
 
   /// Rows that go to a terminal, or to a pipe that may end in one, would mix with a progress bar.
   bool has_screen_to_itself() const {
-    std::error_code ignored;
-    return file_ || summary_ || std::filesystem::is_regular_file("/dev/stdout", ignored);
+    const auto output = system::status(system::Standard::output);
+    return file_ || summary_ || (output && output->type == system::FileStatus::Type::regular);
   }
 
   Sink sink(Console& console) {

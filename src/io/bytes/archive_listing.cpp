@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 constexpr int kLongestChain = 8;
 
-std::string key_of(const fs::path& path) { return path.lexically_normal(); }
+std::string key_of(const fs::path& path) { return path.lexically_normal().generic_string(); }
 
 }  // namespace
 

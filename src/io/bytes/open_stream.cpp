@@ -1,15 +1,9 @@
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <limits>
 
 #include "base/files.hpp"
+#include "bayesift/system.hpp"
 #include "io/bytes/stream.hpp"
-#include "io/limits.hpp"
 
 namespace bayesift::io {
 namespace {
@@ -37,37 +31,25 @@ class MemoryProducer final : public Producer {
 class FileProducer final : public Producer {
  public:
   explicit FileProducer(const std::string& path)
-      : path_(path),
-        file_(path == "-" ? Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0))
-                          : open_for_reading(path)) {
-    struct stat status {};
-    if (fstat(file_.get(), &status) != 0) throw_file_error(path_, "read it");
-    is_regular_ = S_ISREG(status.st_mode);
-    if (is_regular_ && status.st_size > 0) size_ = status.st_size;
-    // A larger pipe lets its writer run ahead. Failing to get one does no harm.
-    if (S_ISFIFO(status.st_mode)) fcntl(file_.get(), F_SETPIPE_SZ, static_cast<int>(kMegabyte));
+      : path_(path), file_(path == "-" ? system::File::standard_input() : open_for_reading(path)) {
+    const auto status = file_.status();
+    if (!status) throw_file_error(path_, "read it");
+    is_regular_ = status->type == system::FileStatus::Type::regular;
+    if (is_regular_ && status->size > 0) size_ = status->size;
+    if (status->type == system::FileStatus::Type::pipe) file_.widen_pipe();
   }
 
   bool is_regular() const { return is_regular_; }
 
   std::size_t read(std::span<char> out) override {
     const std::size_t wanted = std::min<std::uint64_t>(out.size(), size_ - position_);
-    while (wanted > 0) {
-      const ssize_t size = ::read(file_.get(), out.data(), wanted);
-      if (size >= 0) {
-        position_ += size;
-        return size;
-      }
-      if (errno != EINTR && errno != EAGAIN) throw_file_error(path_, "read it");
-      ready(-1);
-    }
-    return 0;
+    const std::ptrdiff_t size = wanted > 0 ? file_.read(out.first(wanted)) : 0;
+    if (size < 0) throw_file_error(path_, "read it");
+    position_ += size;
+    return size;
   }
 
-  bool ready(int milliseconds) override {
-    pollfd waiting{file_.get(), POLLIN, 0};
-    return is_regular_ || poll(&waiting, 1, milliseconds) > 0;
-  }
+  bool ready(int milliseconds) override { return is_regular_ || file_.is_ready(milliseconds); }
 
   std::uint64_t consumed() const override { return position_; }
 
@@ -83,7 +65,7 @@ class FileProducer final : public Producer {
 
  private:
   std::string path_;
-  Descriptor file_;
+  system::File file_;
   bool is_regular_ = false;
   /// A file ends where it did when it was opened, even if our own output is appended to it.
   std::uint64_t size_ = std::numeric_limits<std::uint64_t>::max();

@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <clocale>
 #include <exception>
 #include <new>
 
 #include "bayesift/output.hpp"
+#include "bayesift/system.hpp"
 #include "io/bytes/archive_listing.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/limits.hpp"
@@ -23,19 +23,7 @@ constexpr std::string_view kGzip = "\x1F\x8B";
 constexpr std::size_t kTarBlockBytes = 512;
 
 /// libarchive converts file names to the thread's locale, and drops those that do not fit in it.
-class Utf8Names {
- public:
-  Utf8Names() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    before_ = uselocale(utf8);
-  }
-  Utf8Names(const Utf8Names&) = delete;
-  Utf8Names& operator=(const Utf8Names&) = delete;
-  ~Utf8Names() { uselocale(before_); }
-
- private:
-  locale_t before_;
-};
+using Utf8Names = system::Utf8Locale;
 
 class Unpacker : public ArchiveCursor {
  public:

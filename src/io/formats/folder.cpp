@@ -1,13 +1,10 @@
 #include "io/formats/folder.hpp"
 
-#include <dirent.h>
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <filesystem>
 #include <set>
 #include <utility>
@@ -16,6 +13,7 @@
 #include "base/files.hpp"
 #include "base/word_lists.hpp"
 #include "bayesift/output.hpp"
+#include "bayesift/system.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/limits.hpp"
 #include "io/messages.hpp"
@@ -37,22 +35,24 @@ using Paths = std::vector<std::string>;
 /// a circle.
 void list_files(const std::string& root, const std::string& prefix, Paths& files) {
   const std::string path = root + prefix;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-  if (!folder) throw_file_error(path, "list it");
-  while (const dirent* entry = readdir(folder.get())) {
-    if (entry->d_name[0] == '.' || is_hidden(entry->d_name)) continue;
-    unsigned type = entry->d_type;
-    if (type == DT_LNK || type == DT_UNKNOWN) {
-      struct stat status {};
-      if (fstatat(dirfd(folder.get()), entry->d_name, &status, 0) != 0) {
-        throw_file_error(path + entry->d_name, "open it");
-      }
-      if (type == DT_LNK && S_ISDIR(status.st_mode) && !prefix.empty()) continue;
-      type = IFTODT(status.st_mode);
+  std::error_code error;
+  const auto check = [&](const std::string& name, std::string_view action) {
+    errno = error.default_error_condition().value();
+    if (error) throw_file_error(path + name, action);
+  };
+  for (std::filesystem::directory_iterator entry(path, error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (is_hidden(name)) continue;
+    const bool is_file = entry->is_regular_file(error);
+    check(name, "open it");
+    if (is_file) {
+      files.push_back(prefix + name);
+    } else if (entry->is_directory(error) && (prefix.empty() || !entry->is_symlink(error))) {
+      list_files(root, prefix + name + '/', files);
     }
-    if (type == DT_REG) files.push_back(prefix + entry->d_name);
-    if (type == DT_DIR) list_files(root, prefix + entry->d_name + '/', files);
   }
+  check("", "list it");
 }
 
 std::size_t depth_of(std::string_view path) { return std::ranges::count(path, '/'); }
@@ -195,7 +195,7 @@ class FolderTable : public Table {
 class DiskFolderTable final : public FolderTable {
  public:
   DiskFolderTable(const std::string& path, Paths files, const Request& request)
-      : FolderTable(printable(path), std::move(files), request), folder_(open_for_reading(path)) {}
+      : FolderTable(printable(path), std::move(files), request), folder_(path + '/') {}
 
   bool take(Chunk& chunk) override {
     chunk.first_item = next_;
@@ -208,10 +208,10 @@ class DiskFolderTable final : public FolderTable {
   void parse(Chunk& chunk) const override {
     chunk.records.clear();
     for (std::size_t index = chunk.first_item; index < chunk.first_item + chunk.size; ++index) {
-      const Descriptor file(openat(folder_.get(), files_[index].c_str(), O_RDONLY | O_CLOEXEC));
+      const system::File file = system::File::open(folder_ + files_[index]);
       if (!file) throw_file_error(place(index), "open it");
       consumed_ += add_file(chunk, index, [&](std::span<char> out) {
-        const ssize_t size = ::read(file.get(), out.data(), out.size());
+        const std::ptrdiff_t size = file.read(out);
         if (size < 0) throw_file_error(place(index), "read it");
         return static_cast<std::size_t>(size);
       });
@@ -221,7 +221,7 @@ class DiskFolderTable final : public FolderTable {
   std::uint64_t consumed() const override { return consumed_; }
 
  private:
-  Descriptor folder_;
+  std::string folder_;
   mutable std::atomic<std::uint64_t> consumed_ = 0;
 };
 

@@ -39,7 +39,8 @@ std::optional<std::string> find_part(const Archive& archive, std::string_view na
 std::vector<Link> links_of(const Archive& archive, const std::string& part) {
   const fs::path folder = fs::path(part).parent_path();
   const auto list = find_part(
-      archive, (folder / "_rels" / (fs::path(part).filename().string() + ".rels")).string());
+      archive,
+      (folder / "_rels" / (fs::path(part).filename().string() + ".rels")).generic_string());
   std::vector<Link> links;
   if (!list) return links;
   const auto on_link = [&](const XmlTag& tag) {
@@ -48,7 +49,7 @@ std::vector<Link> links_of(const Archive& archive, const std::string& part) {
     std::ranges::replace(target, '\\', '/');
     const std::string_view type = tag["Type"];
     links.push_back({std::string(tag["Id"]), std::string(type.substr(type.rfind('/') + 1)),
-                     (folder / target).lexically_normal().relative_path()});
+                     (folder / target).lexically_normal().relative_path().generic_string()});
   };
   XmlReader(archive.open(*list), {on_link}).read_all();
   return links;

@@ -79,10 +79,10 @@ TEST(OutputFile, FollowsALinkWhetherOrNotItsTargetExists) {
 TEST(OutputFile, WritesIntoAPipe) {
   const TemporaryFolder folder;
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
-  const Descriptor reader(open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK));
+  const system::File reader(open((folder / "pipe").c_str(), O_RDONLY | O_NONBLOCK));
   save(folder / "pipe", "abc");
   char got[8] = {};
-  EXPECT_EQ(read(reader.get(), got, sizeof got), 3);
+  EXPECT_EQ(reader.read(got), 3);
   EXPECT_STREQ(got, "abc");
 }
 

@@ -3,14 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 
-namespace bayesift {
-
-/// The cores that the process may run on, but no more than its container's quota at the first call.
-unsigned usable_cores();
-
-/// The least of the machine's memory, its container's, and the process's own limits, as they were
-/// at the first call.
-std::uint64_t usable_memory();
+namespace bayesift::system {
 
 /// The lowest memory limit of the control groups that `membership` lists, or of any group above
 /// them, in the hierarchy at `root`. UINT64_MAX if there is none.
@@ -21,4 +14,4 @@ std::uint64_t container_memory(const std::filesystem::path& membership = "/proc/
 std::uint64_t container_cores(const std::filesystem::path& membership = "/proc/self/cgroup",
                               const std::filesystem::path& root = "/sys/fs/cgroup");
 
-}  // namespace bayesift
+}  // namespace bayesift::system

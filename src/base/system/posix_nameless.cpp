@@ -1,19 +1,17 @@
-#include "base/nameless_file.hpp"
-
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/sendfile.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <cstdio>
 #include <random>
+#include <vector>
 
-#include "base/file_access.hpp"
+#include "base/system/posix.hpp"
 
-namespace bayesift {
+namespace bayesift::system {
 namespace {
 
 namespace fs = std::filesystem;
@@ -55,8 +53,8 @@ class TemporaryName {
   }
 
   const char* c_str() const { return path_.c_str(); }
-  Descriptor create(mode_t mode) const {
-    return Descriptor(open(c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  File create(mode_t mode) const {
+    return File(open(c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   }
 
  private:
@@ -67,53 +65,50 @@ class TemporaryName {
 /// Linux cannot replace a file by a nameless one, so for an instant the new file has a name of its
 /// own. That depends on the target alone, so the next save removes what a SIGKILL left there. Only
 /// whole files ever have it, so two saves at once can at worst make one of them fail here.
-bool place_by_link(const Descriptor& file, const fs::path& target) {
-  const auto link_at = [self = fmt::format("/proc/self/fd/{}", file.get())](const char* name) {
-    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-  };
+bool place_by_link(const File& file, const fs::path& target) {
   const TemporaryName name(target.parent_path(), fs::hash_value(target.filename()));
-  return link_at(target.c_str()) ||
-         (link_at(name.c_str()) && rename(name.c_str(), target.c_str()) == 0);
+  return link_file(file, target.c_str()) ||
+         (link_file(file, name.c_str()) && rename(name.c_str(), target.c_str()) == 0);
 }
 
-bool copy_bytes(const Descriptor& from, const Descriptor& to) {
-  struct stat status {};
-  if (fstat(from.get(), &status) != 0) return false;
-  for (off_t done = 0; done < status.st_size;) {
-    if (sendfile(to.get(), from.get(), &done, status.st_size - done) <= 0) return false;
+bool copy_bytes(const File& from, const File& to) {
+  std::vector<char> bytes(1 << 20);
+  for (std::uint64_t done = 0;;) {
+    const std::ptrdiff_t size = from.read_at(done, bytes);
+    if (size <= 0) return size == 0;
+    if (!to.append({bytes.data(), static_cast<std::size_t>(size)})) return false;
+    done += size;
   }
-  return true;
 }
 
 /// Also works on file systems, such as NFS, that cannot give a name to a file without one.
-bool place_by_copy(const Descriptor& file, const fs::path& target) {
+bool place_by_copy(const File& file, const fs::path& target) {
   const TemporaryName name(target.parent_path(), random_number());
-  const Descriptor copy = name.create(0600);
-  if (!copy || !copy_bytes(file, copy)) return false;
-  copy_access(file, copy);
-  return fsync(copy.get()) == 0 && rename(name.c_str(), target.c_str()) == 0;
+  const File copy = name.create(0600);
+  struct stat wanted {};
+  if (!copy || fstat(descriptor_of(file), &wanted) != 0 || !copy_bytes(file, copy)) return false;
+  copy_access(wanted, path_of(file), copy);
+  return fsync(descriptor_of(copy)) == 0 && rename(name.c_str(), target.c_str()) == 0;
 }
 
 }  // namespace
 
-Descriptor open_nameless(const fs::path& folder, mode_t mode) {
-  Descriptor file(open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
+File open_nameless(const fs::path& folder, mode_t mode) {
+  File file = open_linkable(folder, mode);
   if (file || errno != EOPNOTSUPP) return file;
   return TemporaryName(folder, random_number()).create(mode);
 }
 
-bool give_name(const Descriptor& file, const fs::path& target) {
+bool give_name(const File& file, const fs::path& target) {
   return place_by_link(file, target) || place_by_copy(file, target);
 }
 
-bool overwrite(const Descriptor& file, const Descriptor& old) {
+bool overwrite(const File& file, const File& old) {
   const SignalPause pause;
-  const off_t size = lseek(file.get(), 0, SEEK_END);
+  const off_t size = lseek(descriptor_of(file), 0, SEEK_END);
   // With its room set aside first, a full disk cannot stop the copy half way.
-  const bool has_room =
-      size == 0 || fallocate(old.get(), FALLOC_FL_KEEP_SIZE, 0, size) == 0 || errno == EOPNOTSUPP;
-  return has_room && copy_bytes(file, old) && ftruncate(old.get(), size) == 0 &&
-         fsync(old.get()) == 0;
+  return reserve_room(old, size) && copy_bytes(file, old) &&
+         ftruncate(descriptor_of(old), size) == 0 && fsync(descriptor_of(old)) == 0;
 }
 
-}  // namespace bayesift
+}  // namespace bayesift::system

@@ -1,14 +1,13 @@
-#include "base/machine.hpp"
+#include "base/system/control_groups.hpp"
 
 #include <gtest/gtest.h>
 
 #include <fstream>
 #include <map>
 
-#include "bayesift/execution.hpp"
 #include "temporary_folder.hpp"
 
-namespace bayesift {
+namespace bayesift::system {
 namespace {
 
 std::uint64_t limit_among(const std::string& membership,
@@ -64,12 +63,5 @@ TEST(ContainerCores, AreFoundInTheOlderHierarchy) {
   EXPECT_EQ(cores("-1"), UINT64_MAX);
 }
 
-TEST(Execution, LittleMemoryMeansFewThreadsUnlessTheyAreAskedFor) {
-  EXPECT_EQ(Execution{.max_memory = 40'000'000}.thread_limit(), 1U);
-  EXPECT_EQ((Execution{.threads = 5, .max_memory = 1}.thread_limit()), 5U);
-  EXPECT_EQ(Execution{.max_memory = 1ULL << 50}.thread_limit(), usable_cores());
-  EXPECT_LT(Execution{}.memory_limit(), usable_memory());
-}
-
 }  // namespace
-}  // namespace bayesift
+}  // namespace bayesift::system

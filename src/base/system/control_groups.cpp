@@ -1,19 +1,13 @@
-#include "base/machine.hpp"
-
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
+#include "base/system/control_groups.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <fstream>
 #include <string>
 #include <string_view>
-#include <thread>
 
 #include "base/strings.hpp"
 
-namespace bayesift {
+namespace bayesift::system {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,34 +35,7 @@ std::uint64_t lowest_limit(const fs::path& membership, const fs::path& root,
   return lowest;
 }
 
-std::uint64_t process_limit(int resource) {
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(resource, &limit);
-  return limit.rlim_cur;
-}
-
 }  // namespace
-
-unsigned usable_cores() {
-  // Not a guarded static, whose lock a fork could copy while another thread holds it.
-  static std::atomic<std::uint64_t> quota = 0;
-  if (quota == 0) quota = container_cores();
-  cpu_set_t set;
-  const unsigned cores = sched_getaffinity(0, sizeof set, &set) == 0
-                             ? CPU_COUNT(&set)
-                             : std::max(1U, std::thread::hardware_concurrency());
-  return std::min<std::uint64_t>(cores, quota);
-}
-
-std::uint64_t usable_memory() {
-  static std::atomic<std::uint64_t> known = 0;
-  if (known == 0) {
-    const std::uint64_t machine = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    known = std::min(
-        {machine, container_memory(), process_limit(RLIMIT_AS), process_limit(RLIMIT_DATA)});
-  }
-  return known;
-}
 
 std::uint64_t container_memory(const fs::path& membership, const fs::path& root) {
   return lowest_limit(membership, root, "memory", [](const fs::path& group, bool is_older) {
@@ -89,4 +56,4 @@ std::uint64_t container_cores(const fs::path& membership, const fs::path& root) 
   });
 }
 
-}  // namespace bayesift
+}  // namespace bayesift::system
