@@ -68,6 +68,7 @@ build_libarchive() {
     local OPTIMISED="$OPTIMISED -include $OBJECTS/no_locale.h"
   fi
   with_cmake archive archive_static . -DPOSIX_REGEX_LIB=NONE \
+    -DZLIB_WINAPI_EXITCODE{,__TRYRUN_OUTPUT}=1 \
     -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,LIBB2,LIBXML2,LZ4,OPENSSL,TAR,TEST,WERROR,XATTR}=OFF
 }
 

@@ -96,7 +96,10 @@ OutputFile::~OutputFile() = default;
 void OutputFile::write(std::string_view bytes) {
   State& state = *state_;
   while (!bytes.empty()) {
-    const std::string_view piece = bytes.substr(0, kWriteBackBytes);
+    // Whole aligned pieces get huge pages in the page cache, so a mapped model needs fewer TLB
+    // entries.
+    const std::string_view piece =
+        bytes.substr(0, kWriteBackBytes - state.written % kWriteBackBytes);
     if (!state.file.append(piece)) throw_file_error(state.given, "write it");
     bytes.remove_prefix(piece.size());
     state.written += piece.size();
