@@ -27,7 +27,7 @@ SECTIONS = [
     "server",
     "spark",
 ]
-SLOW_SECTIONS = ["accuracy", "shares", "soak"]
+SLOW_SECTIONS = ["accuracy", "encoder", "shares", "soak"]
 """These run only when they are named."""
 
 

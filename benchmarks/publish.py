@@ -37,6 +37,8 @@ def publish(bench: Bench, name: str, tables: Sequence[Table]) -> None:
     if name == "accuracy":
         fill(ROOT / "docs/accuracy.md", name, content.replace("### ", "## "))
         fill(README, name, accuracy_sentence(tables[0]))
+    elif name == "encoder":
+        fill(ROOT / "docs/accuracy.md", name, content)
     elif name == "shares":
         fill(ROOT / "docs/shares.md", name, content.replace("### ", "## "))
     else:

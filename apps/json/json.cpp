@@ -135,6 +135,11 @@ Json estimate_json(const Model& model) {
           {"baseline", estimate->baseline > 0 ? Json(estimate->baseline) : Json()}};
 }
 
+Json vector_json(const VectorColumn& column) {
+  if (column.size == 0) return nullptr;
+  return {{"name", column.name}, {"size", column.size}, {"encoder", column.encoder}};
+}
+
 Json model_object(const Model& model, std::size_t telling) {
   Json classes = array_of(model.classes(), [](const ClassInfo& info) -> Json {
     return {{"label", info.label}, {"rows", info.rows}};
@@ -162,6 +167,7 @@ Json model_object(const Model& model, std::size_t telling) {
        {{"text", schema.text},
         {"numeric", schema.numeric},
         {"category", schema.category},
+        {"vector", vector_json(schema.vector)},
         {"label", schema.label},
         {"weight", schema.weight_column}}},
       {"options", options_json(model.options())},

@@ -23,6 +23,11 @@ void describe_columns(Json& row, const Schema& columns) {
   describe(columns.text, Json::array({"string", "null"}));
   describe(columns.numeric, Json::array({"number", "null"}));
   describe(columns.category, Json::array({"string", "number", "null"}));
+  if (const VectorColumn& vector = columns.vector; vector.size != 0) {
+    describe({vector.name}, "array");
+    row["properties"][vector.name].update(
+        {{"items", {{"type", "number"}}}, {"minItems", vector.size}, {"maxItems", vector.size}});
+  }
 }
 
 /// Ends an answer, with the member "unknown" if the rows have values that the model never saw.
@@ -41,7 +46,7 @@ void end_answer(std::string& out, const Model& model, const Rows& rows) {
   out += has_any ? "]}\n" : "}\n";
 }
 
-/// For a model that reads none.
+/// For a model that reads none, or none without a vector.
 void leave_out_texts(Json& content) {
   content.erase("example");
   Json& schema = content["schema"];
@@ -93,7 +98,8 @@ Response openapi(const Call& call) {
   if (call.needs_token) document["security"] = {{{"token", Json::array()}}};
   for (const char* path : {"/v1/predict", "/v1/explain"}) {
     Json& content = document["paths"][path]["post"]["requestBody"]["content"]["application/json"];
-    if (!reads_text(call.model.options().kind)) leave_out_texts(content);
+    if (!reads_text(call.model.options().kind) || call.model.schema().vector.size != 0)
+      leave_out_texts(content);
   }
   if (!call.options.allows_corrections) {
     for (const char* path : {"/v1/correct", "/v1/uncorrect"}) document["paths"].erase(path);

@@ -101,15 +101,17 @@ Response form(const Call& call) {
   if (call.options.allows_corrections && can_be_corrected(call.model)) {
     for (const ClassInfo& info : call.model.classes()) labels.push_back(info.label);
   }
-  return json_response({{"rows", call.model.rows()},
-                        {"correctable_labels", labels},
-                        {"multi_label", call.model.options().multi_label},
-                        {"labels", call.model.classes().size()},
-                        {"text", columns.text},
-                        {"numeric", columns.numeric},
-                        {"category", columns.category},
-                        {"version", std::to_string(call.version)},
-                        {"max_bytes", call.options.max_body}});
+  return json_response(
+      {{"rows", call.model.rows()},
+       {"correctable_labels", labels},
+       {"multi_label", call.model.options().multi_label},
+       {"labels", call.model.classes().size()},
+       {"text", columns.text},
+       {"numeric", columns.numeric},
+       {"category", columns.category},
+       {"vector", std::vector(columns.vector.size != 0 ? 1 : 0, columns.vector.name)},
+       {"version", std::to_string(call.version)},
+       {"max_bytes", call.options.max_body}});
 }
 
 Response explain(const Call& call) {

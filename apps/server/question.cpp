@@ -11,6 +11,7 @@
 
 #include "bayesift/cells.hpp"
 #include "bayesift/errors.hpp"
+#include "bayesift/vectors.hpp"
 #include "http.hpp"
 
 namespace bayesift::server {
@@ -69,11 +70,26 @@ std::optional<std::string> cell_of(element value) {
   return value.is_null() ? "" : simdjson::minify(value);
 }
 
+/// A column is found as in a file: by its name, in any letter case, or as a nested value.
+std::optional<std::string> find_cell(simdjson::dom::object row, const std::string& name,
+                                     std::optional<std::string> (*as_cell)(element)) {
+  element value;
+  if (!row[name].get(value)) return as_cell(value);
+  if (const auto nested = nested_json(simdjson::minify(row), name)) {
+    simdjson::dom::parser parser;
+    return parser.parse(*nested).get(value) ? std::nullopt : as_cell(value);
+  }
+  std::vector<std::string> keys;
+  for (const auto member : row) keys.emplace_back(member.key);
+  const auto key = find_column_name(keys, name);
+  return key ? as_cell(row[keys[*key]].value()) : std::nullopt;
+}
+
 }  // namespace
 
 Schema columns_of(const Model& model) {
   Schema schema = model.schema();
-  if (schema.text.empty() && schema.numeric.empty() && schema.category.empty()) {
+  if (schema.text.empty() && !schema.has_cells()) {
     schema.text = {"text"};
   }
   return schema;
@@ -138,6 +154,10 @@ class Question::Parser {
     if (is_text && !reads_text(model_.options().kind)) {
       refuse(
           R"(this model reads columns, not text. Send "row" or "rows"; /openapi.json has them.)");
+    }
+    if (const VectorColumn& vector = model_.schema().vector; is_text && vector.size != 0) {
+      refuse(fmt::format(R"({}. Send "row" or "rows"; /openapi.json has them.)",
+                         need_of_vectors(vector)));
     }
     const auto add = [&](element item) { is_text ? add_text(item) : add_row(item); };
     if (!is_list) {
@@ -220,7 +240,35 @@ class Question::Parser {
       if (&name != &columns_.text.front()) text += '\n';
       text += cell(row, name);
     }
+    if (columns_.vector.size != 0) add_vector(row, text);
     result_.texts_.push_back(keep(std::move(text)));
+  }
+
+  void add_vector(simdjson::dom::object row, std::string_view text) {
+    const VectorColumn& column = columns_.vector;
+    std::vector<float>& vectors = result_.vectors_;
+    if (vectors.size() + column.size > kMaxVectorNumbers) {
+      throw Refusal(413, fmt::format("the vectors have more than {} numbers. Send them in parts.",
+                                     kMaxVectorNumbers));
+    }
+    const std::size_t first = vectors.size();
+    if (simdjson::dom::array items; !row[column.name].get(items) && items.size() == column.size) {
+      for (const element item : items) {
+        double number = 0;
+        if (item.get(number) || std::abs(number) > std::numeric_limits<float>::max()) break;
+        vectors.push_back(static_cast<float>(number));
+      }
+      if (vectors.size() == first + column.size) return;
+    }
+    // Anything but the usual array is read, or refused, as a file's cell is.
+    const auto found = find_cell(row, column.name, [](element value) {
+      return std::optional(cell_of(value).value_or(simdjson::minify(value)));
+    });
+    if (!found) refuse(fmt::format("row {}: {}. Add it.", row_number(), need_of_vectors(column)));
+    vectors.resize(first + column.size);
+    if (const auto problem = read_vector(*found, text, column, std::span(vectors).subspan(first))) {
+      refuse(fmt::format("row {}: {}", row_number(), *problem));
+    }
   }
 
   double number(simdjson::dom::object row, const std::string& name) const {
@@ -232,20 +280,8 @@ class Question::Parser {
     }
   }
 
-  /// A column is found as in a file: by its name, in any letter case, or as a nested value.
   std::string cell(simdjson::dom::object row, const std::string& name) const {
-    std::optional<std::string> found;
-    if (element value; !row[name].get(value)) {
-      found = cell_of(value);
-    } else if (const auto nested = nested_json(simdjson::minify(row), name)) {
-      simdjson::dom::parser parser;
-      if (!parser.parse(*nested).get(value)) found = cell_of(value);
-    } else {
-      std::vector<std::string> keys;
-      for (const auto member : row) keys.emplace_back(member.key);
-      if (const auto key = find_column_name(keys, name)) found = cell_of(row[keys[*key]].value());
-    }
-    if (found) return std::move(*found);
+    if (auto found = find_cell(row, name, cell_of)) return std::move(*found);
     refuse(fmt::format("row {} must have \"{}\", as a string, a number, true, false or null.",
                        row_number(), name));
   }

@@ -20,6 +20,8 @@ class Question {
   static constexpr std::size_t kMaxDepth = 16;
   /// The most that rows times "top" may come to, which bounds the answer.
   static constexpr std::uint64_t kMaxRanks = 2'000'000;
+  /// The most numbers that all vectors may have. One that is null takes room too.
+  static constexpr std::size_t kMaxVectorNumbers = 16'000'000;
 
   /// From "text" or "row".
   static Question of_one(const std::string& body, const Model& model);
@@ -30,7 +32,11 @@ class Question {
 
   /// They last until this thread's next question.
   Rows rows() const {
-    return {.texts = texts_, .labels = labels_, .numbers = numbers_, .categories = categories_};
+    return {.texts = texts_,
+            .labels = labels_,
+            .numbers = numbers_,
+            .categories = categories_,
+            .vectors = vectors_};
   }
   const PredictOptions& options() const { return options_; }
 
@@ -43,6 +49,7 @@ class Question {
   std::vector<std::string_view> labels_;
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
+  std::vector<float> vectors_;
   PredictOptions options_;
 };
 

@@ -48,6 +48,10 @@ struct InputOptions {
   std::vector<std::string> where = {};
   /// How many rows below the header are passed over.
   std::optional<std::uint64_t> skip_rows = {};
+  /// A column that has a JSON array of numbers in each row.
+  std::string vector_column = {};
+  /// For a caller that makes the vectors itself, or needs none: no column of them is looked for.
+  bool without_vectors = false;
 };
 
 std::span<const OptionSpec<InputOptions>> input_option_specs();

@@ -9,6 +9,19 @@
 
 namespace bayesift {
 
+/// A column that has a dense vector for each row, such as a sentence encoder gives.
+struct VectorColumn {
+  std::string name = {};
+  /// How many numbers each vector has. It is 0 if there is no such column.
+  std::size_t size = 0;
+  /// For front ends that make the vectors: the encoder with its revision, and a digest of its
+  /// files. The library only keeps these, and merges no models that differ in them.
+  std::string encoder = {};
+  std::string encoder_digest = {};
+
+  bool operator==(const VectorColumn&) const = default;
+};
+
 /// The names of the columns that a model reads. It is saved in the model, so that the same columns
 /// are found again at prediction. `text` is empty when the texts came without a name.
 struct Schema {
@@ -22,6 +35,10 @@ struct Schema {
   std::string weight_column = {};
   /// In place of `label`, if the labels came from InputOptions::label_columns.
   std::vector<std::string> label_columns = {};
+  VectorColumn vector = {};
+
+  /// Whether a row has cells to be scored by, besides any text.
+  bool has_cells() const { return !numeric.empty() || !category.empty() || vector.size != 0; }
 
   bool operator==(const Schema&) const = default;
 };
@@ -42,6 +59,9 @@ struct Rows {
   std::span<const double> numbers = {};
   /// Row after row, one for each of Schema::category. An empty string is a missing cell.
   std::span<const std::string_view> categories = {};
+  /// Row after row, the finite numbers of Schema::vector. Only a vector's direction counts, so one
+  /// of zeros is a missing cell.
+  std::span<const float> vectors = {};
 
   std::size_t size() const { return texts.size(); }
   double weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
@@ -58,7 +78,7 @@ class Dataset {
   Dataset select(std::span<const std::size_t> indices) const;
 
   /// Valid until the next append.
-  Rows rows() const { return {texts_, labels_, weights_, numbers_, categories_}; }
+  Rows rows() const { return {texts_, labels_, weights_, numbers_, categories_, vectors_}; }
   std::size_t size() const { return texts_.size(); }
 
  private:
@@ -68,6 +88,7 @@ class Dataset {
   std::vector<double> weights_;
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
+  std::vector<float> vectors_;
 };
 
 }  // namespace bayesift

@@ -8,6 +8,7 @@ from bayesift._core import version as __version__
 
 if TYPE_CHECKING:
     from bayesift._mail import read_mail
+    from bayesift._onnx_encoder import OnnxEncoder
     from bayesift.naive_bayes import (
         BernoulliNB,
         CategoricalNB,
@@ -27,6 +28,7 @@ __all__ = [
     "GaussianNB",
     "ModelError",
     "MultinomialNB",
+    "OnnxEncoder",
     "TextClassifier",
     "UsageError",
     "__version__",
@@ -38,7 +40,8 @@ def __getattr__(name: str) -> Any:
     # Importing scikit-learn takes a second, which each of Spark's workers is spared.
     if name not in __all__:
         raise AttributeError(f"module 'bayesift' has no attribute {name!r}")
-    home = "naive_bayes" if name.endswith("NB") else "_mail" if name == "read_mail" else "text"
+    homes = {"read_mail": "_mail", "OnnxEncoder": "_onnx_encoder", "TextClassifier": "text"}
+    home = homes.get(name, "naive_bayes")
     globals()[name] = getattr(import_module(f"bayesift.{home}"), name)
     return globals()[name]
 

@@ -194,14 +194,16 @@ class Frame:
         index = {name: take(column, rows) for name, column in self.index.items()}
         return Frame(self.names, cache(lambda place: take(self.column_at(place), rows)), index)
 
-    def role_of(self, name: str) -> Literal["text", "numeric", "category"]:
+    def role_of(self, name: str) -> Literal["text", "numeric", "category", "vector"]:
         """What the column's type suggests."""
         column = self[name]
         declared = str(getattr(column, "dtype", getattr(column, "type", ""))).lower()
         if declared.startswith(("categor", "enum", "dictionary")):
             return "category"
         values = to_list(column[:1000] if not hasattr(column, "iloc") else column.iloc[:1000])
-        first = next((v for v in values if holds_tokens([v]) or not is_missing(v)), None)
+        first: Any = next((v for v in values if holds_tokens([v]) or not is_missing(v)), None)
+        if holds_tokens([first]) and isinstance(next(iter(first), ""), float | np.floating):
+            return "vector"
         if isinstance(first, str) or holds_tokens([first]):
             return "text"
         if first is None:
@@ -209,13 +211,18 @@ class Frame:
         is_number = isinstance(first, Real | Decimal) and not isinstance(first, bool)
         return "numeric" if is_number else "category"
 
-    def sample_as_csv(self, asked: Sequence[str] = (), rows: int = 1000) -> str:
-        """A header, the first few rows, and about so many from all through the table."""
+    def sample_as_csv(self, asked: Sequence[str] = (), vectors: str = "", rows: int = 1000) -> str:
+        """A header, the first few rows, and about so many from all through the table.
+
+        The column `vectors` gets a short vector in each cell.
+        """
         step = max(1, len(self) // rows)
         whole = [
             *map(self.column_at, range(len(self.names))),
             *(self.index[name] for name in asked),
         ]
+        if vectors in self.names:
+            whole[self.names.index(vectors)] = ["[0]"] * len(self)
         columns = ([*to_list(column[:3]), *to_list(column[3::step])] for column in whole)
         out = io.StringIO()
         writer = csv.writer(out)

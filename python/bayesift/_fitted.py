@@ -24,7 +24,7 @@ class Fitted:
         self.takes_tokens = self.options["tokens"] == "given"
         self.multi_label = self.options["multi-label"] == "true"
         schema = model.schema()
-        self.reads_only_text = not (schema.numeric or schema.category)
+        self.reads_only_text = not (schema.numeric or schema.category or schema.vector.size)
         self.labels = labels or Labels(schema.label_type, separator_of(self.options))
 
         texts = [text for text, _ in model.classes()]

@@ -3,15 +3,16 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence, Sized
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from bayesift import _columns, _core, _options, _sources
+from bayesift import _columns, _core, _options, _sources, _vectors
 from bayesift._columns import Frame
-from bayesift._core import UsageError
+from bayesift._core import DataError, UsageError
 from bayesift._fitted import Fitted
 from bayesift._label_cells import LabelCells
 from bayesift._labels import Labels
@@ -24,6 +25,7 @@ _COLUMN_ROLES = (
     "weight_column",
     "numeric_columns",
     "category_columns",
+    "vector_column",
 )
 
 
@@ -46,6 +48,10 @@ class Input:
         self.schema = self._model.schema() if self._model else None
         self.tokens = fitted.takes_tokens if fitted else None
         self._rows_read = 0
+        # Whether an encoder is to make the vectors of rows that come without.
+        self._has_encoder = parameters["encoder"] is not None and (
+            self.schema is None or self.schema.vector.size != 0
+        )
         self._found_text: list[str] = []
         # What the library takes from a table that holds its labels.
         self._choice: _core.Schema | None = None
@@ -60,6 +66,11 @@ class Input:
     def _label_cells(self) -> LabelCells | None:
         return LabelCells(self._labels, self._parameters, self._model) if self._labels else None
 
+    @cached_property
+    def _encoder(self) -> _vectors.Encoder:
+        recorded = self._model.schema().vector if self._model else None
+        return _vectors.Encoder(self._parameters["encoder"], self._parameters["threads"], recorded)
+
     def reader(self, X: Any, y: Any = None, weights: Any = None) -> _core.Reader | None:
         """The library's own reader, if `X` names files that it reads."""
         paths = _sources.paths_in(X)
@@ -70,16 +81,33 @@ class Input:
         if all(map(_sources.is_read_here, paths)):
             return None
         self._name_label_column(y)
-        return _core.Reader.open(paths, self.settings, self._model, self._labels is not None)
+        labelled = self._labels is not None
+        if self._has_encoder and self._parameters["vector_column"] is not None:
+            # A file may bring its vectors. Any fault but their lack comes up again below.
+            with suppress(DataError, UsageError):
+                return _core.Reader.open(paths, self.settings, self._model, labelled)
+        settings = self.settings.without_vectors() if self._has_encoder else self.settings
+        return _core.Reader.open(paths, settings, self._model, labelled)
+
+    def must_encode(self, reader: _core.Reader) -> bool:
+        """Whether its rows lack their vectors, and so must come through `load`."""
+        return self._has_encoder and not reader.schema().vector.size
+
+    def load(self, reader: _core.Reader, by: Sequence[str] = ()) -> _core.Rows:
+        """All the rows of `reader`, as one batch."""
+        rows, self.groups = reader.load(list(by), self._run)
+        warn_of(reader)
+        self.schema = self.schema or reader.schema()
+        if self.must_encode(reader):
+            self._add_vectors(rows, None)
+        return rows
 
     def batches(
         self, X: Any, y: Any = None, weights: Any = None, by: Sequence[str] = ()
     ) -> Iterator[_core.Rows]:
         """At least one. `y` may name a column of `X`. `by` names columns of a table in memory."""
         if reader := self.reader(X, y, weights):
-            rows = reader.load(self._run)
-            warn_of(reader)
-            yield rows
+            yield self.load(reader)
             return
         y = self._name_label_column(y)
         if paths := _sources.paths_in(X):
@@ -134,12 +162,56 @@ class Input:
                 self.schema = self._choose(frame) if y is None else self._by_type(frame, y)
             rows = self._of_frame(frame, self.schema)
             self.groups = [_columns.to_categories(frame[name]) for name in by]
+        self._add_vectors(rows, frame)
         if self._label_cells:
             self._label(rows, self._label_cells, frame, y, weights)
         self._rows_read += len(rows)
         return rows
 
+    def _vectors_in(self, frame: Frame | None) -> str:
+        """The name of the column of `frame` that the vectors are read from, if they are."""
+        named = self._parameters["vector_column"]
+        if named is None and not self._has_encoder and self.schema:
+            named = self.schema.vector.name or None
+        if frame is None or named is None:
+            return ""
+        try:
+            return frame.find(str(named))
+        except UsageError:
+            if self._has_encoder or self._model:
+                return ""
+            raise
+
+    def _add_vectors(self, rows: _core.Rows, frame: Frame | None) -> None:
+        is_new = not self._model and self._rows_read == 0
+        known = self.schema.vector if self.schema and not is_new else None
+        size, named = known.size if known else 0, self._parameters["vector_column"]
+        if self._model and not size:
+            return
+        name = self._vectors_in(frame)
+        if frame is not None and name:
+            matrix = _vectors.read(frame[name], name, size, rows, self._rows_read)
+        elif self._has_encoder:
+            matrix = self._encoder.encode(rows, size, self._run)
+        elif known and size:
+            raise UsageError(f"{known.need()}. Pass a table with that column, or set encoder.")
+        elif named is not None:
+            raise UsageError(f'X has no columns, so no vectors in "{named}". Pass a table.')
+        else:
+            return
+        rows.set_vectors(matrix)
+        if not is_new:
+            return
+        if self.schema is None:
+            self.schema = _core.Schema()
+            self.schema.text = ["text"]
+        made_by = (self._encoder.name, self._encoder.digest) if self._has_encoder else ("", "")
+        name = name or str(named or _vectors.USUAL_NAME)
+        self.schema.vector = _core.VectorColumn(name, matrix.shape[1], *made_by)
+
     def _as_frame(self, X: Any) -> Frame | None:
+        if (name := self._name_of_bare_vectors(X)) is not None:
+            return Frame.of({name: X})
         if isinstance(X, Mapping) and any(np.isscalar(cell) for cell in X.values()):
             X = [X]
         if hasattr(X, "get_message"):
@@ -154,6 +226,16 @@ class Input:
         elif _columns.holds_tokens([first]) and not self.settings.reads_text:
             X = np.array(X, object)
         return Frame.of(X)
+
+    def _name_of_bare_vectors(self, X: Any) -> str | None:
+        """A matrix of numbers is the vectors themselves, for a model that reads nothing else."""
+        if not (isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiu"):
+            return None
+        named, schema = self._parameters["vector_column"], self.schema
+        if schema is None:
+            return None if named is None else str(named)
+        has_others = schema.text or schema.numeric or schema.category
+        return str(named or schema.vector.name) if schema.vector.size and not has_others else None
 
     def _label(
         self, rows: _core.Rows, cells: LabelCells, frame: Frame | None, y: Any, weights: Any
@@ -202,12 +284,15 @@ class Input:
         if named := _options.as_list(self._parameters["text_column"]):
             return named
         is_mixed = schema.numeric or schema.category or len(schema.text) > 1
-        if is_mixed or (schema.text and schema.text[0] in frame):
+        if is_mixed or (schema.text[0] in frame if schema.text else schema.vector.name):
             return schema.text
-        if len(frame.names) == 1:
-            return frame.names
+        vectors = self._vectors_in(frame)
+        if len(others := [name for name in frame.names if name != vectors]) == 1:
+            return others
         if not self._found_text:
-            found = _core.find_text_columns(frame.sample_as_csv(), schema)
+            sought = _core.Schema(schema)
+            sought.vector = _core.VectorColumn("", 0, "", "")
+            found = _core.find_text_columns(frame.sample_as_csv(vectors=vectors), sought)
             self._found_text = [frame.names[index] for index in found]
         if not self._found_text:
             raise UsageError(f"which of {frame.names} is the text? Set text_column.")
@@ -221,10 +306,12 @@ class Input:
             named = {
                 name for role in _COLUMN_ROLES for name in _options.as_list(self._parameters[role])
             }
+            vectors = self._vectors_in(frame)
             sample = frame.sample_as_csv(
-                [name for name in frame.index if name in {*named, "label"}]
+                [name for name in frame.index if name in {*named, "label"}], vectors
             )
-            self._choice = _core.choose_columns(sample, self.settings, self._model)
+            settings = self.settings if vectors else self.settings.without_vectors()
+            self._choice = _core.choose_columns(sample, settings, self._model)
         return self._choice
 
     def _by_type(self, frame: Frame, y: Any) -> _core.Schema:
@@ -233,7 +320,8 @@ class Input:
             role: [frame.find(name) for name in _options.as_list(self._parameters[role])]
             for role in ("text_column", "numeric_columns", "category_columns", "weight_column")
         }
-        taken = [*chain(*named.values()), *_core.columns_of_conditions(self.settings)]
+        vectors = self._vectors_in(frame)
+        taken = [*chain(*named.values()), vectors, *_core.columns_of_conditions(self.settings)]
         if getattr(y, "name", None) in frame.names and _columns.are_equal(frame[y.name], y):
             taken.append(y.name)
         rest = [name for name in frame.names if name not in taken]
@@ -246,6 +334,11 @@ class Input:
         if not (named["text_column"] or schema.numeric or schema.category):
             schema.numeric = [name for name in rest if roles[name] == "numeric"]
             schema.category = [name for name in rest if roles[name] == "category"]
+            found = [name for name in rest if roles[name] == "vector"]
+            if len(found) > 1 and not (vectors or self._has_encoder):
+                raise UsageError(f"which of {found} has the vectors? Set vector_column.")
+            vectors = vectors or "".join(found[:1])
+        schema.vector = _core.VectorColumn(vectors, 0, "", "")
         return schema
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from bayesift import _core
 from bayesift._columns import to_text
 from bayesift._core import OptionType, UsageError
+from bayesift._onnx_encoder import OnnxEncoder
 
 # Where the command line has two flags, `header` takes True, False or None.
 OPTIONS = {
@@ -44,6 +45,11 @@ def parameters_of(model: _core.Model) -> dict[str, Any]:
         parameters["text_column"] = schema.text or None
         parameters["numeric_columns"] = schema.numeric or None
         parameters["category_columns"] = schema.category or None
+    if schema.vector.size:
+        parameters["vector_column"] = schema.vector.name
+    if schema.vector.encoder_digest:
+        # A file's word is not enough to download anything.
+        parameters["encoder"] = OnnxEncoder(schema.vector.encoder, download=False)
     return parameters
 
 

@@ -46,6 +46,7 @@ class Parameters:
     weight_column: str | int | None = None
     numeric_columns: Columns | None = None
     category_columns: Columns | None = None
+    vector_column: str | int | None = None
     input_format: str = "auto"
     delimiter: str | None = None
     quote: str | None = None
@@ -56,6 +57,7 @@ class Parameters:
     skip_rows: int | None = None
     skip_bad_rows: bool = False
 
+    encoder: Any = None
     threads: int | None = None
     max_memory: int | str | None = None
     progress: bool | None = None
@@ -64,6 +66,8 @@ class Parameters:
 def documentation() -> str:
     """A section for a docstring."""
     described = {name: _options.describe(name) for name in _options.OPTIONS} | {
+        "encoder": "What makes a vector of each text: the name or folder of an ONNX sentence "
+        "encoder, an object with `encode`, or a function from a list of texts to a matrix.",
         "threads": "How many to use. By default $OMP_NUM_THREADS, or else every core.",
         "max_memory": 'For counting, in bytes or as "1GB". By default half of what there is.',
         "progress": "Whether long work shows a bar. By default, on a terminal or in a notebook.",

@@ -35,6 +35,11 @@ def report_on(
     }
     # A file is streamed, unless there are groups to go beside its rows.
     reader = None if given else source.reader(X, None, None if weight_column else weights)
+    if reader and source.must_encode(reader):
+        report = _core.Report(fitted.model, settings, None, min_confidence, thresholds)
+        rows = source.load(reader, names)
+        report.add(rows, list(chain.from_iterable(zip(*source.groups, strict=True))), run)
+        return report
     report = _core.Report(fitted.model, settings, reader, min_confidence, thresholds)
     if reader:
         report.read(reader, run)

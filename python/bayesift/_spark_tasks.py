@@ -25,6 +25,7 @@ class Training:
     label_type: str
     # Of the columns of the rows, in order.
     names: list[str]
+    vector_size: int = 0
 
     def count(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         run = _core.Run(None, False)
@@ -49,6 +50,8 @@ class Training:
         schema.text = _options.as_list(self.parameters.text_column)
         schema.numeric = _options.as_list(self.parameters.numeric_columns)
         schema.category = _options.as_list(self.parameters.category_columns)
+        vectors = str(self.parameters.vector_column or "")
+        schema.vector = _core.VectorColumn(vectors, self.vector_size, "", "")
         schema.label, schema.label_type = str(self.parameters.label_column), self.label_type
         schema.weight_column = str(self.parameters.weight_column or "")
         return schema

@@ -11,7 +11,7 @@ from bayesift._labels import Labels
 
 # A smaller model is made again in less time than is worth saving.
 _LEAST_SIZE_TO_DEFER = 1_000_000
-# About what a row takes in memory beside its text.
+# About what a row takes in memory beside its text and vector.
 _ROW_BYTES = 64
 _TAKEN_AS_CORRECTIONS = (
     "The model got far more of these rows wrong than it does of others, so they were taken as "
@@ -64,7 +64,7 @@ class State:
         can_wait = model.has_counts() and model.size_in_bytes() >= _LEAST_SIZE_TO_DEFER
         for rows in rest:
             new.append(rows)
-            size += rows.text_bytes() + _ROW_BYTES * len(rows)
+            size += rows.size_in_bytes() + _ROW_BYTES * len(rows)
             if not can_wait or size > model.size_in_bytes() or _has_new_class(rows, fitted):
                 return self.changed(lambda to: _update(to, chain(new, rest)), labels, run)
         batch = _core.concatenate(new)

@@ -15,7 +15,12 @@ def train(
 ) -> Fitted:
     labels = _new_labels(parameters)
     source = Input(parameters, run, labels=labels)
-    if reader := source.reader(X, y, weights):
+    reader = source.reader(X, y, weights)
+    if reader and source.must_encode(reader):
+        rows = source.load(reader)
+        trainer = _core.Trainer.start(reader.settings(), source.schema or reader.schema(), run)
+        trainer.add(rows)
+    elif reader:
         trainer = _core.Trainer.start(reader.settings(), reader.schema(), run)
         trainer.add_files(reader, run)
         warn_of(reader)
@@ -38,9 +43,8 @@ def audit(
     labels = _new_labels(parameters)
     source = Input(parameters, run, labels=labels)
     if reader := source.reader(X, y, weights):
-        settings, schema = reader.settings(), reader.schema()
-        rows = reader.load(run)
-        warn_of(reader)
+        rows = source.load(reader)
+        settings, schema = reader.settings(), source.schema or reader.schema()
     else:
         settings, schema, batches = _opened(parameters, source, labels, X, y, weights)
         rows = _core.concatenate(list(batches))

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 try:
@@ -9,7 +10,8 @@ try:
     from pyspark.ml import Estimator, Model
 except ImportError as error:
     raise ImportError("This needs the extra [spark]: pip install 'pyspark[sql]'") from error
-from pyspark.ml.functions import array_to_vector
+from pyspark.ml.functions import array_to_vector, vector_to_array
+from pyspark.ml.linalg import VectorUDT
 from pyspark.ml.param import Param, Params
 from pyspark.ml.param.shared import HasLabelCol, HasPredictionCol, HasProbabilityCol, HasWeightCol
 from pyspark.ml.util import (
@@ -58,7 +60,11 @@ class _Params(HasLabelCol, HasWeightCol, HasPredictionCol, HasProbabilityCol):
     def __init__(self, **values: Any) -> None:
         super().__init__()
         self._setDefault(
-            textCol="text", numericCols=[], categoryCols=[], confidenceCol="confidence"
+            textCol="text",
+            numericCols=[],
+            categoryCols=[],
+            vectorCol="",
+            confidenceCol="confidence",
         )
         self._setDefault(
             **{ours: getattr(Parameters, name) for ours, name in _MODEL_OPTIONS.items()}
@@ -78,6 +84,7 @@ def _declare_params() -> None:
         "textCol": "The column of texts, or of arrays of tokens.",
         "numericCols": "Columns of numbers to use beside the text.",
         "categoryCols": "Columns of categories to use beside the text.",
+        "vectorCol": "A column of vectors or arrays of numbers, such as an encoder gives.",
         "confidenceCol": "The column for the probability of the prediction.",
     }
     for name, text in own.items():
@@ -102,6 +109,11 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
         _core.Settings.parse(_options.to_texts(vars(parameters)))  # Fails before any job starts.
         rows, label_type = self._training_rows(dataset, parameters)
         training = _spark_tasks.Training(parameters, label_type, rows.columns)
+        if name := self.getVectorCol():
+            first = rows.select(functions.array_size(_column(name))).dropna().first()
+            if first is None:
+                raise _core.DataError(f'no row has a vector in "{name}". Check vectorCol.')
+            training.vector_size = first[0]
         # mapInArrow fails on a name with a dot.
         rows = rows.toDF(*(f"c{index}" for index in range(len(rows.columns))))
         model = TextClassifierModel(training.finish(_count_in_a_tree(rows, training)))
@@ -115,13 +127,14 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
             weight_column=self.getWeightCol() if self.isDefined("weightCol") else None,
             numeric_columns=self.getNumericCols(),
             category_columns=self.getCategoryCols(),
+            vector_column=self.getVectorCol() or None,
         )
         if parameters.keep_label_case is None:
             parameters.keep_label_case = True
         if isinstance(parameters.stop_words, str):
             # The executors may not have the file.
             parameters.stop_words = _core.read_stop_words(parameters.stop_words)
-        if _reads_text(parameters.kind):
+        if _reads_text(parameters.kind) and self.getTextCol():
             parameters.text_column = self.getTextCol()
             if isinstance(_type_of(dataset, self.getTextCol()), types.ArrayType):
                 parameters.tokens = "given"
@@ -136,7 +149,9 @@ class TextClassifier(_Params, Estimator, DefaultParamsReadable, DefaultParamsWri
         if not label_type:
             labels = labels.cast("array<string>" if several else "string")
         others = [*_feature_columns(parameters), *_options.as_list(parameters.weight_column)]
-        return dataset.select(*map(_column, dict.fromkeys(others)), labels.alias(label)), label_type
+        return dataset.select(
+            *_inputs(dataset, dict.fromkeys(others)), labels.alias(label)
+        ), label_type
 
 
 class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWritable):
@@ -154,9 +169,10 @@ class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWr
         model = cls(_core.Model.load(path))
         schema = model._model.schema()
         return model.setParams(
-            textCol=next(iter(schema.text), "text"),
+            textCol=next(iter(schema.text), "" if schema.vector.size else "text"),
             numericCols=schema.numeric,
             categoryCols=schema.category,
+            vectorCol=schema.vector.name,
         )
 
     def export(self, path: str | os.PathLike[str]) -> None:
@@ -179,7 +195,7 @@ class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWr
         return _ModelReader(cls)
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
-        answers = self._answers(dataset.sparkSession.sparkContext)
+        answers = self._answers(dataset)
         outputs = {
             self.getPredictionCol(): answers["prediction"],
             self.getOrDefault("confidenceCol"): answers["confidence"],
@@ -190,14 +206,19 @@ class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWr
             raise _core.UsageError(f'there is a column "{taken[0]}" already. Name another for it.')
         return dataset.withColumns(outputs)
 
-    def _answers(self, context: Any) -> Column:
+    def _answers(self, dataset: DataFrame) -> Column:
+        context = dataset.sparkSession.sparkContext
         fitted, schema = Fitted(self._model), self._model.schema()
         if self._shipped[0] is not context:
             # A worker unpickles a broadcast value once, and keeps it from task to task.
             self._shipped = context, context.broadcast(fitted)
         shipped = self._shipped[1]
         parameters = Parameters(numeric_columns=schema.numeric, category_columns=schema.category)
-        if _reads_text(fitted.options["kind"]):
+        if schema.vector.size:
+            parameters.vector_column = self.getVectorCol() or schema.vector.name
+            if parameters.vector_column not in dataset.columns:
+                raise _core.UsageError(f"{schema.vector.need()}. Add it, or set vectorCol.")
+        if _reads_text(fitted.options["kind"]) and self.getTextCol():
             parameters.text_column = schema.text if len(schema.text) > 1 else self.getTextCol()
         names = _feature_columns(parameters)
 
@@ -208,7 +229,7 @@ class TextClassifierModel(_Params, Model, DefaultParamsReadable, DefaultParamsWr
         label = from_arrow_type(pa.array(fitted.classes).type).simpleString()
         label = f"array<{label}>" if fitted.multi_label else label
         result = f"prediction {label}, confidence double, probability array<double>"
-        return functions.arrow_udf(predict, result)(*map(_column, names))
+        return functions.arrow_udf(predict, result)(*_inputs(dataset, names))
 
 
 class _ModelWriter(DefaultParamsWriter):
@@ -246,12 +267,21 @@ def _reads_text(kind: str) -> bool:
 
 def _feature_columns(parameters: Parameters) -> list[str]:
     groups = parameters.text_column, parameters.numeric_columns, parameters.category_columns
-    return [name for group in groups for name in _options.as_list(group)]
+    return [
+        name for group in (*groups, parameters.vector_column) for name in _options.as_list(group)
+    ]
 
 
 def _column(name: str) -> Column:
     """Quoted, since a dot in a name would mean a field."""
     return functions.col("`" + name.replace("`", "``") + "`").alias(name)
+
+
+def _inputs(dataset: DataFrame, names: Iterable[str]) -> Iterator[Column]:
+    """The columns of these names. Arrow carries Spark ML's vectors only as arrays."""
+    for name in names:
+        is_vector = isinstance(_type_of(dataset, name), VectorUDT)
+        yield vector_to_array(_column(name), "float32").alias(name) if is_vector else _column(name)
 
 
 def _type_of(dataset: DataFrame, name: str) -> Any:

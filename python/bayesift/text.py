@@ -262,11 +262,17 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         self._fitted().model.save(os.path.expanduser(path), list(self._sources))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Reads a model file, and checks all of it. Its options become the parameters."""
+    def load(cls, path: str | os.PathLike[str], *, encoder: Any = None) -> Self:
+        """Reads a model file, and checks all of it. Its options become the parameters.
+
+        A model that was fitted with an ONNX encoder finds that again if it is on this machine.
+        Any other needs `encoder`, or else the vectors themselves.
+        """
         os.stat(os.path.expanduser(path))  # Raises the OSError that Python code expects.
         classifier = cls._of(_core.Model.load(os.path.expanduser(path)))
         classifier._sources = files_in(path)
+        if encoder is not None:
+            classifier.encoder = encoder
         return classifier
 
     @property

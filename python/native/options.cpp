@@ -79,6 +79,11 @@ void bind_options(nb::module_& module) {
       .def_ro("is_for_files", &Declaration::is_for_files);
   nb::class_<Settings>(module, "Settings")
       .def_static("parse", parse)
+      .def("without_vectors",
+           [](Settings all) {
+             all.input.without_vectors = true;
+             return all;
+           })
       .def_prop_ro("reads_text", [](const Settings& all) { return reads_text(all.options.kind); });
   module.def("options", declarations);
   module.def("option_values", option_values);

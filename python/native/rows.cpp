@@ -13,6 +13,7 @@
 #include "bayesift/errors.hpp"
 #include "bayesift/input.hpp"
 #include "bayesift/model.hpp"
+#include "bayesift/vectors.hpp"
 #include "options.hpp"
 #include "run.hpp"
 
@@ -59,6 +60,11 @@ void HeldRows::set_columns(const In<double>& numbers, nb::handle categories) {
   view_.categories = categories_.views();
 }
 
+void HeldRows::set_vectors(const In<float>& vectors) {
+  vectors_ = vectors;
+  view_.vectors = span_of(vectors_);
+}
+
 namespace {
 
 using namespace nb::literals;
@@ -76,8 +82,8 @@ std::unordered_set<std::string_view> distinct_labels(const HeldRows& rows) {
   return labels;
 }
 
-std::size_t text_bytes(const HeldRows& rows) {
-  std::size_t bytes = 0;
+std::size_t size_in_bytes(const HeldRows& rows) {
+  std::size_t bytes = rows.view().vectors.size_bytes();
   for (const std::string_view text : rows.view().texts) bytes += text.size();
   return bytes;
 }
@@ -93,13 +99,40 @@ Reader open_files(const std::vector<std::string>& paths, const Settings& setting
   return Reader::for_model(sources, settings.input, *model);
 }
 
-HeldRows load(Reader& reader, const Run& run) {
-  return HeldRows(without_gil([&] { return reader.load(run.execution()); }).dataset);
+/// All the rows, and their cells in each of the columns `by`.
+auto load(Reader& reader, const std::vector<std::string>& by, const Run& run) {
+  std::vector<std::size_t> columns(by.size());
+  for (std::size_t i = 0; i < by.size(); ++i) columns[i] = reader.find_column(by[i], "by");
+  Dataset dataset;
+  std::vector<std::vector<std::string>> cells(columns.size());
+  const auto keep = [&](const Batch& batch) {
+    dataset.append(batch.rows);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      for (std::size_t row = 0; row < batch.rows.size(); ++row)
+        cells[i].emplace_back(batch.cell(row, columns[i]));
+    }
+  };
+  without_gil([&] { return reader.read({}, keep, run.execution()); });
+  return std::pair(HeldRows(std::move(dataset)), std::move(cells));
 }
 
 }  // namespace
 
 void bind_rows(nb::module_& module) {
+  nb::class_<VectorColumn>(module, "VectorColumn")
+      .def(nb::init<std::string, std::size_t, std::string, std::string>())
+      .def_ro("name", &VectorColumn::name)
+      .def_ro("size", &VectorColumn::size)
+      .def_ro("encoder", &VectorColumn::encoder)
+      .def_ro("encoder_digest", &VectorColumn::encoder_digest)
+      .def("need", need_of_vectors);
+  module.def("size_of_vector", size_of_vector);
+  module.def("read_vector", [](std::string_view cell, std::string_view text,
+                               const VectorColumn& column, nb::handle out) {
+    const Out<float> room(out);
+    return read_vector(cell, text, column, room.span());
+  });
+
   nb::class_<Schema>(module, "Schema")
       .def(nb::init<>())
       .def(nb::init<const Schema&>())
@@ -109,13 +142,15 @@ void bind_rows(nb::module_& module) {
       .def_rw("label", &Schema::label)
       .def_rw("label_type", &Schema::label_type)
       .def_rw("weight_column", &Schema::weight_column)
-      .def_rw("label_columns", &Schema::label_columns);
+      .def_rw("label_columns", &Schema::label_columns)
+      .def_rw("vector", &Schema::vector);
 
   nb::class_<HeldRows>(module, "Rows")
       .def(nb::init<nb::handle, bool, std::size_t>())
       .def("set_labels", &HeldRows::set_labels, "labels"_a, "may_be_empty"_a)
       .def("set_weights", &HeldRows::set_weights)
       .def("set_columns", &HeldRows::set_columns)
+      .def("set_vectors", &HeldRows::set_vectors)
       .def("__len__", [](const HeldRows& rows) { return rows.view().size(); })
       .def("text",
            [](const HeldRows& rows, std::size_t row) {
@@ -128,7 +163,7 @@ void bind_rows(nb::module_& module) {
              return rows.view().labels[row];
            })
       .def("distinct_labels", distinct_labels)
-      .def("text_bytes", text_bytes);
+      .def("size_in_bytes", size_in_bytes);
   module.def("concatenate", concatenate, NoGil());
 
   nb::class_<Reader>(module, "Reader")

@@ -21,6 +21,7 @@ class HeldRows {
   void set_labels(nb::handle labels, bool may_be_empty);
   void set_weights(const In<double>& weights);
   void set_columns(const In<double>& numbers, nb::handle categories);
+  void set_vectors(const In<float>& vectors);
 
   const Rows& view() const { return view_; }
 
@@ -33,6 +34,7 @@ class HeldRows {
   Strings categories_;
   In<double> weights_;
   In<double> numbers_;
+  In<float> vectors_;
   std::shared_ptr<const Dataset> dataset_;
   Rows view_;
 };

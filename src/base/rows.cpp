@@ -23,9 +23,12 @@ void extend(std::vector<T>& cells, std::span<const T> more) {
 }  // namespace
 
 Rows Rows::slice(std::size_t first, std::size_t count) const {
-  return {texts.subspan(first, count), cells_of(labels, size(), first, count),
-          cells_of(weights, size(), first, count), cells_of(numbers, size(), first, count),
-          cells_of(categories, size(), first, count)};
+  return {texts.subspan(first, count),
+          cells_of(labels, size(), first, count),
+          cells_of(weights, size(), first, count),
+          cells_of(numbers, size(), first, count),
+          cells_of(categories, size(), first, count),
+          cells_of(vectors, size(), first, count)};
 }
 
 void Dataset::append(const Rows& rows) {
@@ -47,6 +50,7 @@ void Dataset::append(const Rows& rows) {
   copy(rows.categories, categories_);
   extend(weights_, rows.weights);
   extend(numbers_, rows.numbers);
+  extend(vectors_, rows.vectors);
 }
 
 Dataset Dataset::select(std::span<const std::size_t> indices) const {
@@ -59,6 +63,7 @@ Dataset Dataset::select(std::span<const std::size_t> indices) const {
     extend(chosen.weights_, row.weights);
     extend(chosen.numbers_, row.numbers);
     extend(chosen.categories_, row.categories);
+    extend(chosen.vectors_, row.vectors);
   }
   return chosen;
 }

@@ -53,7 +53,9 @@ class Gatherer {
 
   auto identity(const RowChoice& row) const {
     const StoredRow& own = stored(row);
-    return std::tuple(own.hash, row.revision, sources_[row.source].labels[own.label], own.weight);
+    const RowSource& source = sources_[row.source];
+    return std::tuple(own.hash, row.revision, source.labels[own.label], own.weight,
+                      source.list->cells_of(row.row));
   }
 
   /// Sorts the rows and joins equal ones. The top bits of the hashes put nearly all in order, and

@@ -17,7 +17,8 @@ namespace bayesift {
 /// The rows that a model keeps: all of them, or those with the lowest hashes. The same rows give
 /// the same object, in whatever order and parts they came.
 struct KeptRows {
-  /// The rows go by hash, then revision, label cell and weight. A token is an index into `words`.
+  /// The rows go by hash, then revision, label cell, weight and vector. A token is an index into
+  /// `words`.
   RowList list;
   WordList words = WordList();
   /// The label cells, in byte order.

@@ -36,7 +36,8 @@ void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys
                     const Tokenizer& tokenizer, const Options& options) {
   const std::uint32_t label = number_of_label(from.labels[row]);
   const double weight = from.weight(row);
-  const Rows cells = from.numbers.empty() && from.categories.empty() ? Rows{} : from.slice(row, 1);
+  const bool has_cells = !from.numbers.empty() || !from.categories.empty() || !from.vectors.empty();
+  const Rows cells = has_cells ? from.slice(row, 1) : Rows{};
   labels[label].tally.add_row(cells, weight);
   // The words of a row without weight would have no count.
   if (weight == 0) keys = {};

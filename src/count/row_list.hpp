@@ -11,8 +11,9 @@
 
 namespace bayesift {
 
-/// The same for rows with the same tokens and cells, whatever their labels. Hashes are saved in
-/// models, so this function is part of the file format.
+/// The same for rows with the same tokens and cells, whatever their labels. A vector counts only
+/// where there are no tokens, since an encoder may round a text's vector differently another time.
+/// Hashes are saved in models, so this function is part of the file format.
 std::uint64_t content_hash(std::span<const Key> tokens, const Rows& row);
 
 /// A row of a RowList, together with its exact copies.
@@ -36,7 +37,7 @@ struct StoredRow {
 struct RowList {
   Buffer<StoredRow> rows;
   Buffer<std::uint32_t> tokens;
-  /// The numeric and category cells, as write_cells codes them.
+  /// The numeric and category cells and the vectors, as write_cells codes them.
   ByteWriter cells;
 
   std::size_t size() const { return rows.size(); }
@@ -52,21 +53,28 @@ struct RowList {
   }
 };
 
-/// Appends the numeric and category cells of the single `row`.
+/// Appends the numeric and category cells of the single `row`, and then its vector unless that is
+/// all zeros: a signed byte for each number, scaled so that the largest is 127 or -127.
 void write_cells(const Rows& row, ByteWriter& out);
 
 /// Reads the cells of one row at a time.
 class CellReader {
  public:
   explicit CellReader(const Schema& schema)
-      : numbers_(schema.numeric.size()), categories_(schema.category.size()) {}
+      : numbers_(schema.numeric.size()),
+        categories_(schema.category.size()),
+        vector_size_(schema.vector.size) {}
 
   /// The result is valid until the next call. Throws ModelError if `cells` are too few.
   Rows read(std::string_view cells);
+  /// The bytes of the vector among those cells, which the result leaves out. It may be empty.
+  std::string_view vector() const { return vector_; }
 
  private:
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
+  std::size_t vector_size_;
+  std::string_view vector_;
 };
 
 }  // namespace bayesift

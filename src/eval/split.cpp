@@ -60,6 +60,8 @@ std::uint64_t hash_of_row(const Rows& row, std::uint64_t hash) {
   for (const auto strings : {row.texts, row.labels, row.categories}) {
     for (const std::string_view string : strings) hash = hash_of(string, hash);
   }
+  // Vectors tell rows apart only where there is no text, so they change no split of texts.
+  if (row.texts[0].empty() && !row.vectors.empty()) hash = hash_of(row.vectors, hash);
   return hash_of(row.weights, hash_of(row.numbers, hash));
 }
 

@@ -7,6 +7,7 @@
 
 #include "bayesift/output.hpp"
 #include "bayesift/spelling.hpp"
+#include "bayesift/vectors.hpp"
 #include "io/formats/json_paths.hpp"
 #include "io/formats/json_spans.hpp"
 #include "io/messages.hpp"
@@ -52,7 +53,8 @@ std::optional<Batch> BatchBuilder::next() {
   const std::vector<Record>& list = records_->list;
   if (next_record_ == list.size()) return std::nullopt;
   arena_.clear();
-  resize(std::min(list.size() - next_record_, kMostCellsInBatch / width_ + 1));
+  resize(
+      std::min(list.size() - next_record_, kMostCellsInBatch / (width_ + schema_.vector.size) + 1));
   for (rows_ = 0; rows_ < texts_.size() && next_record_ < list.size();) {
     const Record& record = list[next_record_++];
     Problem problem = add(record);
@@ -66,8 +68,11 @@ std::optional<Batch> BatchBuilder::next() {
     std::ranges::move(row_labels_->take_new_labels(), back_inserter(findings_->new_labels));
   if (rows_ == 0) return std::nullopt;
   resize(rows_);
-  return Batch{
-      {texts_, labels_, weights_, numbers_, categories_}, cells_, width_, types_, other_members_};
+  return Batch{{texts_, labels_, weights_, numbers_, categories_, vectors_},
+               cells_,
+               width_,
+               types_,
+               other_members_};
 }
 
 void BatchBuilder::resize(std::size_t rows) {
@@ -80,6 +85,7 @@ void BatchBuilder::resize(std::size_t rows) {
   weights_.resize(is_weighed || plan_->roles.weight ? rows : 0, 1);
   numbers_.resize(rows * schema_.numeric.size(), kMissing);
   categories_.resize(rows * schema_.category.size());
+  vectors_.resize(rows * schema_.vector.size);
 }
 
 BatchBuilder::Problem BatchBuilder::add(const Record& record) {
@@ -121,6 +127,9 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
     if (Problem problem = read_numbers()) return problem;
   }
   if (!categories_.empty()) read_categories();
+  if (!vectors_.empty()) {
+    if (Problem problem = read_vector()) return problem;
+  }
   if (has_keys_ && text.size() == 1) {
     if (has_type(text[0], CellType::absent)) remark(Remark::no_text_key, record);
     if (plan_->lists_texts && lists_strings(text[0])) return add_listed_texts(record);
@@ -289,6 +298,12 @@ void BatchBuilder::read_categories() {
   }
 }
 
+BatchBuilder::Problem BatchBuilder::read_vector() {
+  const std::size_t size = schema_.vector.size;
+  return bayesift::read_vector(cell(*plan_->roles.vector), texts_[rows_], schema_.vector,
+                               {&vectors_[rows_ * size], size});
+}
+
 /// A JSON list that is not of texts is of one text's words.
 std::string_view BatchBuilder::text_of(std::size_t column) {
   if (!has_keys_ || plan_->lists_texts || !lists_strings(column)) return cell(column);
@@ -317,9 +332,10 @@ BatchBuilder::Problem BatchBuilder::add_listed_texts(const Record& record) {
   const std::string_view list = cell(column);
   std::size_t count = 0;
   for (JsonMembers items(list); items.next();) ++count;
-  if (count > kMostListedCells / width_) {
+  const std::size_t most = kMostListedCells / (width_ + schema_.vector.size);
+  if (count > most) {
     return fmt::format("the record lists more than the limit of {} texts. Divide it.",
-                       grouped(kMostListedCells / width_));
+                       grouped(most));
   }
   if (rows_ + count > texts_.size()) resize(rows_ + count);
   const std::size_t first = rows_;
@@ -340,6 +356,7 @@ void BatchBuilder::repeat_row() {
   copy_row_down(weights_, 1, rows_);
   copy_row_down(numbers_, schema_.numeric.size(), rows_);
   copy_row_down(categories_, schema_.category.size(), rows_);
+  copy_row_down(vectors_, schema_.vector.size, rows_);
 }
 
 void BatchBuilder::remark(Remark remark, const Record& record) {

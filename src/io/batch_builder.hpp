@@ -78,6 +78,7 @@ class BatchBuilder {
   Problem read_numbers();
   Problem read_number(std::size_t column, double& number) const;
   void read_categories();
+  Problem read_vector();
   std::string_view text_of(std::size_t column);
   std::string_view whole_text();
   Problem add_listed_texts(const Record& record);
@@ -118,6 +119,7 @@ class BatchBuilder {
   std::vector<double> weights_;
   std::vector<double> numbers_;
   std::vector<std::string_view> categories_;
+  std::vector<float> vectors_;
   std::vector<std::string_view> label_cells_;
   Arena arena_;
   std::string joined_;

@@ -98,6 +98,8 @@ std::span<const Spec> input_option_specs() {
       declare::list("numeric-columns", &O::numeric_columns, "Columns of numbers to learn from"),
       declare::list("category-columns", &O::category_columns,
                     "Columns of categories to learn from"),
+      declare::text("vector-column", &O::vector_column,
+                    "A column of vectors to learn from, such as a sentence encoder gives"),
       declare::choice("input-format", &O::format,
                       {"auto", "csv", "tsv", "lines", "jsonl", "json", "fasttext", "xlsx"},
                       "The format of the data"),

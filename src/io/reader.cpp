@@ -7,6 +7,7 @@
 
 #include "bayesift/input.hpp"
 #include "bayesift/output.hpp"
+#include "bayesift/vectors.hpp"
 #include "io/columns/names.hpp"
 #include "io/formats/folder.hpp"
 #include "io/limits.hpp"
@@ -93,6 +94,7 @@ class Reader::State {
   State(std::vector<Source> all, Request asked) : request(std::move(asked)) {
     if (all.empty()) throw UsageError("no data is given. Name a file, or - for standard input.");
     const bool is_new_model = !request.schema;
+    if (request.input.without_vectors) schema.vector = {};
     if (request.labelled) check_label_options(request.input);
     if (request.labelled && request.input.label_from_file_name) all = named_files(all);
     for (Source& source : all) {
@@ -260,7 +262,10 @@ Reader Reader::for_predicting(std::vector<Source> sources, const InputOptions& i
 }
 
 Reader Reader::of_texts(std::vector<std::string> texts, const Schema& schema) {
-  if (schema.text.empty() && !io::takes_text_alone(schema)) {
+  if (schema.vector.size != 0) {
+    throw UsageError(need_of_vectors(schema.vector) + ". Give it a table with that column.");
+  }
+  if (schema.text.empty() && schema.has_cells()) {
     throw UsageError("the model reads no text. Give it a table with its columns.");
   }
   return Reader(std::make_unique<State>(std::move(texts), schema));

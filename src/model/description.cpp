@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "bayesift/settings.hpp"
+#include "bayesift/vectors.hpp"
 
 namespace bayesift {
 namespace {
@@ -92,6 +93,28 @@ std::vector<Correction> read_corrections(ByteReader& in, std::size_t all_classes
   return corrections;
 }
 
+void write_vectors(const Description& description, ByteWriter& out) {
+  const VectorColumn& column = description.schema.vector;
+  out.integer(column.size);
+  if (column.size == 0) return;
+  for (const auto* text : {&column.name, &column.encoder, &column.encoder_digest})
+    out.string(*text);
+  const std::span weights(description.scoring.vector_weights);
+  out.string({reinterpret_cast<const char*>(weights.data()), weights.size_bytes()});
+}
+
+void read_vectors(ByteReader& in, Description& description) {
+  VectorColumn& column = description.schema.vector;
+  column.size = in.integer();
+  if (column.size == 0) return;
+  for (auto* text : {&column.name, &column.encoder, &column.encoder_digest}) *text = in.string();
+  const std::string_view bytes = in.string();
+  require_well_formed(column.size <= kMostVectorSize && bytes.size() % sizeof(float) == 0);
+  std::vector<float>& weights = description.scoring.vector_weights;
+  weights.resize(bytes.size() / sizeof(float));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(weights.data()));
+}
+
 }  // namespace
 
 SharedBytes write_description(const Description& description) {
@@ -126,6 +149,7 @@ SharedBytes write_description(const Description& description) {
   out.integer(description.kept_rows ? *description.kept_rows + 1 : 0);
   out.integer(description.inherited.has_value());
   if (description.inherited) write_fit(*description.inherited, out);
+  write_vectors(description, out);
   return std::move(out).share();
 }
 
@@ -156,6 +180,7 @@ Description read_description(const SharedBytes& bytes, std::uint32_t format) {
   description.stemmer = in.bits();
   if (const std::uint64_t kept = in.integer(); kept != 0) description.kept_rows = kept - 1;
   if (in.integer() != 0) description.inherited = read_fit(in, format);
+  read_vectors(in, description);
   return description;
 }
 

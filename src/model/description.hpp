@@ -58,6 +58,8 @@ struct Scoring {
   Grams grams = Grams::none;
   /// They go by ascending hash.
   std::vector<Correction> corrections = {};
+  /// For each number of a row's vector, and then for having a vector, the weight of each class.
+  std::vector<float> vector_weights = {};
 };
 
 /// All that a model scores with.

@@ -9,6 +9,7 @@
 #include "model/row_checks.hpp"
 #include "model/scorer.hpp"
 #include "model/softmax.hpp"
+#include "model/vector_weights.hpp"
 
 namespace bayesift {
 namespace {
@@ -22,7 +23,7 @@ struct Part {
   static constexpr std::uint32_t kCorrection = UINT32_MAX - 1;
 
   double lead;
-  /// The position of its first word, or the column's index.
+  /// The position of its first word, or the column's index. The vector is the last column.
   std::uint32_t position;
   /// Its family of features, or else kColumn or kCorrection.
   std::uint32_t family;
@@ -120,6 +121,9 @@ class Explainer {
       parts_.push_back(
           {scorer_.scoring_.column_weights[column] * gap(scores), column, Part::kColumn});
     }
+    if (score_vector(scorer_.scoring_.vector_weights, row_.vectors, scores) && gap(scores) != 0) {
+      parts_.push_back({gap(scores), static_cast<std::uint32_t>(columns.size()), Part::kColumn});
+    }
   }
 
   double gap(std::span<const double> by_class) const {
@@ -153,6 +157,7 @@ class Explainer {
     if (part.family == Part::kColumn) {
       const Schema& schema = scorer_.model_.description.schema;
       const std::size_t category = part.position - schema.numeric.size();
+      if (category == schema.category.size()) return "(vector)";
       return part.position < schema.numeric.size()
                  ? fmt::format("{}={}", schema.numeric[part.position], row_.numbers[part.position])
                  : fmt::format("{}={}", schema.category[category], row_.categories[category]);

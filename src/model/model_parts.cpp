@@ -33,6 +33,8 @@ Description read_scorable_description(const ModelFile& file) {
                       (scoring.unknown.empty() || scoring.unknown.size() == classes) &&
                       scoring.column_weights.size() ==
                           schema.numeric.size() + schema.category.size());
+  require_well_formed(schema.vector.size == 0 ||
+                      scoring.vector_weights.size() == (schema.vector.size + 1) * classes);
   require_well_formed(description.contents == Contents::counts
                           ? bases.size() == families
                           : bases.empty() && scoring.grams == Grams::none);

@@ -18,7 +18,8 @@ constexpr std::size_t kLongestPooledText = 1 << 20;
 bool is_blank(const Rows& row) {
   return trim(row.texts[0]).empty() &&
          std::ranges::all_of(row.numbers, [](double number) { return std::isnan(number); }) &&
-         std::ranges::all_of(row.categories, &std::string_view::empty);
+         std::ranges::all_of(row.categories, &std::string_view::empty) &&
+         std::ranges::all_of(row.vectors, [](float number) { return number == 0; });
 }
 
 Prediction predict_row(const Rows& row, Kind kind, const PredictOptions& options, Scorer& scorer,

@@ -6,6 +6,8 @@
 
 #include "base/strings.hpp"
 #include "bayesift/errors.hpp"
+#include "bayesift/vectors.hpp"
+#include "bayesift/wording.hpp"
 
 namespace bayesift {
 namespace {
@@ -26,9 +28,26 @@ void require_cells(std::size_t cells, std::size_t each, const Rows& rows, std::s
 
 }  // namespace
 
+void validate(const VectorColumn& column, const Options& options) {
+  if (column.size == 0 && column.name.empty()) return;
+  if (!tunes_itself(options.kind)) {
+    throw UsageError(fmt::format("--kind {} cannot learn from vectors. Use --kind auto or nbsvm.",
+                                 name_of(options.kind)));
+  }
+  if (column.size == 0 || column.size > kMostVectorSize) {
+    throw UsageError(fmt::format(
+        "the vectors in \"{}\" have {}, and must have from 1 to {}. Choose another encoder.",
+        column.name, counted(column.size, "number"), grouped(kMostVectorSize)));
+  }
+}
+
 void require_columns(const Rows& rows, const Schema& schema) {
   require_cells(rows.numbers.size(), schema.numeric.size(), rows, "numeric cells");
   require_cells(rows.categories.size(), schema.category.size(), rows, "category cells");
+  if (schema.vector.size != 0 && rows.size() != 0 && rows.vectors.empty()) {
+    throw DataError(need_of_vectors(schema.vector) + ". Give them in Rows::vectors.");
+  }
+  require_cells(rows.vectors.size(), schema.vector.size, rows, "numbers of vectors");
 }
 
 void require_trainable(const Rows& rows, const Schema& schema, const Options& options) {
@@ -52,11 +71,18 @@ void require_trainable(const Rows& rows, const Schema& schema, const Options& op
           schema.numeric[cell % schema.numeric.size()], rows.numbers[cell], kLargestNumber));
     }
   }
+  for (std::size_t i = 0; i < rows.vectors.size(); ++i) {
+    if (std::isfinite(rows.vectors[i])) continue;
+    throw DataError(fmt::format("row {}: the vector holds {}. Give it finite numbers.",
+                                i / schema.vector.size + 1, rows.vectors[i]));
+  }
 }
 
 std::vector<Shard> shard_rows(const Rows& rows) {
+  const std::size_t each =
+      kBytesPerRow + (rows.size() == 0 ? 0 : rows.vectors.size() / rows.size());
   return cut_shards(rows.size(), kShardBytes,
-                    [&](std::size_t row) { return rows.texts[row].size() + kBytesPerRow; });
+                    [&](std::size_t row) { return rows.texts[row].size() + each; });
 }
 
 }  // namespace bayesift

@@ -8,6 +8,9 @@
 
 namespace bayesift {
 
+/// Throws UsageError unless a model with these `options` can have that `column`.
+void validate(const VectorColumn& column, const Options& options);
+
 /// Throws DataError unless `rows` have a cell for each column of `schema`.
 void require_columns(const Rows& rows, const Schema& schema);
 

@@ -5,6 +5,7 @@
 
 #include "count/row_buffer.hpp"
 #include "model/softmax.hpp"
+#include "model/vector_weights.hpp"
 
 namespace bayesift {
 
@@ -58,6 +59,11 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
     for (std::size_t c = 0; c < classes_; ++c) {
       scores_[c] += scoring_.column_weights[column] * sums_[c];
     }
+  }
+  if (!row.vectors.empty() &&
+      score_vector(scoring_.vector_weights, row.vectors, {sums_.data(), classes_})) {
+    has_scored_cell_ = true;
+    for (std::size_t c = 0; c < classes_; ++c) scores_[c] += sums_[c];
   }
 
   if (!scoring_.corrections.empty()) apply_correction(row);

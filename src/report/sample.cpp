@@ -20,6 +20,9 @@ std::uint64_t hash_of(const Rows& row) {
   for (const std::string_view value : row.categories) {
     hash = XXH3_64bits_withSeed(value.data(), value.size(), hash);
   }
+  if (!row.vectors.empty()) {
+    hash = XXH3_64bits_withSeed(row.vectors.data(), row.vectors.size_bytes(), hash);
+  }
   if (row.numbers.empty()) return hash;
   return XXH3_64bits_withSeed(row.numbers.data(), row.numbers.size_bytes(), hash);
 }
@@ -31,8 +34,10 @@ void Shortlist::offer(Key key, const Model& model, const Rows& row, Guess guess)
   const auto [place, is_new] = examples_.try_emplace(key, Example{model, guess, {}});
   if (!is_new) return;
   const std::string_view text = row.texts[0].substr(0, character_start(row.texts[0], kLongestText));
-  place->second.row.append(
-      {.texts = {&text, 1}, .numbers = row.numbers, .categories = row.categories});
+  place->second.row.append({.texts = {&text, 1},
+                            .numbers = row.numbers,
+                            .categories = row.categories,
+                            .vectors = row.vectors});
   if (examples_.size() > capacity_) examples_.erase(std::prev(examples_.end()));
 }
 

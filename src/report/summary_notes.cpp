@@ -74,8 +74,7 @@ std::string how_mix_moved(const Model& model, const Shares& now) {
       model.classes()[*moved].label, percent(training[*moved]), percent(now.of(*moved).share));
 }
 
-Likeness::Likeness(const Model& model)
-    : reads_only_text_(model.schema().numeric.empty() && model.schema().category.empty()) {
+Likeness::Likeness(const Model& model) : reads_only_text_(!model.schema().has_cells()) {
   const std::optional<Estimate> estimate = model.estimate();
   if (!estimate) return;
   // A class that had no held-out row says nothing of what to expect, and so expects the least.

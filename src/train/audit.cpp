@@ -87,6 +87,7 @@ Audit audit(const Rows& rows, const Options& options, const Schema& schema,
   if (options.kind != Kind::automatic || options.multi_label) {
     throw UsageError("an audit needs --kind auto, and one label a row.");
   }
+  validate(schema.vector, options);
   require_trainable(rows, schema, options);
   refuse_ids(rows, options, schema);
   if (rows.size() == 0) throw DataError("there are no labelled rows to audit.");

@@ -185,7 +185,7 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
   const PrivacyFilter privacy(parts.description, options.keep_rare);
   const Ranking ranking =
       rank_features(parts, table, privacy, options.size / kLeastFeatureBytes, execution);
-  if (ranking.features.empty() && parts.columns.size() == 0 && model.classes().size() > 1) {
+  if (ranking.features.empty() && !model.schema().has_cells() && model.classes().size() > 1) {
     throw UsageError(
         "no feature is known to occur in two rows or more. Allow the others with --keep-rare.");
   }

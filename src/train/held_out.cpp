@@ -52,15 +52,17 @@ std::span<const float> HeldOutScorer::score(const CountedRow& row) {
     const auto own = finder_.find_grams(set_.kept->words.spelling(set_.tokens_of(row)[position]));
     grams_.insert(grams_.end(), own.begin(), own.end());
   }
-  const std::string_view cells = set_.kept->list.cells_of(row.row);
+  std::string_view cells = set_.kept->list.cells_of(row.row);
   const auto index = static_cast<std::size_t>(&row - set_.groups.rows.data());
   HeldOutRow held_out{index, {}, {}, matches, grams_, cells_.read(cells)};
+  cells.remove_suffix(cells_.vector().size());
   if (set_.rows_are_counted || could_be_counted(row, matches)) {
     held_out.removal = removal_;
     held_out.removal_of_cells =
         cells.empty() ? Removal() : sum_up(removed_cells_, [&](const CountedRow& other) {
-          return set_.kept->list.cells_of(other.row) == cells ? set_.stored(other).total_weight()
-                                                              : 0;
+          return set_.kept->list.cells_of(other.row).starts_with(cells)
+                     ? set_.stored(other).total_weight()
+                     : 0;
         });
   }
   for (std::size_t view = 0; view < scorers_.size(); ++view) {

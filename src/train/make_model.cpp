@@ -31,7 +31,7 @@ Families choose_features(const CountTable& table, Extent extent, const ModelInpu
   Families families = list_families(table, extent, options, execution);
   const auto has_features = [](const Family& family) { return family.vocabulary != 0; };
   if (std::ranges::any_of(families.all, has_features)) return families;
-  if (!input.schema.numeric.empty() || !input.schema.category.empty()) return families;
+  if (input.schema.has_cells()) return families;
   const char* cause =
       table.features() != 0              ? "no feature is as frequent as --min-count asks. Lower it"
       : !options.text.stop_words.empty() ? "--stop-words leaves no word. Drop that option"

@@ -78,17 +78,18 @@ class Forgetting {
   }
 
   /// Takes out the copies of `row`, and returns how many of them are not kept. Rows that were
-  /// learned with another spelling of the label stand in for it, and so do those with any weight if
-  /// it comes without one.
+  /// learned with another vector or spelling of the label stand in for it, and so do those with any
+  /// weight if it comes without one.
   std::uint64_t remove(std::uint32_t row, Shard text) {
     const StoredRow& wanted = forgotten_.list[row];
     std::uint64_t copies = wanted.copies;
     const Shard ordinary = ordinary_part(kept_, text);
-    for (unsigned differences = 0; differences <= (wanted.weight == 1 ? 3 : 1); ++differences) {
+    for (unsigned differences = 0; differences <= (wanted.weight == 1 ? 7 : 3); ++differences) {
       for (std::uint32_t old = ordinary.begin; old < ordinary.end && copies != 0; ++old) {
         const StoredRow& own = kept_.list[old];
-        const unsigned found = (kept_.labels[own.label] != forgotten_.labels[wanted.label]) +
-                               2 * (own.weight != wanted.weight);
+        const unsigned found = (kept_.list.cells_of(old) != forgotten_.list.cells_of(row)) +
+                               2 * (kept_.labels[own.label] != forgotten_.labels[wanted.label]) +
+                               4 * (own.weight != wanted.weight);
         if (found != differences || kept_labels_.of(old) != labels_.of(row)) continue;
         const std::uint64_t taken = std::min(copies, left[old].copies);
         left[old].copies -= taken;

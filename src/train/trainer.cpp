@@ -29,6 +29,10 @@ auto list_settings(Options options, const Schema& schema) {
   for (const Setting& one : settings_of(options)) settings.emplace_back(one.name, one.value);
   settings.emplace_back("numeric-columns", fmt::format("{}", fmt::join(schema.numeric, ",")));
   settings.emplace_back("category-columns", fmt::format("{}", fmt::join(schema.category, ",")));
+  const VectorColumn& vector = schema.vector;
+  settings.emplace_back(
+      "vector-column",
+      vector.size == 0 ? "" : fmt::format("{} of size {}", vector.name, vector.size));
   return settings;
 }
 
@@ -41,6 +45,16 @@ void require_same_settings(const auto& own, const auto& others) {
   throw ModelError(
       fmt::format("the models differ in --{}{}. Train them with the same options.", ours->first,
                   is_short ? fmt::format(" ('{}' and '{}')", ours->second, theirs->second) : ""));
+}
+
+void require_same_encoder(const VectorColumn& own, const VectorColumn& other) {
+  const bool has_digest = !own.encoder_digest.empty();
+  if (own.encoder_digest == other.encoder_digest && (has_digest || own.encoder == other.encoder))
+    return;
+  throw ModelError(
+      fmt::format("the models' vectors are of different encoders ('{}' and '{}'). Train them with "
+                  "the same one.",
+                  own.encoder, other.encoder));
 }
 
 /// `classes` under the keys that `options` give them, if they and their order stay the same.
@@ -94,6 +108,7 @@ class Trainer::State {
     adopt_label_case(options.keep_label_case, other, learned);
     require_same_settings(list_settings(options, schema),
                           list_settings(other.options, other.schema));
+    require_same_encoder(schema.vector, other.schema.vector);
     id_watch.see(other.classes);
     if (schema.weight_column.empty()) schema.weight_column = other.schema.weight_column;
     // Of several mixes of format 1, that of the most rows holds.
@@ -131,6 +146,7 @@ class Trainer::State {
   void hold(const Rows& rows) {
     std::unique_lock lock(mutex);
     for (const std::string_view text : rows.texts) bytes_of_update += text.size() + kBytesPerRow;
+    bytes_of_update += rows.vectors.size_bytes();
     if (bytes_of_update <= kMostBytesToJudge) return held.append(rows);
     const Dataset too_many = std::exchange(held, {});
     lock.unlock();
@@ -191,6 +207,7 @@ class Trainer::State {
 
 Trainer::Trainer(const Options& options, const Schema& schema, const Execution& execution) {
   validate(options);
+  validate(schema.vector, options);
   if (!reads_text(options.kind) && schema.numeric.empty() && schema.category.empty()) {
     throw UsageError(
         fmt::format("--kind {} reads no text. Give it --numeric-columns or --category-columns.",

@@ -42,6 +42,7 @@ struct WeightSums {
   std::vector<UnpackedWeights> families;
   std::vector<double> intercepts;
   std::vector<double> column_weights;
+  std::vector<float> vector_weights = {};
 };
 
 /// One way to score rows. It gives held-out scores, on which the mix is fitted, and then the
@@ -73,6 +74,8 @@ class View {
 std::unique_ptr<View> make_bayes_view(const TrainingSet& set, const Families& families);
 /// One score for each numeric or category column.
 std::unique_ptr<View> make_column_view(const TrainingSet& set);
+/// A Gaussian for each class, all with one covariance, over the vectors of the kept rows.
+std::unique_ptr<View> make_vector_view(const TrainingSet& set, const Execution& execution);
 /// The NB-weighted SVM of Wang and Manning (2012): each class against the rest, on the words and
 /// phrases of several rows.
 std::unique_ptr<View> make_svm_view(const TrainingSet& set, const Families& families,

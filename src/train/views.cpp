@@ -9,6 +9,9 @@ namespace {
 
 /// The fit works on whole vectors of this many scores.
 constexpr std::size_t kScoresPerVector = 8;
+/// From a few rows, words tell far less than vectors do, so the mix expects this much of their
+/// usual.
+constexpr double kDefaultBesideVectors = 0.1;
 /// Folding grams into words gives each word a weight for every class. This many are affordable.
 constexpr std::size_t kMostFoldedWeights = 16'000'000;
 
@@ -42,12 +45,17 @@ Views make_views(const TrainingSet& set, const Families& families, const Executi
   Views views;
   views.all.push_back(make_bayes_view(set, families));
   views.all.push_back(make_column_view(set));
+  if (set.schema.vector.size != 0) views.all.push_back(make_vector_view(set, execution));
   if (set.options.kind == Kind::nbsvm) views.all.push_back(make_svm_view(set, families, execution));
 
   for (const std::unique_ptr<View>& view : views.all) {
     const std::vector<View::Score> own = view->scores();
     views.places.push_back({views.scores.size(), views.scores.size() + own.size()});
     views.scores.insert(views.scores.end(), own.begin(), own.end());
+  }
+  if (set.schema.vector.size != 0) {
+    for (View::Score& score : std::span(views.scores).first(views.places[0].end))
+      score.default_coefficient *= kDefaultBesideVectors;
   }
   while (views.scores.size() % kScoresPerVector != 0) views.scores.emplace_back();
   return views;
@@ -79,7 +87,8 @@ Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSe
            {},
            std::move(sums.column_weights),
            folds_grams ? Grams::folded : Grams::apart,
-           list_corrections(set)},
+           list_corrections(set),
+           std::move(sums.vector_weights)},
           attach_indexes(std::move(families), std::move(packed), execution)};
 }
 

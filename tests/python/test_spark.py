@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose
 from pyspark.ml import Pipeline, PipelineModel
+from pyspark.ml.functions import array_to_vector
 from pyspark.sql import SparkSession
 
 import bayesift
@@ -119,6 +120,18 @@ def test_tokens_weights_columns_and_typed_labels(spark, tmp_path):
     local.fit(features, columns["stars"], columns["weight"])
     assert_allclose([row.probability for row in answers.collect()], local.predict_proba(features))
     assert fitted.toLocal().explain({"words": ["blue"], "shop.id": 2}).prediction == 2.0
+
+
+def test_vectors_of_spark_ml_and_arrays(spark):
+    texts, labels = ["a", "b", "c", "d"], ["x", "x", "y", "y"]
+    columns = {"text": texts, "v": [[1.0, 0.1], [2.0, 0.0], [0.0, 1.0], [0.5, 3.0]]}
+    arrays = spark.createDataFrame(pa.table({**columns, "label": labels})).coalesce(1)
+    fitted = TextClassifier(vectorCol="v").fit(arrays.withColumn("v", array_to_vector("v")))
+    local = bayesift.TextClassifier(vector_column="v").fit(columns, labels)
+    answers = fitted.transform(arrays).collect()
+    assert_allclose([row.probability for row in answers], local.predict_proba(columns))
+    with pytest.raises(bayesift.UsageError, match="vector of 2 numbers"):
+        fitted.transform(arrays.drop("v"))
 
 
 def test_the_example_of_the_docs(spark, tmp_path, monkeypatch):

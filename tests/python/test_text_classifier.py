@@ -43,7 +43,7 @@ def many_texts(rows, words=30):
 
 def test_the_parameters_are_the_librarys_options():
     parameters = TextClassifier().get_params()
-    assert set(parameters) == {*_options.OPTIONS, "threads", "max_memory", "progress"}
+    assert set(parameters) == {*_options.OPTIONS, "encoder", "threads", "max_memory", "progress"}
     for name, option in _options.OPTIONS.items():
         assert parameters[name] in (None, _options.from_text(option, option.default)), name
         assert f"{name} : {option.help.rstrip('.')}" in TextClassifier.__doc__

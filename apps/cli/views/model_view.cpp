@@ -99,6 +99,11 @@ std::string columns_of(const Schema& schema) {
   add("text", schema.text);
   add("numbers", schema.numeric);
   add("categories", schema.category);
+  if (const VectorColumn& vector = schema.vector; vector.size != 0) {
+    add("vectors", std::span(&vector.name, 1));
+    parts.back() += fmt::format(" of {}", counted(vector.size, "number"));
+    if (!vector.encoder.empty()) parts.back() += fmt::format(" from {}", vector.encoder);
+  }
   if (!schema.weight_column.empty()) add("weights", std::span(&schema.weight_column, 1));
   add("labels", schema.label_columns);
   if (!schema.label.empty()) add("labels", std::span(&schema.label, 1));

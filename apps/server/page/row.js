@@ -11,6 +11,7 @@ function field(name, kind) {
     kind === "text"
       ? element("textarea", { rows: 3, dir: "auto", placeholder: "Type or paste a text" })
       : element("input", { dir: "auto" });
+  if (kind === "vector") control.placeholder = "Paste the text's vector, such as [0.25, -0.5]";
   control.dataset.column = name;
   return element("label", {}, name, control);
 }
@@ -56,7 +57,7 @@ onSubmit("row", () => withRow(explainRow));
 
 let shownColumns;
 document.addEventListener("model", () => {
-  const kinds = ["text", "numeric", "category"];
+  const kinds = ["text", "numeric", "category", "vector"];
   const columns = JSON.stringify(kinds.map((kind) => model[kind]));
   if (columns === shownColumns) return;
   shownColumns = columns;

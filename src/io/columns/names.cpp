@@ -75,7 +75,7 @@ void add_names(std::vector<std::string>& names, std::span<const std::string> mor
   }
 }
 
-/// Of the columns that hold a text, a number or a category.
+/// Of the columns that hold a text, a number, a category or a vector.
 std::vector<std::string> input_names(const Request& request) {
   std::vector<std::string> names;
   const InputOptions& input = request.input;
@@ -83,6 +83,7 @@ std::vector<std::string> input_names(const Request& request) {
   for (const auto* more : {&input.text_columns, &input.numeric_columns, &input.category_columns,
                            &schema.text, &schema.numeric, &schema.category})
     add_names(names, *more);
+  add_names(names, std::vector{input.vector_column, schema.vector.name});
   if (request.schema && std::ranges::all_of(schema.text, is_numbered_name))
     names.emplace_back("text");
   return names;

@@ -42,10 +42,6 @@ std::size_t find_column(std::span<const std::string> names, std::string_view wan
 std::vector<std::size_t> find_columns(std::span<const std::string> names,
                                       std::span<const std::string> wanted, std::string_view option);
 
-inline bool takes_text_alone(const Schema& schema) {
-  return schema.numeric.empty() && schema.category.empty();
-}
-
 /// The names of all the columns that the options or the model look for.
 std::vector<std::string> sought_names(const Request& request);
 
@@ -58,7 +54,7 @@ class KnownNames {
   bool has(std::string_view cell) const;
   /// Whether the options or the model look for such a column.
   bool is_sought(std::string_view cell) const;
-  /// Whether the options or the model take a text, a number or a category from such a column.
+  /// Whether the options or the model take a text or another input from such a column.
   bool is_input(std::string_view cell) const;
 
  private:

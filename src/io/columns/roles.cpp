@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
+#include "bayesift/vectors.hpp"
 #include "io/columns/advice.hpp"
 #include "io/columns/guess.hpp"
 #include "io/columns/known.hpp"
@@ -24,6 +26,21 @@ std::vector<std::string> names_of(const Columns& columns, const std::vector<std:
   std::vector<std::string> chosen;
   for (const std::size_t column : columns) chosen.push_back(names[column]);
   return chosen;
+}
+
+/// The commonest size, so that it is the odd row that is refused.
+std::size_t size_of_vectors(const ColumnSample& sample, std::size_t column) {
+  std::map<std::size_t, std::size_t> rows_by_size;
+  for (const std::string_view cell : sample.cells[column]) ++rows_by_size[size_of_vector(cell)];
+  rows_by_size.erase(0);
+  if (!rows_by_size.empty()) {
+    return std::ranges::max_element(rows_by_size, {}, [](auto entry) { return entry.second; })
+        ->first;
+  }
+  throw Unreadable(fmt::format(
+      "the first rows have no vector in {}. Write each as a JSON array of all its numbers, such as "
+      "[0.25, -0.5]. {}",
+      in_quotes(sample.names[column]), columns_with_samples(sample)));
 }
 
 class Chooser {
@@ -49,11 +66,13 @@ class Chooser {
 
  private:
   bool wants_labels() const { return request_.has_label_cells() && roles_.labels.empty(); }
-  bool has_other_inputs() const { return !roles_.numeric.empty() || !roles_.category.empty(); }
+  bool has_other_inputs() const {
+    return !roles_.numeric.empty() || !roles_.category.empty() || roles_.vector;
+  }
   bool wants_text() const {
     if (!roles_.text.empty()) return false;
     if (!request_.schema) return reads_text(request_.options.kind);
-    return !request_.schema->text.empty() || takes_text_alone(*request_.schema);
+    return !request_.schema->text.empty() || !request_.schema->has_cells();
   }
 
   void take_options() {
@@ -68,18 +87,23 @@ class Chooser {
       roles_.weight = claim({input_.weight_column}, "weight-column")[0];
     roles_.numeric = claim(input_.numeric_columns, "numeric-columns");
     roles_.category = claim(input_.category_columns, "category-columns");
+    if (!input_.vector_column.empty() && !input_.without_vectors)
+      roles_.vector = claim({input_.vector_column}, "vector-column")[0];
+    if (roles_.vector && !request_.schema)
+      roles_.vector_size = size_of_vectors(sample_, *roles_.vector);
   }
 
   /// A name stands for all the columns that have it, and a number for one.
   Columns claim(const std::vector<std::string>& wanted, std::string_view option) const {
-    const bool is_one = option == "label-column" || option == "weight-column";
+    const bool is_one =
+        option == "weight-column" || option == "vector-column" || option == "label-column";
     const Columns named = is_one ? Columns{find_column(names_, wanted[0], option)}
                                  : find_columns(names_, wanted, option);
     const auto is_number = [](const std::string& name) {
       return name.find_first_not_of("0123456789, ") == name.npos;
     };
     Columns columns = std::ranges::all_of(wanted, is_number) ? named : with_repeats(named);
-    if (columns != named && option == "weight-column") {
+    if (columns != named && is_one && option != "label-column") {
       throw UsageError(fmt::format("several columns are called {}. Give --{} the number of one.",
                                    in_quotes(wanted[0]), option));
     }
@@ -94,6 +118,7 @@ class Chooser {
   void take_model_columns(const Schema& schema) {
     find_again(roles_.numeric, schema.numeric, "numeric-columns");
     find_again(roles_.category, schema.category, "category-columns");
+    find_vectors_again(schema.vector);
     if (roles_.text.empty() && schema.text.size() > 1 && names_.size() > 1) {
       find_again(roles_.text, schema.text, "text-column");
       roles_.text = with_repeats(roles_.text);
@@ -146,6 +171,18 @@ class Chooser {
       }
       columns.push_back(*column);
     }
+  }
+
+  void find_vectors_again(const VectorColumn& wanted) {
+    if (roles_.vector && wanted.size == 0) {
+      throw UsageError("the model was trained without vectors. Leave out --vector-column.");
+    }
+    if (roles_.vector || wanted.size == 0 || input_.without_vectors) return;
+    roles_.vector = find_free(wanted.name);
+    if (roles_.vector) return;
+    throw Unreadable(
+        fmt::format("{}, which is not among {}. Add it, or name it with --vector-column.",
+                    need_of_vectors(wanted), listed(names_)));
   }
 
   void take_certain_label() {
@@ -262,8 +299,8 @@ class Chooser {
 }  // namespace
 
 bool Roles::has(std::size_t column) const {
-  return weight == column || contains(labels, column) || contains(text, column) ||
-         contains(numeric, column) || contains(category, column);
+  return weight == column || vector == column || contains(labels, column) ||
+         contains(text, column) || contains(numeric, column) || contains(category, column);
 }
 
 Roles choose_roles(const ColumnSample& sample, const Request& request) {
@@ -279,6 +316,7 @@ Schema schema_of(const Roles& roles, const ColumnSample& sample) {
   Schema schema{names_of(text, names), names_of(roles.numeric, names),
                 names_of(roles.category, names)};
   if (roles.weight) schema.weight_column = names[*roles.weight];
+  if (roles.vector) schema.vector = {names[*roles.vector], roles.vector_size};
   if (roles.are_labels_named) {
     schema.label_columns = names_of(roles.labels, names);
   } else if (!roles.labels.empty()) {
@@ -297,6 +335,7 @@ std::string describe(const Roles& roles, const std::vector<std::string>& names) 
   add("text", roles.text);
   add("numbers", roles.numeric);
   add("categories", roles.category);
+  if (roles.vector) add("vectors", {*roles.vector});
   add("labels", roles.labels);
   if (roles.weight) add("weights", {*roles.weight});
   return parts;

@@ -36,6 +36,9 @@ struct Roles {
   /// Whether the name of each column of `labels` may be a label, as with --label-columns.
   bool are_labels_named = false;
   std::optional<std::size_t> weight;
+  std::optional<std::size_t> vector;
+  /// How many numbers the vectors have, if no model or earlier source says.
+  std::size_t vector_size = 0;
 
   bool has(std::size_t column) const;
 };

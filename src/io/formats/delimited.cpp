@@ -135,7 +135,7 @@ bool asks_for_table(const Request& request) {
   return input.format != InputFormat::automatic || !input.quote.empty() || input.header == true ||
          !input.text_columns.empty() || !input.numeric_columns.empty() ||
          !input.category_columns.empty() || !input.where.empty() || !input.weight_column.empty() ||
-         (request.schema && !takes_text_alone(*request.schema));
+         !input.vector_column.empty() || (request.schema && request.schema->has_cells());
 }
 
 /// The reading by the likeliest delimiter, or as one column if none makes a table.
