@@ -36,6 +36,7 @@ include(cmake/unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/json)
+add_subdirectory(apps/labelling)
 add_subdirectory(apps/server)
 add_subdirectory(apps/cli)
 include(cmake/install.cmake)

@@ -25,9 +25,10 @@ SECTIONS = [
     "recipes",
     "python",
     "server",
+    "clicks",
     "spark",
 ]
-SLOW_SECTIONS = ["accuracy", "encoder", "shares", "soak"]
+SLOW_SECTIONS = ["accuracy", "encoder", "shares", "labelling", "soak"]
 """These run only when they are named."""
 
 

@@ -41,6 +41,8 @@ def publish(bench: Bench, name: str, tables: Sequence[Table]) -> None:
         fill(ROOT / "docs/accuracy.md", name, content)
     elif name == "shares":
         fill(ROOT / "docs/shares.md", name, content.replace("### ", "## "))
+    elif name in ("labelling", "clicks"):
+        fill(ROOT / "docs/labelling.md", name, content)
     else:
         fill(ROOT / "docs/performance.md", name, content)
     if name == "speed":

@@ -42,6 +42,7 @@ std::unique_ptr<Verb> make_forget();
 std::unique_ptr<Verb> make_merge();
 std::unique_ptr<Verb> make_compact();
 std::unique_ptr<Verb> make_audit();
+std::unique_ptr<Verb> make_label();
 std::unique_ptr<Verb> make_serve();
 std::unique_ptr<Verb> make_generate();
 

@@ -16,6 +16,7 @@ std::span<const VerbEntry> all_verbs() {
       {"merge", make_merge},        //
       {"compact", make_compact},    //
       {"audit", make_audit},        //
+      {"label", make_label},        //
       {"serve", make_serve},        //
       {"generate", make_generate},  //
   };

@@ -65,7 +65,7 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
 
 Guard::Guard(const ServeOptions& options, const std::string& address)
     : loopback_only_(classify(address) == Address::loopback),
-      token_(read_token(options.token_file)),
+      token_(options.token.empty() ? read_token(options.token_file) : options.token),
       own_names_{"localhost", lower_case(options.host)} {
   if (!loopback_only_ && token_.empty()) {
     throw UsageError(fmt::format(

@@ -1,23 +1,33 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
+
 #include "bayesift/execution.hpp"
 #include "bayesift/model.hpp"
+#include "bayesift/output.hpp"
 #include "http.hpp"
 #include "live_model.hpp"
 #include "metrics.hpp"
 #include "serve.hpp"
+#include "upload.hpp"
 
 namespace bayesift::server {
 
-/// What a route has to work with. The model stays the same for the whole of a request.
-struct Call {
+/// What a route that only reads a model has to work with. The model stays the same for the whole of
+/// a request.
+struct ModelCall {
   const Request& request;
   const Model& model;
   std::uint64_t version;
-  LiveModel& live_model;
   const ServeOptions& options;
-  Metrics& metrics;
   Execution execution;
+};
+
+/// What a route of `serve` has to work with.
+struct Call : ModelCall {
+  LiveModel& live_model;
+  Metrics& metrics;
   bool needs_token;
 };
 
@@ -38,22 +48,21 @@ Response metrics(const Call& call);
 Response openapi(const Call& call);
 }  // namespace api
 
-/// The page, and the routes that only its script uses. The last three take a file as their body,
-/// and in their query its "name", the "text", "numeric" and "category" columns and those to split
-/// "by", each as often as needed, and any of the input and summary options.
+/// The routes that only the page's script uses, in `serve` and in `label`.
 namespace page {
-Response index(const Call& call);
-/// Any of the page's modules, by the request's path.
-Response script(const Call& call);
-Response style(const Call& call);
 /// What the model reads, for the page to ask for.
-Response form(const Call& call);
-Response explain(const Call& call);
-Response columns(const Call& call);
-Response report(const Call& call);
-/// Its query may ask for the rows "as" xlsx, and refuses them with 409 unless the model is of the
-/// "version" that a report named.
-Response labelled_file(const Call& call);
+Response form(const ModelCall& call);
+Response explain(const ModelCall& call);
+/// `model` is null if there is none yet.
+Response columns(const Upload& upload, const Model* model);
+/// Its query may ask for it "as" html, a page to keep.
+Response report(const ModelCall& call, const Upload& upload);
+/// Its query may ask for the rows "as" xlsx.
+Response labelled_file(const ModelCall& call, const Upload& upload);
+
+/// A download of the rows that `write` writes, in the format that `upload` asks for.
+Response download_rows(const Upload& upload, const ServeOptions& options,
+                       const std::function<void(const Sink&, const OutputOptions&)>& write);
 }  // namespace page
 
 }  // namespace bayesift::server

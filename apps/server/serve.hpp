@@ -16,6 +16,8 @@ struct ServeOptions {
   std::uint16_t port = 8080;
   /// Without a file, the token is that in $BAYESIFT_TOKEN, if any.
   std::string token_file;
+  /// If it is not empty, it is the token, whatever those say.
+  std::string token;
   /// Names that clients may reach the server by, beside its own.
   std::vector<std::string> allowed_hosts;
   /// Without it the server changes nothing.

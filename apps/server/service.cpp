@@ -1,21 +1,17 @@
 #include "service.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "bayesift/errors.hpp"
+#include "page_files.hpp"
 #include "routes.hpp"
+#include "routing.hpp"
 
 namespace bayesift::server {
 namespace {
 
 /// What a route's body holds. One with none is for GET, and the others for POST.
 enum class Body { none, rows, row_to_explain, correction, file };
-
-/// An explanation is some thirty times as long as its text.
-constexpr std::uint64_t kMaxRowBody = 1'000'000;
 
 enum class Access { open, token };
 
@@ -35,33 +31,29 @@ constexpr std::array kRoutes = {
     Route{"/healthz", api::health, Body::none, Access::open},
     Route{"/metrics", api::metrics, Body::none, Access::token},
     Route{"/openapi.json", api::openapi, Body::none, Access::token},
-    Route{"/", page::index, Body::none, Access::open},
-    Route{"/page/script.js", page::script, Body::none, Access::open},
-    Route{"/page/advice.js", page::script, Body::none, Access::open},
-    Route{"/page/file.js", page::script, Body::none, Access::open},
-    Route{"/page/parts.js", page::script, Body::none, Access::open},
-    Route{"/page/row.js", page::script, Body::none, Access::open},
-    Route{"/page/server.js", page::script, Body::none, Access::open},
-    Route{"/page/style.css", page::style, Body::none, Access::open},
-    Route{"/page/form", page::form, Body::none, Access::token},
-    Route{"/page/explain", page::explain, Body::row_to_explain, Access::token},
-    Route{"/page/columns", page::columns, Body::file, Access::token},
-    Route{"/page/report", page::report, Body::file, Access::token},
-    Route{"/page/labelled", page::labelled_file, Body::file, Access::token},
+    Route{"/page/form", [](const Call& call) { return page::form(call); }, Body::none,
+          Access::token},
+    Route{"/page/explain", [](const Call& call) { return page::explain(call); },
+          Body::row_to_explain, Access::token},
+    Route{"/page/columns",
+          [](const Call& call) { return page::columns(Upload(call.request), &call.model); },
+          Body::file, Access::token},
+    Route{"/page/report", [](const Call& call) { return page::report(call, Upload(call.request)); },
+          Body::file, Access::token},
+    Route{"/page/labelled",
+          [](const Call& call) { return page::labelled_file(call, Upload(call.request)); },
+          Body::file, Access::token},
 };
+
+/// It stands for every file of the page.
+constexpr Route kPageFile{
+    "/", [](const Call& call) { return page_file(call.request.path(), Job::serving); }, Body::none,
+    Access::open};
 
 const Route* route_of(const Request& request) {
   const auto found = std::ranges::find(kRoutes, request.path(), &Route::path);
-  return found == kRoutes.end() ? nullptr : &*found;
-}
-
-void check_method(const Route& route, std::string_view method) {
-  if (method == "OPTIONS" && route.answer == api::health) return;  // HAProxy's check by default.
-  if (route.body != Body::none) {
-    if (method != "POST") throw Refusal(405, "this route takes POST.", "Allow: POST\r\n");
-  } else if (method != "GET" && method != "HEAD") {
-    throw Refusal(405, "this route takes GET.", "Allow: GET, HEAD\r\n");
-  }
+  if (found != kRoutes.end()) return &*found;
+  return is_page_file(request.path()) ? &kPageFile : nullptr;
 }
 
 }  // namespace
@@ -70,7 +62,10 @@ std::uint64_t Service::admit(const Request& request) const {
   guard_.check_site(request);
   const Route* route = route_of(request);
   if (route == nullptr) throw Refusal(404, "there is no such route. /openapi.json lists them.");
-  check_method(*route, request.method);
+  // That is HAProxy's check by default.
+  if (request.method != "OPTIONS" || route->answer != api::health) {
+    require_method(request, route->body != Body::none);
+  }
   if (route->access == Access::token) guard_.check_token(request);
   if (route->body == Body::correction && !options_.allows_corrections) {
     throw Refusal(403, "this server changes nothing. Start it with --allow-corrections.");
@@ -94,30 +89,16 @@ Lane Service::lane(const Request& request) const {
 
 Response Service::respond(const Request& request) {
   const Route& route = *route_of(request);
-  try {
+  // The model was checked whole and the routes that save it catch their own errors, so any of the
+  // library's errors is the fault of what was sent.
+  return answer_or_refuse(route.path, options_, [&] {
     const unsigned threads = lane(request) == Lane::bulk ? options_.threads : 1;
     const auto [model, version] = model_.current();
-    return route.answer({request,
-                         model,
-                         version,
+    return route.answer({{request, model, version, options_, {.threads = threads}},
                          model_,
-                         options_,
                          metrics_,
-                         {.threads = threads},
                          guard_.has_token()});
-  } catch (const Refusal& refusal) {
-    return refusal.response();
-  } catch (const Error& error) {
-    // The model was checked whole and the routes that save it catch their own errors, so the fault
-    // is in what was sent.
-    return Refusal(400, error.what()).response();
-  } catch (const std::exception& error) {
-    // Its message might quote the request.
-    const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    const std::string cause = is_memory ? "the server ran out of memory." : "the server failed.";
-    options_.warn(fmt::format("{}: {}", route.path, cause));
-    return Refusal(500, cause).response();
-  }
+  });
 }
 
 void Service::on_response(const Request& request, unsigned status,

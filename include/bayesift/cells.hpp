@@ -59,6 +59,10 @@ Schema choose_columns(const Source& source, const InputOptions& input, const Opt
 std::optional<std::size_t> find_column_name(std::span<const std::string> names,
                                             std::string_view name);
 
+/// The index of the one of `names` that most plainly says that its column holds labels, if any
+/// does.
+std::optional<std::size_t> find_label_heading(std::span<const std::string> names);
+
 /// The JSON text of the value that `path`, such as "data.text", names in the valid JSON `json`.
 std::optional<std::string> nested_json(std::string_view json, std::string_view path);
 

@@ -118,6 +118,12 @@ std::optional<std::size_t> find_column_name(std::span<const std::string> names,
   return io::find_name(names, name);
 }
 
+std::optional<std::size_t> find_label_heading(std::span<const std::string> names) {
+  const auto best = std::ranges::max_element(names, {}, io::label_hint);
+  if (best == names.end() || io::label_hint(*best) < io::Hint::usual) return {};
+  return best - names.begin();
+}
+
 std::optional<std::string> nested_json(std::string_view json, std::string_view path) {
   Arena arena;
   const auto value = io::find_nested(json, path, arena);

@@ -9,7 +9,7 @@ OUTPUT = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subp
 
 
 class Shell(ExitStack):
-    """`serve` runs until the shell is left, and on a free port in place of 8080."""
+    """`serve` and `label` run until the shell is left, and on a free port in place of 8080."""
 
     def __init__(self):
         super().__init__()
@@ -19,7 +19,7 @@ class Shell(ExitStack):
     def run(self, command):
         """What `command` prints. It must succeed."""
         command = command.replace("8080", self.port)
-        if re.match("bayesift serve", command):
+        if re.match("bayesift (serve|label)", command):
             return self._serve(command.rstrip("&\n")).replace(self.port, "8080")
         argv = ["bash", "-eo", "pipefail", "-c", command]
         done = subprocess.run(argv, encoding="utf-8", timeout=120, check=False, **OUTPUT)
@@ -30,6 +30,9 @@ class Shell(ExitStack):
         argv = ["bash", "-c", f"exec {command} --port {self.port}"]
         server = self.enter_context(subprocess.Popen(argv, encoding="utf-8", **OUTPUT))
         self.callback(server.terminate)
-        line = server.stdout.readline()
-        assert line.startswith("Serving"), line
-        return line
+        printed = ""
+        while "http://" not in printed:
+            line = server.stdout.readline()
+            assert line, printed
+            printed += line
+        return printed

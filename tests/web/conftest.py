@@ -1,11 +1,12 @@
 import contextlib
 import itertools
 import shutil
+from urllib.parse import urldefrag
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from web.serving import Server, write_csv
+from web.serving import Labeller, Server, write_csv
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +33,8 @@ def train(cli, tmp_path):
 @pytest.fixture(scope="session")
 def server(cli, review_model):
     """One server with default options, for the tests that do not change it."""
-    with Server(cli, review_model, [], review_model.with_suffix(".log")) as running:
+    argv = cli.argv("serve", "-m", review_model, "--port", 0)
+    with Server(argv, review_model.with_suffix(".log")) as running:
         yield running
 
 
@@ -42,7 +44,25 @@ def serve(cli, tmp_path):
     numbers = itertools.count()
     with contextlib.ExitStack() as stack:
         yield lambda model, *options, token=None: stack.enter_context(
-            Server(cli, model, options, tmp_path / f"server{next(numbers)}.log", token)
+            Server(
+                cli.argv("serve", "-m", model, "--port", 0, *options),
+                tmp_path / f"server{next(numbers)}.log",
+                token,
+            )
+        )
+
+
+@pytest.fixture
+def label(cli, tmp_path):
+    """`label(*arguments)` starts labelling in the folder `work`, for as long as the test lasts."""
+    numbers = itertools.count()
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **popen: stack.enter_context(
+            Labeller(
+                cli.argv("label", tmp_path / "work", *arguments),
+                tmp_path / f"label{next(numbers)}.log",
+                **popen,
+            )
         )
 
 
@@ -74,7 +94,9 @@ def visit(browser):
         page.on("pageerror", faults.append)
         page.on("console", on_message)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda asked: url in asked.url or faults.append(asked.url))
+        page.on(
+            "request", lambda asked: urldefrag(url).url in asked.url or faults.append(asked.url)
+        )
         page.goto(url)
         return page
 

@@ -1,4 +1,4 @@
-"""Runs `bayesift serve` on a free loopback port, and talks to it."""
+"""Runs `bayesift serve` or `label` on a free loopback port, and talks to it."""
 
 import csv
 import http.client
@@ -7,12 +7,19 @@ import os
 import socket
 import subprocess
 import time
+import uuid
+from urllib.parse import urlencode, urlsplit
 
 
 def write_csv(path, header, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])
     return path
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        return list(csv.reader(file))
 
 
 def wait_until(condition, seconds=30):
@@ -38,22 +45,19 @@ def is_closed_by_server(connection):
 
 
 class Server:
-    def __init__(self, cli, model, options, log, token=None):
+    def __init__(self, argv, log, token=None, **popen):
         environment = {k: v for k, v in os.environ.items() if k != "BAYESIFT_TOKEN"}
         if token:
             environment["BAYESIFT_TOKEN"] = token
         self.log_path = log
         with log.open("wb") as errors:
             self.process = subprocess.Popen(
-                cli.argv("serve", "-m", model, "--port", 0, "--json", *options),
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=environment,
+                [*argv, "--json"], stdout=subprocess.PIPE, stderr=errors, env=environment, **popen
             )
         line = self.process.stdout.readline()
         assert line, self.log
         self.url = json.loads(line)["url"]
-        self.port = int(self.url.rstrip("/").rpartition(":")[2])
+        self.port = urlsplit(self.url).port
 
     def __enter__(self):
         return self
@@ -100,6 +104,40 @@ class Server:
         lines = self.request("/metrics").body.decode().splitlines()
         pairs = (line.rpartition(" ") for line in lines if not line.startswith("#"))
         return {name: float(value) for name, _, value in pairs}
+
+
+class Labeller(Server):
+    """`bayesift label`, asked as its page asks."""
+
+    def __exit__(self, *details):
+        if self.process.returncode is None:
+            super().__exit__(*details)
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def request(self, path, body=None, *, method=None, headers=None):
+        own = {"Authorization": f"Bearer {self.url.partition('#token=')[2]}"}
+        return super().request(
+            path, body, method=method, headers=own if headers is None else headers
+        )
+
+    def get(self, route, **query):
+        return self.json(f"/page/{route}?{urlencode(query, doseq=True)}")
+
+    def change(self, route, status=200, **what):
+        return self.json(
+            f"/page/{route}", {"file": self.get("state")["file"], **what}, status=status
+        )
+
+    def answer(self, row, *labels, **more):
+        return self.change(
+            "answer", **{"id": uuid.uuid4().hex, "row": row, "labels": labels, **more}
+        )
+
+    def counts(self):
+        return {label["name"]: label["rows"] for label in self.get("state")["labels"]}
 
 
 def head(length, more=""):

@@ -1,21 +1,14 @@
 """The server's page, in Chromium."""
 
-import csv
-
 import openpyxl
 from playwright.sync_api import expect
 
-from web.serving import wait_until, write_csv
+from web.serving import read_csv, wait_until, write_csv
 
 expect.set_options(timeout=30_000)
 
 MARKUP = "<img src=x onerror=alert(1)><b id=intruder>"
 PHONE = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
-
-
-def read_csv(path):
-    with open(path, newline="", encoding="utf-8-sig") as file:
-        return list(csv.reader(file))
 
 
 def download(page):

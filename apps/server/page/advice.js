@@ -18,29 +18,88 @@ export const ENCODINGS = [
   ["Unicode (UTF-16)", "utf-16le"],
 ];
 
-/** For an option, what to ask, and each answer's words and value. */
+/**
+ * What to ask in place of an option. Each answer has its words, and the value for the `control`.
+ * @typedef {{ control: string, question: string, answers: string[][], changesColumns?: boolean }} Question
+ */
+
+/** @type {Record<string, Question>} */
 const QUESTIONS = {
-  encoding: ["In which kind of letters was it saved?", ...ENCODINGS],
-  delimiter: ["What divides its columns?", ["Commas", ","], ["Semicolons", ";"], ["Tabs", "\t"]],
-  header: ["What is its first row?", ["Headings", "true"], ["Data", "false"]],
-  quote: ["", ["Take quotes as plain text", "none"]],
-  "skip-bad-rows": ["", ["Leave out such rows", "true"]],
-  "date-order": ["Which day is 3/4/2024?", ["3 April", "dmy"], ["March 4", "mdy"]],
+  encoding: {
+    control: "encoding",
+    question: "In which kind of letters was it saved?",
+    answers: ENCODINGS,
+  },
+  delimiter: {
+    control: "delimiter",
+    question: "What divides its columns?",
+    answers: [
+      ["Commas", ","],
+      ["Semicolons", ";"],
+      ["Tabs", "\t"],
+    ],
+    changesColumns: true,
+  },
+  header: {
+    control: "header",
+    question: "What is its first row?",
+    answers: [
+      ["Headings", "true"],
+      ["Data", "false"],
+    ],
+    changesColumns: true,
+  },
+  quote: {
+    control: "quote",
+    question: "",
+    answers: [["Take quotes as plain text", "none"]],
+    changesColumns: true,
+  },
+  "skip-bad-rows": {
+    control: "skip-bad-rows",
+    question: "",
+    answers: [["Leave out such rows", "true"]],
+  },
+  "date-order": {
+    control: "date-order",
+    question: "Which day is 3/4/2024?",
+    answers: [
+      ["3 April", "dmy"],
+      ["March 4", "mdy"],
+    ],
+  },
+  "whole-labels": {
+    control: "label-form",
+    question: "What does such a cell hold?",
+    answers: [
+      ["Several labels", "multi-label"],
+      ["One label", "whole-labels"],
+    ],
+  },
 };
 
-/** `message` without its advice on options. In its first sentence, an option is put into words. */
+/** `message` without its advice on options. In its first sentence, an option is put into words.
+ * @param {string} message */
 export function inPlainWords(message) {
   const [first, ...rest] = message.split(/(?<=[.;]) /);
   const named = first.replace(OPTION, (_, name) => `the choice of ${name.replaceAll("-", " ")}`);
   return [named, ...rest.filter((part) => !part.match(OPTION))].join(" ").replace(/;$/, ".");
 }
 
-/** A `{ control, question, answers }` for each option in `message` that the page has a control for. */
+/** A question for each option in `message` that the page has a control for. @param {string} message */
 export function questionsIn(message) {
-  const rows = message.match(/--skip-rows (\d+)\./)?.[1];
-  const questions = { ...QUESTIONS, ...(rows && { "skip-rows": ["", ["Pass over them", rows]] }) };
   const options = new Set([...message.matchAll(OPTION)].map(([, name]) => name));
-  return Object.entries(questions)
-    .filter(([control]) => options.has(control))
-    .map(([control, [question, ...answers]]) => ({ control, question, answers }));
+  const questions = Object.keys(QUESTIONS)
+    .filter((name) => options.has(name))
+    .map((name) => QUESTIONS[name]);
+  const rows = message.match(/--skip-rows (\d+)\./)?.[1];
+  if (rows) {
+    questions.push({
+      control: "skip-rows",
+      question: "",
+      answers: [["Pass over them", rows]],
+      changesColumns: true,
+    });
+  }
+  return questions;
 }

@@ -1,12 +1,30 @@
 // One row: its label and the reasons as it is typed, and correcting that label.
 
-import { byId, draw, element, latestOnly, onSubmit, showNotes } from "./parts.js";
-import { ask, model, refreshModel } from "./server.js";
+import { model, refreshModel } from "./model.js";
+import {
+  byId,
+  draw,
+  element,
+  field,
+  form,
+  latestOnly,
+  named,
+  onClick,
+  onSubmit,
+  showNotes,
+} from "./parts.js";
+import { ask, askJson } from "./server.js";
 
-const controls = () => [...byId("row").querySelectorAll("[data-column]")];
+const KINDS = /** @type {const} */ (["text", "numeric", "category", "vector"]);
 
-// A number is sent as it was typed, so that the server reads it as it would in a file.
-function field(name, kind) {
+const controls = () => /** @type {HTMLInputElement[]} */ ([...form("row").elements]);
+
+/**
+ * A number is sent as it was typed, so that the server reads it as it would in a file.
+ * @param {string} name
+ * @param {string} kind
+ */
+function cellField(name, kind) {
   const control =
     kind === "text"
       ? element("textarea", { rows: 3, dir: "auto", placeholder: "Type or paste a text" })
@@ -18,15 +36,19 @@ function field(name, kind) {
 
 /** Null if every field is empty. */
 function typedRow() {
-  const cells = controls().map(({ dataset, value }) => [dataset.column, value.trim() ? value : null]);
+  const cells = controls().map(({ dataset, value }) => [
+    dataset.column,
+    value.trim() ? value : null,
+  ]);
   return cells.some(([, cell]) => cell !== null) ? Object.fromEntries(cells) : null;
 }
 
+/** @param {{ html?: string, notes?: string[] }} answer */
 function showAnswer({ html = "", notes = [] }) {
   draw("explanation", html);
   byId("explanation").setAttribute("aria-busy", "false");
   showNotes("row-notes", notes);
-  byId("row-status").textContent = byId("explanation").querySelector(".verdict")?.textContent;
+  byId("row-status").textContent = byId("explanation").querySelector(".verdict")?.textContent ?? "";
   byId("wrong").hidden = !html || !model.correctable_labels;
 }
 
@@ -35,14 +57,16 @@ const withRow = latestOnly("row-problem", (error) => {
   return [error.message];
 });
 
+/** @param {AbortSignal} signal */
 async function explainRow(signal) {
   const row = typedRow();
   if (!row) return showAnswer({});
-  const answer = await (await ask("page/explain", { body: JSON.stringify({ row }), signal })).json();
+  const answer = await askJson("page/explain", { body: JSON.stringify({ row }), signal });
   showAnswer(answer);
   await refreshModel(answer.version);
 }
 
+/** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 byId("row").addEventListener("input", () => {
@@ -55,13 +79,14 @@ byId("row").addEventListener("input", () => {
 });
 onSubmit("row", () => withRow(explainRow));
 
-let shownColumns;
+let shownColumns = "";
 document.addEventListener("model", () => {
-  const kinds = ["text", "numeric", "category", "vector"];
-  const columns = JSON.stringify(kinds.map((kind) => model[kind]));
+  const columns = JSON.stringify(KINDS.map((kind) => model[kind]));
   if (columns === shownColumns) return;
   shownColumns = columns;
-  byId("row").replaceChildren(...kinds.flatMap((kind) => model[kind].map((n) => field(n, kind))));
+  byId("row").replaceChildren(
+    ...KINDS.flatMap((kind) => model[kind].map((n) => cellField(n, kind))),
+  );
   showAnswer({});
   controls()[0].focus();
 });
@@ -69,19 +94,22 @@ document.addEventListener("model", () => {
 // Correcting
 
 const withCorrection = latestOnly("correction-problem");
-/** The bodies of the corrections that this tab has made and can undo, the latest last. */
+/** The bodies of the corrections that this tab has made and can undo, the latest last. @type {string[]} */
 const made = [];
+/** @type {string[]} */
 let offered = [];
 
+/** @param {string} route @param {string | undefined} body */
 async function send(route, body) {
-  byId("changes").disabled = true;
+  field("changes").disabled = true;
   try {
     await ask(route, { body });
   } finally {
-    byId("changes").disabled = false;
+    field("changes").disabled = false;
   }
 }
 
+/** @param {string} status */
 async function showChange(status) {
   byId("correction").hidden = true;
   byId("correction-status").textContent = status;
@@ -91,7 +119,7 @@ async function showChange(status) {
 }
 
 async function correct() {
-  const labels = new FormData(byId("correction")).getAll("label").map((n) => offered[n]);
+  const labels = new FormData(form("correction")).getAll("label").map((n) => offered[Number(n)]);
   const body = JSON.stringify({ row: typedRow(), label: model.multi_label ? labels : labels[0] });
   await send("v1/correct", body);
   made.push(body);
@@ -104,25 +132,26 @@ async function undo() {
   await showChange("The correction is undone.");
 }
 
-byId("wrong").addEventListener("click", () => {
+onClick("wrong", () => {
   const type = model.multi_label ? "checkbox" : "radio";
-  const choice = (label, value) =>
+  offered = model.correctable_labels ?? [];
+  const choices = offered.map((label, index) =>
     element(
       "label",
       {},
-      element("input", { type, name: "label", value, required: type === "radio" }),
-      element("bdi", {}, label),
-    );
-  offered = model.correctable_labels;
-  byId("labels").replaceChildren(...offered.map(choice));
+      element("input", { type, name: "label", value: String(index), required: type === "radio" }),
+      named(label),
+    ),
+  );
+  byId("labels").replaceChildren(...choices);
   byId("wrong").hidden = true;
   byId("correction").hidden = false;
-  byId("labels").querySelector("input").focus();
+  byId("labels").querySelector("input")?.focus();
 });
-byId("cancel").addEventListener("click", () => {
+onClick("cancel", () => {
   byId("correction").hidden = true;
   byId("wrong").hidden = false;
   byId("wrong").focus();
 });
 onSubmit("correction", () => withCorrection(correct));
-byId("undo").addEventListener("click", () => withCorrection(undo));
+onClick("undo", () => withCorrection(undo));

@@ -1,11 +1,17 @@
-// Asking the server, signing in to it, and what it says of its model.
+// Asking the server, and signing in to it.
 
-import { byId, counted, latestOnly, onSubmit } from "./parts.js";
+import { byId, field, latestOnly, onSubmit } from "./parts.js";
 
 const WRONG_TOKEN = "That token is not right.";
 
-/** What page/form answered. The document gets the event "model" each time that changes. */
-export let model;
+export class Refusal extends Error {
+  /** @param {number} status @param {{ error?: string, sheets?: string[] }} answer */
+  constructor(status, { error, sheets }) {
+    super(error ?? `The server answered with status ${status}.`);
+    this.status = status;
+    this.sheets = sheets;
+  }
+}
 
 function showSignIn() {
   sessionStorage.removeItem("token");
@@ -14,7 +20,9 @@ function showSignIn() {
   byId("token").focus();
 }
 
-/** An error that it throws has the `status` and the other members of the server's refusal. */
+/** @typedef {{ body?: Blob | string, signal?: AbortSignal }} Asking */
+
+/** @param {string} route @param {Asking} asking */
 export async function ask(route, { body, signal } = {}) {
   const token = sessionStorage.getItem("token");
   const response = await fetch(route, {
@@ -31,34 +39,43 @@ export async function ask(route, { body, signal } = {}) {
     showSignIn();
     throw new Error(token ? WRONG_TOKEN : "");
   }
-  const { status } = response;
-  const { error, ...more } = await response.json().catch(() => ({}));
-  const message = error ?? `The server answered with status ${status}.`;
-  throw Object.assign(new Error(message), { status, ...more });
+  throw new Refusal(response.status, await response.json().catch(() => ({})));
 }
 
-async function loadModel(signal) {
-  model = await (await ask("page/form", { signal })).json();
-  const labels = counted(model.labels, "label");
-  byId("about").textContent = `This model has ${labels}, learned from ${counted(model.rows, "row")}.`;
+/** @param {string} route @param {Asking} [asking] */
+export const askJson = async (route, asking) => (await ask(route, asking)).json();
+
+/** For work without which nothing on the page can be used. */
+export const withPage = latestOnly("model-problem");
+
+export function showTools() {
   byId("sign-in").hidden = true;
   byId("tools").hidden = false;
-  document.dispatchEvent(new Event("model"));
 }
 
-const withModel = latestOnly("model-problem");
-
-/** Loads what the server says of its model, unless that is known to be of this `version`. */
-export async function refreshModel(version) {
-  if (!version || version !== model.version) await withModel(loadModel);
+/**
+ * Runs `load` now, and again each time that a token is typed or comes in the address.
+ * @param {import("./parts.js").Work} load
+ */
+export function start(load) {
+  const signIn = (/** @type {string | null} */ token) =>
+    withPage((signal) => {
+      // A token is visible ASCII, and a browser would not even send anything else.
+      if (/[^!-~]/.test(token ?? "")) {
+        showSignIn();
+        throw new Error(WRONG_TOKEN);
+      }
+      if (token) sessionStorage.setItem("token", token);
+      return load(signal);
+    });
+  const byAddress = () => signIn(new URLSearchParams(location.hash.slice(1)).get("token"));
+  onSubmit("token-form", () =>
+    signIn(
+      field("token")
+        .value.trim()
+        .replace(/.*#token=/, ""),
+    ),
+  );
+  window.addEventListener("hashchange", byAddress);
+  byAddress();
 }
-
-onSubmit("token-form", () =>
-  withModel(async (signal) => {
-    const token = byId("token").value.trim();
-    // A token is visible ASCII, and a browser would not even send anything else.
-    if (/[^!-~]/.test(token)) throw new Error(WRONG_TOKEN);
-    sessionStorage.setItem("token", token);
-    await loadModel(signal);
-  }),
-);
