@@ -17,9 +17,9 @@ from benchmarks.harness import ROOT, Bench, Table, percent
 
 ENCODER = OnnxEncoder("Xenova/all-MiniLM-L6-v2")
 ENGLISH_SETS = SETS[:9]
-ROWS = 1000
+ROWS = {"train": 3000, "test": 1000}
 """How many rows of each part are encoded."""
-DRAWS = {50: 10, 200: 5, 1000: 1}
+DRAWS = {50: 20, 200: 10, 1000: 3}
 """For each number of labelled rows, how many samples of that size are trained on."""
 PEER_COSTS = [3, 20, 100]
 CACHE = ROOT / "build/encoded"
@@ -32,7 +32,7 @@ class Part:
         rows = [row for row in bench.rows(name, part) if row[0].strip()]
         random.Random(0).shuffle(rows)
         self.texts, self.labels = (
-            np.array(each, object) for each in zip(*rows[:ROWS], strict=True)
+            np.array(each, object) for each in zip(*rows[: ROWS[part]], strict=True)
         )
         self.vectors = encoded(list(self.texts))
 
@@ -83,8 +83,8 @@ def run(bench: Bench) -> Iterator[Table]:
             [f"{size:,}", *map(percent, accuracies), f"{error:.3f}"]
             for size, (*accuracies, error) in zip(DRAWS, means, strict=True)
         ],
-        f"The mean over the English sets, on up to {ROWS:,} random test rows of each. The sizes "
-        f"have {', '.join(map(str, DRAWS.values()))} random draws of training rows. "
+        f"The mean over the English sets, on up to {ROWS['test']:,} random test rows of each. "
+        f"The sizes have {', '.join(map(str, DRAWS.values()))} random draws of training rows. "
         f"The encoder is {ENCODER.name}. The peer is scikit-learn's `LogisticRegression` on the "
         f"same vectors, with the best `C` of {', '.join(map(str, PEER_COSTS))} on the test rows "
         "for each set and size.",

@@ -68,6 +68,8 @@ class Input:
 
     @cached_property
     def _encoder(self) -> _vectors.Encoder:
+        if not self._model and (kind := self._parameters["kind"]) not in ("auto", "nbsvm"):
+            raise UsageError(f'kind "{kind}" cannot learn from an encoder. Use "auto" or "nbsvm".')
         recorded = self._model.schema().vector if self._model else None
         return _vectors.Encoder(self._parameters["encoder"], self._parameters["threads"], recorded)
 
@@ -162,9 +164,10 @@ class Input:
                 self.schema = self._choose(frame) if y is None else self._by_type(frame, y)
             rows = self._of_frame(frame, self.schema)
             self.groups = [_columns.to_categories(frame[name]) for name in by]
-        self._add_vectors(rows, frame)
         if self._label_cells:
             self._label(rows, self._label_cells, frame, y, weights)
+        # Encoding is slow, so it comes after all that may be refused.
+        self._add_vectors(rows, frame)
         self._rows_read += len(rows)
         return rows
 

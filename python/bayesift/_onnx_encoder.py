@@ -76,7 +76,10 @@ def _open(name: str, download: bool, threads: int, stamps: object) -> "_Session"
     if folder.is_dir():
         return _Session(name, lambda file: _if_there(folder / file), threads)
     if not (match := _HUB_NAME.fullmatch(name)):
-        raise UsageError(f'the encoder "{name}" is neither a folder nor a name as "owner/name".')
+        raise UsageError(
+            f'the encoder "{name}" is neither a folder nor a name as "owner/name". '
+            "Pass encoder= with the folder that has it, or its whole name."
+        )
     return _Session(*_on_hub(match[1], match[2], download), threads)
 
 
@@ -134,12 +137,15 @@ class _Session:
     def __init__(self, name: str, find: Find, threads: int) -> None:
         runtime, tokenizers = _from_extra("onnxruntime"), _from_extra("tokenizers")
         self.name = name
-        graph, vocabulary = next(filter(None, map(find, _GRAPHS)), None), find("tokenizer.json")
+        graph_file = next(filter(find, _GRAPHS), _GRAPHS[0])
+        graph, vocabulary = find(graph_file), find("tokenizer.json")
         if not (graph and vocabulary):
             raise UsageError(
                 f'the encoder "{name}" needs tokenizer.json, and model.onnx or onnx/model.onnx. '
                 "Choose one in ONNX format, such as Xenova/all-MiniLM-L6-v2."
             )
+        # Large graphs keep their weights in a file beside them.
+        weights = find(f"{graph_file}_data")
         own, of_tokenizer, pooling = (_settings_in(find(file)) for file in _SETTINGS)
         self._most_tokens = own.get("max_seq_length") or min(
             of_tokenizer.get("model_max_length", _MOST_TOKENS), _MOST_TOKENS
@@ -161,7 +167,7 @@ class _Session:
         self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
 
         digest = hashlib.sha256(f"{self._most_tokens} {self._pooling}".encode())
-        for path in (vocabulary, graph):
+        for path in filter(None, (vocabulary, graph, weights)):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         self.digest = digest.hexdigest()
