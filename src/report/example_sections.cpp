@@ -1,9 +1,10 @@
 #include "report/example_sections.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
-#include "report/marked_text.hpp"
+#include "bayesift/highlight.hpp"
 #include "report/phrases.hpp"
 
 namespace bayesift::report {
@@ -11,6 +12,24 @@ namespace {
 
 /// With more labels than this, each is folded away, and shows less.
 constexpr std::size_t kMostOpenLabels = 6;
+
+/// Marks the words of a run, but not the spaces around them.
+Html marked_run(std::string_view run, int level) {
+  const std::size_t begin = run.find_first_not_of(' ');
+  if (level == 0 || begin == run.npos) return html("{}", run);
+  const std::size_t end = run.find_last_not_of(' ') + 1;
+  return html("{}<mark class={}{}>{}</mark>{}", run.substr(0, begin), level > 0 ? "for" : "against",
+              std::abs(level), run.substr(begin, end - begin), run.substr(end));
+}
+
+Html marked_text(std::string_view text, std::span<const Highlight> runs) {
+  if (runs.empty()) return {};
+  Html result = html("<p class=text dir=auto>{}", runs[0].begin > 0 ? "… " : "");
+  for (const auto [begin, end, level] : runs) {
+    result.add("{}", marked_run(text.substr(begin, end - begin), level));
+  }
+  return result.add("{}</p>", runs.back().end < text.size() ? " …" : "");
+}
 
 Html example_item(const Example& example, bool with_rival) {
   const Explanation explanation = example.explain();
@@ -84,8 +103,7 @@ Html marked_row(std::string_view text, std::span<const Evidence> evidence, std::
                 name(item.feature));
     if (++shown == kMostColumns) break;
   }
-  Html result;
-  if (!text.empty()) result = marked_text(text, evidence, most_bytes);
+  Html result = marked_text(text, highlights(text, evidence, most_bytes));
   if (!columns.empty()) result.add("<p class=cells>{}</p>", columns);
   return result.empty() ? html("<p class=text><i>No text</i></p>") : result;
 }

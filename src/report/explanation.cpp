@@ -1,39 +1,29 @@
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <vector>
 
+#include "bayesift/highlight.hpp"
 #include "bayesift/report.hpp"
 #include "report/example_sections.hpp"
 #include "report/html.hpp"
-#include "report/phrases.hpp"
 
 namespace bayesift {
 namespace report {
 namespace {
 
-/// The features with the most weight in all their places, for or against.
-std::vector<Phrase> strongest(std::span<const Evidence> evidence) {
-  constexpr std::size_t kMost = 8;
-  std::map<std::string_view, double> sums;
-  for (const Evidence& item : evidence) sums[item.feature] += item.weight;
-  std::vector<Phrase> phrases;
-  for (const auto& [feature, weight] : sums) {
-    if (std::abs(weight) > 0) phrases.push_back({std::string(feature), weight});
-  }
-  std::ranges::stable_sort(phrases, std::greater{},
-                           [](const Phrase& phrase) { return std::abs(phrase.weight); });
-  phrases.resize(std::min(phrases.size(), kMost));
-  return phrases;
-}
-
-Html evidence_table(std::span<const Phrase> phrases) {
-  if (phrases.empty()) return html("<p class=guide>The model knows nothing in this text.</p>");
+Html evidence_table(std::span<const Evidence> evidence) {
+  constexpr std::size_t kMostFeatures = 8;
+  std::vector<FeatureWeight> features = feature_weights(evidence);
+  const auto strength = [](const FeatureWeight& one) { return std::abs(one.weight); };
+  std::erase_if(features, [](const FeatureWeight& one) { return one.weight == 0; });
+  if (features.empty()) return html("<p class=guide>The model knows nothing in this text.</p>");
+  std::ranges::stable_sort(features, std::greater{}, strength);
+  features.resize(std::min(features.size(), kMostFeatures));
   Html rows;
-  for (const Phrase& phrase : phrases) {
-    const double length = std::isinf(phrase.weight) ? 1 : phrase.weight / phrases[0].weight;
-    rows.add("<tr><th>{}<td class=wide>{}<td>{:+.2f}", name(phrase.text),
-             bar(std::abs(length), phrase.weight < 0 ? "against" : ""), phrase.weight);
+  for (const FeatureWeight& one : features) {
+    rows.add("<tr><th>{}<td class=wide>{}<td>{:+.2f}", name(one.feature),
+             bar(strength(one) / strength(features[0]), one.weight < 0 ? "against" : ""),
+             one.weight);
   }
   return html("<h4>The strongest evidence</h4><table>{}</table>", rows);
 }
@@ -65,7 +55,7 @@ Html explanation_card(const Model& model, const Rows& rows, std::size_t row) {
       "<section class=explanation><p class=verdict>{}</p>{}<p class=guide>{}</p>{}</section>",
       answer, marked_row(rows.texts[row], explanation.evidence, kMostBytes),
       prediction.chosen.size() == 1 ? legend() : legend(html("<b>{}</b>", label)),
-      evidence_table(strongest(explanation.evidence)));
+      evidence_table(explanation.evidence));
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
-#include "report/marked_text.hpp"
+#include "bayesift/highlight.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
+#include <map>
 
-namespace bayesift::report {
+#include "base/strings.hpp"
+
+namespace bayesift {
 namespace {
 
 /// Part of a text, in bytes, the end excluded.
@@ -13,17 +15,17 @@ struct Passage {
   std::size_t end;
 };
 
-/// For each byte of the text, the weight of the token that it is in. A phrase's weight is shared
-/// among its tokens.
+/// Makes a weight safe to add up, since an extreme number in a column can give an infinite one.
+double bounded(double weight) { return std::isnan(weight) ? 0 : std::clamp(weight, -1e6, 1e6); }
+
+/// Gives each byte of the text the weight of its token. A phrase shares its weight among its
+/// tokens.
 std::vector<float> weigh_bytes(std::size_t size, std::span<const Evidence> evidence) {
   std::vector<float> weights(size);
   for (const Evidence& item : evidence) {
-    // Without smoothing, one word can settle the matter with an infinite weight.
-    const double weight = std::clamp(item.weight, -1e6, 1e6);
     const auto tokens = static_cast<double>(std::ranges::count(item.feature, ' ') + 1);
-    for (std::size_t at = item.begin; at < std::min(item.end, size); ++at) {
-      weights[at] += static_cast<float>(weight / tokens);
-    }
+    const auto share = static_cast<float>(bounded(item.weight) / tokens);
+    for (std::size_t at = item.begin; at < std::min(item.end, size); ++at) weights[at] += share;
   }
   return weights;
 }
@@ -54,7 +56,6 @@ Passage weightiest_passage(std::string_view text, std::span<const float> weights
   return {word_start(text, begin), word_start(text, begin + length)};
 }
 
-/// From -3, strongly against, to 3, strongly for. 0 is not marked.
 int level_of(float weight, float strongest) {
   const float strength = std::abs(weight);
   const int level =
@@ -62,31 +63,34 @@ int level_of(float weight, float strongest) {
   return weight < 0 ? -level : level;
 }
 
-Html marked(std::string_view run, int level) {
-  const std::size_t begin = run.find_first_not_of(' ');
-  if (level == 0 || begin == run.npos) return html("{}", run);
-  const std::size_t end = run.find_last_not_of(' ') + 1;
-  return html("{}<mark class={}{}>{}</mark>{}", run.substr(0, begin), level > 0 ? "for" : "against",
-              std::abs(level), run.substr(begin, end - begin), run.substr(end));
-}
-
 }  // namespace
 
-Html marked_text(std::string_view text, std::span<const Evidence> evidence,
-                 std::size_t most_bytes) {
+std::vector<Highlight> highlights(std::string_view text, std::span<const Evidence> evidence,
+                                  std::size_t most_bytes) {
   const std::vector<float> weights = weigh_bytes(text.size(), evidence);
   float strongest = 0;
   for (const float weight : weights) strongest = std::max(strongest, std::abs(weight));
   const Passage passage = weightiest_passage(text, weights, most_bytes);
-
-  Html result = html("<p class=text dir=auto>{}", passage.begin > 0 ? "… " : "");
-  for (std::size_t begin = passage.begin, end = begin; begin < passage.end; begin = end) {
-    const int level = level_of(weights[begin], strongest);
-    while (end < passage.end && level_of(weights[end], strongest) == level) ++end;
-    const std::string_view run = text.substr(begin, end - begin);
-    result.add("{}", marked(run, level));
+  std::vector<Highlight> runs;
+  for (std::size_t at = passage.begin; at < passage.end; ++at) {
+    const int level = level_of(weights[at], strongest);
+    if (runs.empty() || runs.back().level != level) runs.push_back({at, at, level});
+    ++runs.back().end;
   }
-  return result.add("{}</p>", passage.end < text.size() ? " …" : "");
+  return runs;
 }
 
-}  // namespace bayesift::report
+std::vector<FeatureWeight> feature_weights(std::span<const Evidence> evidence) {
+  std::map<std::string_view, FeatureWeight> by_name;
+  for (const Evidence& item : evidence) {
+    FeatureWeight& sum = by_name[item.feature];
+    sum = {item.feature, sum.weight + bounded(item.weight), sum.times + 1};
+  }
+  std::vector<FeatureWeight> features;
+  features.reserve(by_name.size());
+  for (const auto& [name, sum] : by_name) features.push_back(sum);
+  std::ranges::stable_sort(features, std::greater(), &FeatureWeight::weight);
+  return features;
+}
+
+}  // namespace bayesift
