@@ -36,6 +36,14 @@ void refuse_inputs(std::string_view option, const std::string& path, Inputs inpu
   }
 }
 
+OutputFile open_quoting(std::string_view option, Content content, const std::string& path,
+                        const std::vector<std::string>& data, Inputs other_inputs) {
+  refuse_inputs(option, path, {data});
+  refuse_inputs(option, path, other_inputs);
+  require_fitting_name(path, content);
+  return OutputFile(path, {data.begin(), data.end()});
+}
+
 }  // namespace
 
 bool is_same_file(const std::string& first, const std::string& second) {
@@ -46,17 +54,14 @@ bool is_same_file(const std::string& first, const std::string& second) {
   return resolved(first) == resolved(second) && !error;
 }
 
-OutputFile open_rows_destination(const std::string& path, Inputs inputs,
-                                 const std::vector<std::string>& sources) {
-  refuse_inputs("-o", path, inputs);
-  require_fitting_name(path, Content::rows);
-  return OutputFile(path, {sources.begin(), sources.end()});
+OutputFile open_rows_destination(const std::string& path, const std::vector<std::string>& data,
+                                 Inputs other_inputs) {
+  return open_quoting("-o", Content::rows, path, data, other_inputs);
 }
 
-OutputFile open_report_destination(const std::string& path, Inputs inputs) {
-  refuse_inputs("--report", path, inputs);
-  require_fitting_name(path, Content::report);
-  return OutputFile(path);
+OutputFile open_report_destination(const std::string& path, const std::vector<std::string>& data,
+                                   Inputs other_inputs) {
+  return open_quoting("--report", Content::report, path, data, other_inputs);
 }
 
 OutputFile open_model_destination(const std::string& path, const std::vector<std::string>& data,
@@ -76,6 +81,15 @@ OutputFile open_model_destination(const std::string& path, const std::vector<std
   }
   require_fitting_name(path, Content::model);
   return OutputFile(path);
+}
+
+void replace_file(const std::string& path, Console& console, const std::function<void()>& write) {
+  std::error_code error;
+  const fs::file_status before = fs::status(path, error);
+  write();
+  if (!fs::exists(before) || fs::status(path, error).permissions() == before.permissions()) return;
+  console.warn(fmt::format(
+      "{} reveals its data, so it is now as private as that is. chmod shares it again.", path));
 }
 
 Sink sink_into(OutputFile& file, const std::string& path, Console& console) {

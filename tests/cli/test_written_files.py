@@ -177,23 +177,26 @@ def test_a_user_who_may_only_write_to_a_file_leaves_it_to_its_owner(cli, trained
 @pytest.mark.parametrize(
     "command",
     [
-        "train open.csv private.csv",
-        "update -m private.bsm open.csv",
-        "update -m open.bsm private.csv",
-        "merge open.bsm private.bsm",
-        "audit private.csv",
+        "train open.csv private.csv -o",
+        "update -m private.bsm open.csv -o",
+        "update -m open.bsm private.csv -o",
+        "merge open.bsm private.bsm -o",
+        "audit private.csv -o",
+        "predict -m open.bsm open.csv private.csv -o",
+        "predict -m open.bsm private.csv --report",
+        "evaluate private.csv --report",
     ],
 )
 def test_what_reveals_a_file_is_no_more_readable(cli, reviews, review_model, command, private):
     for name in ("open", "private"):
         shutil.copyfile(reviews, f"{name}.csv")
         shutil.copyfile(review_model, f"{name}.bsm")
-    cli(*command.split(), "-o", "shared")
+    cli(*command.split(), "shared")
     for path in Path().glob("private.*"):
         path.chmod(private)
-    cli(*command.split(), "-o", "new")
+    cli(*command.split(), "new")
     assert (mode("shared"), mode("new")) == (0o644, private)
-    cli(*command.split(), "-o", "shared")
+    assert "chmod" in cli(*command.split(), "shared").stderr
     assert mode("shared") == private
 
 

@@ -48,15 +48,14 @@ class AuditVerb : public Verb {
       const Dataset dataset = reader.load(console.execution()).dataset;
       return show(find(reader, dataset.rows(), console), dataset.rows(), console);
     }
-    OutputFile file =
-        open_rows_destination(path_, {data_.paths(), settings_.files()}, data_.paths());
+    OutputFile file = open_rows_destination(path_, data_.paths(), {settings_.files()});
     Reader reader = data_.open_for_training(settings_.options(), console);
     const SuspectTable table(reader, console.execution());
     const Audit found = find(reader, table.rows(), console);
     const std::size_t count = std::min(found.suspects.size(), top_.value_or(SIZE_MAX));
     table.write(std::span(found.suspects).first(count), sink_into(file, path_, console),
                 {.bom = true});
-    file.commit();
+    replace_file(path_, console, [&] { file.commit(); });
     if (!is_standard_output(path_)) show(found, table.rows(), console);
     console.note(
         fmt::format("Wrote {} to {}. Correct the labels that are wrong, and delete the rows that "

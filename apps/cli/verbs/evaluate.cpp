@@ -61,7 +61,7 @@ class Evaluate : public Verb {
     std::optional<OutputFile> file;
     EvaluationReport report;
     if (!report_path_.empty()) {
-      file = open_report_destination(report_path_, {data_.paths(), {model_}, settings_.files()});
+      file = open_report_destination(report_path_, data_.paths(), {{model_}, settings_.files()});
       evaluate_.mistakes = EvaluationReport::mistakes;
       evaluate_.on_tested = [&](const Model& model, const Rows& rows, const Predictions& answers) {
         report.add(model, rows, answers);
@@ -73,7 +73,7 @@ class Evaluate : public Verb {
     if (file) {
       file->write(report.html(evaluation, {.subject = data_.subject(), .method = method_},
                               console.execution()));
-      file->commit();
+      replace_file(report_path_, console, [&] { file->commit(); });
       console.note(fmt::format("Wrote the report to {}.", report_path_));
     }
     for (const std::string& line : cautions(evaluation)) console.warn(line);

@@ -96,12 +96,12 @@ class Predict : public Verb {
   void open_files() {
     const std::vector<std::string> inputs =
         data_.paths().empty() ? std::vector<std::string>{"-"} : data_.paths();
-    if (!path_.empty()) file_ = open_rows_destination(path_, {inputs, {model_}});
+    if (!path_.empty()) file_ = open_rows_destination(path_, inputs, {std::vector{model_}});
     if (report_path_.empty()) return;
     if (file_ && is_same_file(path_, report_path_)) {
       throw UsageError(fmt::format("-o and --report both name {}. Give each its own file.", path_));
     }
-    report_file_ = open_report_destination(report_path_, {inputs, {model_}});
+    report_file_ = open_report_destination(report_path_, inputs, {std::vector{model_}});
   }
 
   /// Rows that go to a terminal, or to a pipe that may end in one, would mix with a progress bar.
@@ -116,8 +116,8 @@ class Predict : public Verb {
   }
 
   void commit_files(std::uint64_t rows, Console& console) {
-    if (file_) file_->commit();
-    if (report_file_) report_file_->commit();
+    if (file_) replace_file(path_, console, [&] { file_->commit(); });
+    if (report_file_) replace_file(report_path_, console, [&] { report_file_->commit(); });
     if (file_) console.note(fmt::format("Wrote {} to {}.", counted(rows, "row"), path_));
     if (report_file_) console.note(fmt::format("Wrote the report to {}.", report_path_));
   }
