@@ -22,7 +22,7 @@ class Console {
   OptionGroup options(bool counts_rows);
   bool json() const { return json_; }
   bool quiet() const { return quiet_; }
-  /// Of standard output.
+  /// Whether standard output is a terminal.
   bool is_terminal() const { return is_terminal_; }
   bool has_colour() const { return has_colour_; }
 
@@ -40,7 +40,7 @@ class Console {
 
   // Each writes one line to standard error, with its control characters escaped.
 
-  /// Left out under --quiet.
+  /// A note is left out under --quiet.
   void note(std::string_view line);
   /// A note that, except on a terminal, waits for a result, so that a failure logs just its error.
   void aside(std::string_view line);

@@ -16,7 +16,7 @@ class Data {
   OptionGroup input_group();
   /// -t. The operands after it are more texts.
   Option text_option();
-  /// For Syntax::add_operand.
+  /// Returns the function to store in Syntax::add_operand.
   std::function<void(const std::string&)> operands();
 
   const std::vector<std::string>& paths() const { return paths_; }

@@ -17,7 +17,7 @@ inline constexpr std::string_view kConventions =
 
 std::string overview();
 std::string help(std::string_view verb, const Syntax& syntax);
-/// In the man macros of roff.
+/// Returns the manual page, in the man macros of roff.
 std::string manual_page();
 
 std::string bash_completion();

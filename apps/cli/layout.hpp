@@ -39,7 +39,7 @@ std::string joined(const Strings& items, std::string_view separator) {
 /// `width` cells, of which `share` is filled and the rest is `empty`.
 std::string bar(double share, std::size_t width, std::string_view empty = "");
 
-/// In cells. What is not a terminal counts as 100 wide.
+/// Returns the width in cells. A stream that is not a terminal counts as 100 wide.
 std::size_t terminal_width(system::Standard stream = system::Standard::output);
 
 /// The cells that printable `text` takes on a terminal.
@@ -66,7 +66,7 @@ class Table {
  private:
   std::string alignments_;
   std::vector<std::vector<std::string>> rows_;
-  /// By the row that each comes before.
+  /// Each line is filed under the row that it comes before.
   std::map<std::size_t, std::string> lines_;
 };
 

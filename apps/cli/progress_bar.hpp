@@ -10,7 +10,7 @@ namespace bayesift::cli {
 class ProgressBar {
  public:
   void show(const Progress& progress);
-  /// Safe to call from a signal handler.
+  /// Takes the bar off the screen. A signal handler may call it.
   static void erase();
 
  private:

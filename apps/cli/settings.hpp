@@ -49,7 +49,7 @@ class ModelSettings {
   std::vector<std::string> stop_lists_;
 };
 
-/// As it would be typed: "--alpha 0.5", "--presence". A list is only counted.
+/// Returns an option as it would be typed, such as "--alpha 0.5". A list is only counted.
 std::string as_typed(const Setting& setting);
 
 }  // namespace bayesift::cli

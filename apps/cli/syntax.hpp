@@ -12,7 +12,7 @@
 namespace bayesift::cli {
 
 struct Option {
-  /// Without the dashes.
+  /// The long name, without its dashes.
   std::string name;
   /// What help calls its value, such as "FILE". A flag has none.
   std::string value_name;
@@ -54,7 +54,7 @@ std::string suggestion(std::string_view typed, std::span<const std::string> cand
 // Each throws UsageError, naming `option`, for a value that it does not take.
 std::uint64_t parse_count(std::string_view option, std::string_view value, std::uint64_t least,
                           std::uint64_t most = UINT32_MAX);
-/// From 0 to 1, or a percentage such as "25%".
+/// Takes a number from 0 to 1, or a percentage such as "25%".
 double parse_share(std::string_view option, std::string_view value);
 
 // Makers of an Option that stores its value in `target`, which must outlive it.

@@ -15,7 +15,7 @@
 /// docs/cli.md has the keys.
 namespace bayesift {
 
-/// With up to `telling` features for each class.
+/// Describes a model, with up to `telling` features for each class.
 std::string model_json(const Model& model, std::size_t telling = 0);
 /// The model `after` a change, with what was done to it.
 std::string changes_json(const Model& before, const Model& after, const Changes& changes);

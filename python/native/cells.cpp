@@ -19,7 +19,8 @@ using namespace nb::literals;
 using Names = std::vector<std::string>;
 using Table = std::vector<std::vector<std::string>>;
 
-/// For a sample of a table, as Python's csv module writes it. Its rows have been skipped already.
+/// Adapts `input` to a sample of a table that Python's csv module wrote. Any rows to skip are
+/// already gone from it.
 InputOptions for_sample(InputOptions input) {
   input.format = InputFormat::csv;
   input.delimiter = ",";

@@ -32,7 +32,7 @@ class Report {
     report_.add(rows.view(), model_.predict(rows.view(), predict_, run.execution()), views);
   }
 
-  /// For the reader that it was made with.
+  /// Labels all the rows of `reader`, which must be the one that the report was made with.
   void read(Reader& reader, const Run& run) {
     const auto observe = [&](const Batch& batch, const Predictions& predictions) {
       if (by_) report_.add(batch.rows, predictions, by_->cells(batch));

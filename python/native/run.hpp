@@ -20,7 +20,7 @@ class Run {
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
-  /// For use with the GIL released.
+  /// Release the GIL before passing this to the library.
   const Execution& execution() const { return execution_; }
   /// Shows `headline` in place of the library's stages, which would start over with each batch of a
   /// stream. An empty one brings them back.

@@ -17,9 +17,8 @@ constexpr std::string_view kTables = ".csv .tsv .tab .json .jsonl .ndjson .xlsx"
 constexpr std::string_view kPages = ".html .htm";
 constexpr std::string_view kNeverWritten =
     ".parquet .pq .arrow .feather .orc .avro .sqlite .xml .yaml .yml .xls .xlsm .xlsb .ods "
-    ".numbers "
-    ".sav .dta .pdf .doc .docx .odt .rtf .ppt .pptx .md .png .jpg .jpeg .svg .onnx .zip .tar .tgz "
-    ".7z .rar .lz4 .lzma .br .gzip .zstd";
+    ".numbers .sav .dta .pdf .doc .docx .odt .rtf .ppt .pptx .md .png .jpg .jpeg .svg .onnx .zip "
+    ".tar .tgz .7z .rar .lz4 .lzma .br .gzip .zstd";
 
 std::string last_ending(const std::filesystem::path& path) {
   return fold_case(path.extension().string());

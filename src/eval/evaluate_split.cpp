@@ -25,7 +25,7 @@ std::vector<std::size_t> all_but(std::span<const std::size_t> taken, std::size_t
   return rest;
 }
 
-/// 0 stands for no text.
+/// Returns a hash of each row's text, or 0 for a row without one.
 std::vector<std::uint64_t> text_hashes(const Rows& rows) {
   std::vector<std::uint64_t> hashes;
   hashes.reserve(rows.size());

@@ -38,11 +38,11 @@ void ShareTally::add(std::uint32_t group, std::span<const Guess> likelihoods,
 }
 
 std::vector<std::vector<Shares>> ShareTally::Question::estimate(
-    std::span<const Division> divisions) const {
+    std::span<const Partition> partitions) const {
   std::vector<std::vector<Shares>> all;
-  for (const Division& division : divisions) {
-    const std::vector<Division::Part>& parts = division.parts;
-    std::vector<Observed> observed = tally.gather(division.part_of_group, parts.size());
+  for (const Partition& partition : partitions) {
+    const std::vector<Partition::Part>& parts = partition.parts;
+    std::vector<Observed> observed = tally.gather(partition.part_of_group, parts.size());
     for (std::size_t part = 0; part < parts.size(); ++part) {
       observed[part].rows = parts[part].rows;
       observed[part].unknown = parts[part].unknown;
@@ -51,11 +51,11 @@ std::vector<std::vector<Shares>> ShareTally::Question::estimate(
     if (all.empty()) shares.push_back(estimator.whole(observed[0]));
     while (shares.size() < parts.size()) {
       const std::uint32_t whole = parts[shares.size()].whole;
-      const auto end = std::ranges::upper_bound(parts, whole, {}, &Division::Part::whole);
+      const auto end = std::ranges::upper_bound(parts, whole, {}, &Partition::Part::whole);
       const std::size_t count = end - parts.begin() - shares.size();
       std::ranges::move(
           estimator.parts(all.back()[whole], std::span(observed).subspan(shares.size(), count),
-                          division.parting),
+                          partition.kind),
           std::back_inserter(shares));
     }
     all.push_back(std::move(shares));
@@ -63,12 +63,12 @@ std::vector<std::vector<Shares>> ShareTally::Question::estimate(
   return all;
 }
 
-std::vector<std::vector<Shares>> ShareTally::estimate(std::span<const Division> divisions) const {
-  if (!multi_label_) return questions_[0].estimate(divisions);
+std::vector<std::vector<Shares>> ShareTally::estimate(std::span<const Partition> partitions) const {
+  if (!multi_label_) return questions_[0].estimate(partitions);
   std::vector<std::vector<Shares>> all;
-  for (const Division& division : divisions) all.emplace_back(division.parts.size());
+  for (const Partition& partition : partitions) all.emplace_back(partition.parts.size());
   for (std::uint32_t label = 0; label < questions_.size(); ++label) {
-    const auto answers = questions_[label].estimate(divisions);
+    const auto answers = questions_[label].estimate(partitions);
     for (std::size_t depth = 0; depth < all.size(); ++depth) {
       for (std::size_t part = 0; part < all[depth].size(); ++part) {
         Shares& shares = all[depth][part];

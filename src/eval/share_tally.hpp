@@ -12,18 +12,18 @@
 namespace bayesift {
 
 /// One way of putting the groups of a ShareTally together into parts.
-struct Division {
+struct Partition {
   struct Part {
-    /// As in Observed.
+    /// These two mean what they do in Observed.
     double rows;
     double unknown;
-    /// The part of the division before that it lies in. Parts are in the order of these.
+    /// The part of the partition before that it lies in. Parts are in the order of these.
     std::uint32_t whole;
   };
 
   std::vector<std::uint32_t> part_of_group;
   std::vector<Part> parts;
-  Parting parting = Parting::other;
+  GroupKind kind = GroupKind::other;
 };
 
 /// Gathers rows by group, and estimates the true shares of a calibrated model's labels in them.
@@ -34,12 +34,12 @@ class ShareTally {
 
   explicit ShareTally(const Model& model);
 
-  /// As LikelihoodTally::add.
+  /// Takes the arguments of LikelihoodTally::add.
   void add(std::uint32_t group, std::span<const Guess> likelihoods, std::uint64_t weight);
 
-  /// The shares in each part of each division. The first division has one part, and each other
+  /// The shares in each part of each partition. The first partition has one part, and each other
   /// divides the one before it.
-  std::vector<std::vector<Shares>> estimate(std::span<const Division> divisions) const;
+  std::vector<std::vector<Shares>> estimate(std::span<const Partition> partitions) const;
 
  private:
   /// Which class a row has or, with several labels a row, whether it has one of them.
@@ -47,7 +47,7 @@ class ShareTally {
     ShareEstimator estimator;
     LikelihoodTally tally;
 
-    std::vector<std::vector<Shares>> estimate(std::span<const Division> divisions) const;
+    std::vector<std::vector<Shares>> estimate(std::span<const Partition> partitions) const;
   };
 
   bool multi_label_;

@@ -38,7 +38,7 @@ double belief_in(double ratio, double bar) { return ratio > bar ? 1 - bar / rati
 
 /// Sums over rows of a class's probability p, at a time t whose mean is 0.
 struct Trend {
-  /// Of tp, of t^2 p and of t^2 p^2.
+  /// These are the sums of tp, of t^2 p and of t^2 p^2.
   double score = 0;
   double sum = 0;
   double squares = 0;
@@ -325,9 +325,9 @@ void ShareEstimator::follow_trends(const Shares& whole, std::span<const Observed
 }
 
 std::vector<Shares> ShareEstimator::parts(const Shares& whole, std::span<const Observed> parts,
-                                          Parting parting) const {
+                                          GroupKind kind) const {
   // A faint shift of the whole may come only from the parts being of other sizes than in training.
-  const bool is_plain = parting == Parting::known_to_model && whole.shift < kClearShift;
+  const bool is_plain = kind == GroupKind::known_to_model && whole.shift < kClearShift;
   std::vector<Fit> fits;
   fits.reserve(parts.size());
   double rows = kTiny;
@@ -341,7 +341,7 @@ std::vector<Shares> ShareEstimator::parts(const Shares& whole, std::span<const O
     excess += fit.ratio() - fit.freedom();
   }
 
-  if (parting == Parting::periods) follow_trends(whole, parts, fits);
+  if (kind == GroupKind::periods) follow_trends(whole, parts, fits);
 
   std::vector<Shares> all;
   all.reserve(parts.size());
@@ -352,9 +352,9 @@ std::vector<Shares> ShareEstimator::parts(const Shares& whole, std::span<const O
     const double expected = std::max(excess, 0.0) * parts[index].rows / rows;
     Shares& shares =
         all.emplace_back(fit.shares(fit.beliefs(expected / (expected + fit.freedom() + kTiny), 1)));
-    if (parting == Parting::periods) continue;
+    if (kind == GroupKind::periods) continue;
     Shares other = fit.shares(fit.no_beliefs());
-    if (parting == Parting::known_to_model) std::swap(shares, other);
+    if (kind == GroupKind::known_to_model) std::swap(shares, other);
     for (std::size_t c = 0; c < shares.estimates.size(); ++c) {
       shares.estimates[c].low = std::min(shares.estimates[c].low, other.estimates[c].share);
       shares.estimates[c].high = std::max(shares.estimates[c].high, other.estimates[c].share);

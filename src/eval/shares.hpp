@@ -11,7 +11,7 @@ namespace bayesift {
 
 /// The true shares of the labels in some rows. The vectors have an item for each of `classes`.
 struct Shares {
-  /// Ascending. Any other class is estimated as `absent`.
+  /// The classes are in ascending order. Any other is estimated as `absent`.
   std::vector<std::uint32_t> classes;
   std::vector<ShareEstimate> estimates;
   ShareEstimate absent{};
@@ -26,7 +26,7 @@ struct Shares {
 };
 
 /// What sets the parts of some rows apart, which decides what their scores can tell.
-enum class Parting {
+enum class GroupKind {
   /// Time. The model cannot have learned a period's mix, so each has its own shift.
   periods,
   /// Something that the model reads, such as a brand in the text. Its probabilities already hold
@@ -47,7 +47,7 @@ class ShareEstimator {
   Shares whole(const Observed& rows) const;
   /// `parts` divide the rows that `whole` is of.
   std::vector<Shares> parts(const Shares& whole, std::span<const Observed> parts,
-                            Parting parting) const;
+                            GroupKind kind) const;
 
  private:
   class Fit;

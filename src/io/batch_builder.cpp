@@ -30,10 +30,10 @@ void copy_row_down(std::vector<Cell>& cells, std::size_t width, std::size_t to) 
 }  // namespace
 
 void BatchBuilder::start(const std::shared_ptr<const PlacedFeed>& source, const Chunk& chunk,
-                         Findings& findings) {
+                         Diagnostics& diagnostics) {
   records_ = &chunk.records;
   is_last_chunk_ = chunk.is_last;
-  findings_ = &findings;
+  diagnostics_ = &diagnostics;
   next_record_ = 0;
   if (source == source_) return;
   row_labels_.reset();
@@ -59,13 +59,13 @@ std::optional<Batch> BatchBuilder::next() {
     const Record& record = list[next_record_++];
     Problem problem = add(record);
     if (!problem) continue;
-    if (findings_->bad_rows++ < Findings::kExamples) {
-      findings_->problems.push_back({record.line, std::move(*problem)});
+    if (diagnostics_->bad_rows++ < Diagnostics::kExamples) {
+      diagnostics_->problems.push_back({record.line, std::move(*problem)});
     }
     if (!request_.input.skip_bad_rows) next_record_ = list.size();
   }
   if (row_labels_)
-    std::ranges::move(row_labels_->take_new_labels(), back_inserter(findings_->new_labels));
+    std::ranges::move(row_labels_->take_new_labels(), back_inserter(diagnostics_->new_labels));
   if (rows_ == 0) return std::nullopt;
   resize(rows_);
   return Batch{{texts_, labels_, weights_, numbers_, categories_, vectors_},
@@ -99,7 +99,7 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
   if (!feed_->layout().nested().empty()) place_nested_values();
   if (!plan_->filter.is_empty() &&
       !plan_->filter.keeps([&](auto column) { return cell(column); })) {
-    ++findings_->filtered_rows;
+    ++diagnostics_->filtered_rows;
     return {};
   }
   if (!has_keys_ && !types_.empty()) {
@@ -112,7 +112,7 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
     if (const std::string_view* const known = row_labels_->find(cells)) {
       labels_[rows_] = *known;
     } else if (repeats_header()) {
-      remark(Remark::repeated_header, record);
+      warn(Warning::repeated_header, record);
       return {};
     } else if (Problem problem = row_labels_->read(cells, labels_[rows_], arena_)) {
       return problem;
@@ -131,7 +131,7 @@ BatchBuilder::Problem BatchBuilder::add(const Record& record) {
     if (Problem problem = read_vector()) return problem;
   }
   if (has_keys_ && text.size() == 1) {
-    if (has_type(text[0], CellType::absent)) remark(Remark::no_text_key, record);
+    if (has_type(text[0], CellType::absent)) warn(Warning::no_text_key, record);
     if (plan_->lists_texts && lists_strings(text[0])) return add_listed_texts(record);
   }
   ++rows_;
@@ -177,7 +177,7 @@ void BatchBuilder::place_members(const Record& record) {
     }
   }
   other_members_[rows_] = arena_.keep(joined_);
-  if (!joined_.empty()) remark(Remark::late_key, record);
+  if (!joined_.empty()) warn(Warning::late_key, record);
 }
 
 void BatchBuilder::place_nested_values() {
@@ -221,11 +221,11 @@ BatchBuilder::Problem BatchBuilder::join_spill(const Record& record) {
     joined_.append(feed_->table().shape().delimiter).append(piece);
   }
   cells_[index_of(last)] = arena_.keep(joined_);
-  remark(Remark::joined_spill, record);
+  warn(Warning::joined_spill, record);
   return {};
 }
 
-/// As where files were joined end to end.
+/// Whether the row is the header again, as it is where files were joined end to end.
 bool BatchBuilder::repeats_header() const {
   const std::vector<std::string>& names = feed_->layout().names();
   const Roles& roles = plan_->roles;
@@ -248,7 +248,7 @@ BatchBuilder::Problem BatchBuilder::check_labels(const Record& record) {
   }
   if (labels_[rows_].empty() &&
       (plan_->label_form.is_spaced || has_type(plan_->roles.labels[0], CellType::absent))) {
-    remark(Remark::no_labels, record);
+    warn(Warning::no_labels, record);
   }
   if (is_last_chunk_ && is_total(record))
     return "this is a row of totals. Delete it, or add --skip-bad-rows.";
@@ -343,7 +343,7 @@ BatchBuilder::Problem BatchBuilder::add_listed_texts(const Record& record) {
     if (rows_ > first) repeat_row();
     texts_[rows_] = cells_[index_of(column)] = json_as_cell(item->value, arena_);
     types_[index_of(column)] = CellType::string;
-    remark(Remark::listed_texts, record);
+    warn(Warning::listed_texts, record);
   }
   return {};
 }
@@ -359,8 +359,8 @@ void BatchBuilder::repeat_row() {
   copy_row_down(vectors_, schema_.vector.size, rows_);
 }
 
-void BatchBuilder::remark(Remark remark, const Record& record) {
-  Findings::Tally& tally = findings_->remarks.at(static_cast<std::size_t>(remark));
+void BatchBuilder::warn(Warning warning, const Record& record) {
+  Diagnostics::Tally& tally = diagnostics_->warnings.at(static_cast<std::size_t>(warning));
   if (tally.rows++ == 0) tally.first_line = record.line;
 }
 

@@ -22,12 +22,19 @@ struct PlacedFeed {
   std::vector<std::size_t> places;
 };
 
-/// What is done to some rows that the user should hear of.
-enum class Remark { joined_spill, repeated_header, late_key, no_text_key, no_labels, listed_texts };
-constexpr std::size_t kRemarks = 6;
+/// Something that was done to a row, which the user should hear of.
+enum class Warning {
+  joined_spill,
+  repeated_header,
+  late_key,
+  no_text_key,
+  no_labels,
+  listed_texts
+};
+constexpr std::size_t kWarnings = 6;
 
-/// What befell the records of a chunk. Lines count from the chunk's start.
-struct Findings {
+/// The errors and warnings about the records of a chunk. Lines count from the chunk's start.
+struct Diagnostics {
   struct Problem {
     std::uint64_t line;
     std::string what;
@@ -41,10 +48,10 @@ struct Findings {
 
   std::uint64_t bad_rows = 0;
   std::vector<Problem> problems;
-  std::array<Tally, kRemarks> remarks;
+  std::array<Tally, kWarnings> warnings;
   /// The rows that did not meet InputOptions::where.
   std::uint64_t filtered_rows = 0;
-  /// As RowLabels::take_new_labels gives them.
+  /// The labels that RowLabels::take_new_labels gave for this chunk.
   std::vector<std::string> new_labels;
 };
 
@@ -55,9 +62,9 @@ class BatchBuilder {
   BatchBuilder(const Request& request, const Schema& schema, std::size_t width)
       : request_(request), schema_(schema), width_(width) {}
 
-  /// Starts on a chunk's records. The chunk and `findings` must outlive the work on them.
+  /// Starts on a chunk's records. The chunk and `diagnostics` must outlive the work on them.
   void start(const std::shared_ptr<const PlacedFeed>& source, const Chunk& chunk,
-             Findings& findings);
+             Diagnostics& diagnostics);
   /// The next rows, valid until the next call. They end before a bad row, unless those are skipped.
   std::optional<Batch> next();
 
@@ -83,7 +90,7 @@ class BatchBuilder {
   std::string_view whole_text();
   Problem add_listed_texts(const Record& record);
   void repeat_row();
-  void remark(Remark remark, const Record& record);
+  void warn(Warning warning, const Record& record);
 
   std::size_t index_of(std::size_t column) const { return rows_ * width_ + places_[column]; }
   std::string_view cell(std::size_t column) const { return cells_[index_of(column)]; }
@@ -107,7 +114,7 @@ class BatchBuilder {
 
   const Records* records_ = nullptr;
   bool is_last_chunk_ = false;
-  Findings* findings_ = nullptr;
+  Diagnostics* diagnostics_ = nullptr;
   std::size_t next_record_ = 0;
 
   std::size_t rows_ = 0;

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::size_t kMostLabels = 5000;
 
-/// In the order of Remark.
-constexpr std::array<std::string_view, kRemarks> kRemarkTexts = {
+/// These follow the order of Warning.
+constexpr std::array<std::string_view, kWarnings> kWarningTexts = {
     "cells past the last named column were joined to the text",
     "the header came again and was passed over",
     "a key that the first records lack came up, which only --format jsonl keeps",
@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, kRemarks> kRemarkTexts = {
 
 void Collector::hand_in(std::uint64_t chunk, Outcome outcome) {
   const std::lock_guard lock(mutex_);
-  has_failure_ |= outcome.error || (outcome.findings.bad_rows > 0 && !skips_bad_rows_);
+  has_failure_ |= outcome.error || (outcome.diagnostics.bad_rows > 0 && !skips_bad_rows_);
   waiting_.emplace(chunk, std::move(outcome));
   while (!error_ && !waiting_.empty() && waiting_.begin()->first == entered_) {
     try {
@@ -50,22 +50,22 @@ void Collector::enter(const Outcome& outcome) {
     throw DataError(fmt::format("{}: {}", place(0), error.what()));
   }
   SkippedRows& skipped = totals_.skipped;
-  for (const Findings::Problem& problem : outcome.findings.problems) {
-    if (skipped.examples.size() == Findings::kExamples) break;
+  for (const Diagnostics::Problem& problem : outcome.diagnostics.problems) {
+    if (skipped.examples.size() == Diagnostics::kExamples) break;
     skipped.examples.push_back(fmt::format("{}: {}", place(problem.line), problem.what));
     if (!skips_bad_rows_) throw DataError(skipped.examples[0]);
   }
-  skipped.count += outcome.findings.bad_rows;
-  for (std::size_t remark = 0; remark < kRemarks; ++remark) {
-    const Findings::Tally& tally = outcome.findings.remarks.at(remark);
-    Mention& mention = mentions_.at(remark);
+  skipped.count += outcome.diagnostics.bad_rows;
+  for (std::size_t warning = 0; warning < kWarnings; ++warning) {
+    const Diagnostics::Tally& tally = outcome.diagnostics.warnings.at(warning);
+    Mention& mention = mentions_.at(warning);
     if (mention.rows == 0 && tally.rows > 0) mention.first_place = place(tally.first_line);
     mention.rows += tally.rows;
   }
-  for (const std::string& label : outcome.findings.new_labels) {
+  for (const std::string& label : outcome.diagnostics.new_labels) {
     if (totals_.labels.size() < kMostLabels) totals_.labels.insert(label);
   }
-  totals_.filtered_rows += outcome.findings.filtered_rows;
+  totals_.filtered_rows += outcome.diagnostics.filtered_rows;
   totals_.rows += outcome.rows;
   lines_ += outcome.lines;
 }
@@ -89,11 +89,11 @@ bool Collector::has_failure() {
 
 Totals Collector::close() {
   if (error_) std::rethrow_exception(error_);
-  for (std::size_t remark = 0; remark < kRemarks; ++remark) {
-    const Mention& mention = mentions_.at(remark);
+  for (std::size_t warning = 0; warning < kWarnings; ++warning) {
+    const Mention& mention = mentions_.at(warning);
     if (mention.rows == 0) continue;
     totals_.notes.push_back(fmt::format("{}: {} ({} in all).", mention.first_place,
-                                        kRemarkTexts.at(remark), counted(mention.rows, "row")));
+                                        kWarningTexts.at(warning), counted(mention.rows, "row")));
   }
   if (totals_.filtered_rows > 0) {
     totals_.notes.push_back(fmt::format("--where left out {} and kept {}.",

@@ -19,7 +19,7 @@ struct Outcome {
   std::shared_ptr<const PlacedFeed> source;
   std::uint64_t lines = 0;
   std::uint64_t rows = 0;
-  Findings findings = {};
+  Diagnostics diagnostics = {};
   std::exception_ptr error = {};
 };
 
@@ -48,7 +48,7 @@ class Collector {
   /// Whether some chunk, entered or not, has failed.
   bool has_failure();
 
-  /// Once all is handed in. Throws the first error.
+  /// Call this once every chunk is handed in. It throws the first error.
   Totals close();
 
  private:
@@ -68,7 +68,7 @@ class Collector {
   std::exception_ptr error_;
   std::shared_ptr<const PlacedFeed> source_;
   std::uint64_t lines_ = 0;
-  std::array<Mention, kRemarks> mentions_;
+  std::array<Mention, kWarnings> mentions_;
   Totals totals_;
 };
 

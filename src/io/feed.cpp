@@ -3,13 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
+#include "base/word_lists.hpp"
 #include "bayesift/output.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/columns/header.hpp"
-#include "io/columns/long_header.hpp"
 #include "io/columns/names.hpp"
 #include "io/formats/json_paths.hpp"
 #include "io/limits.hpp"
@@ -35,19 +34,13 @@ auto located(Where where, Step step) {
   }
 }
 
-/// Only the endings of formats are taken off, since "reviews.pos" differs from "reviews.neg" by
-/// its.
+/// Takes off only the endings of formats, since "reviews.pos" and "reviews.neg" differ by theirs.
 std::string label_of_file(std::filesystem::path path) {
-  static constexpr std::array<std::string_view, 15> kEndings = {
-      ".txt", ".text", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx",
-      ".md",  ".dat",  ".gz",  ".zst", ".xz",   ".bz2",   ".zip"};
-  while (std::ranges::count(kEndings, fold_case(path.extension().string())) > 0) path = path.stem();
+  constexpr std::string_view kEndings =
+      ".txt .text .csv .tsv .json .jsonl .ndjson .xlsx .md .dat .gz .zst .xz .bz2 .zip";
+  while (is_among(fold_case(path.extension().string()), kEndings)) path = path.stem();
   const std::string name = path.filename().string();
   return is_utf8(name) ? name : printable(name);
-}
-
-bool is_row(const Records& records, const Record& record) {
-  return record.fault != nullptr || !are_blank(records.of(record));
 }
 
 }  // namespace
@@ -148,7 +141,7 @@ std::vector<std::string> Feed::take_header(const Request& request) {
     const auto end = list.begin() + std::min(left, list.size());
     left -= end - list.begin();
     title_rows +=
-        std::count_if(list.begin(), end, [&](auto& one) { return is_row(chunk.records, one); });
+        std::count_if(list.begin(), end, [&](auto& one) { return chunk.records.is_row(one); });
     list.erase(list.begin(), end);
   }
   if (title_rows > 1) {
@@ -164,7 +157,7 @@ void Feed::drop_rows(std::uint64_t count) {
     for (Chunk& chunk : sampled_) {
       std::vector<Record>& list = chunk.records.list;
       auto end = list.begin();
-      for (; count > 0 && end != list.end(); ++end) count -= is_row(chunk.records, *end) ? 1 : 0;
+      for (; count > 0 && end != list.end(); ++end) count -= chunk.records.is_row(*end) ? 1 : 0;
       list.erase(list.begin(), end);
     }
     if (has_ended_) return;
@@ -182,7 +175,7 @@ void Feed::gather_sample(bool skip_bad_rows) {
   for (const Chunk& chunk : sampled_) {
     const Records& records = chunk.records;
     for (const Record& record : records.list) {
-      if (!is_row(records, record)) continue;
+      if (!records.is_row(record)) continue;
       if (sample_.rows() == most) {
         sample_.is_whole = false;
         return;

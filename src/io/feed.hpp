@@ -21,7 +21,7 @@ class Feed {
   Feed(const Source& source, const Request& request);
   Feed(std::unique_ptr<Table> table, const Request& request);
 
-  /// Valid until the first `take`.
+  /// The sample is valid until the first `take`.
   const ColumnSample& sample() const { return sample_; }
   /// Whether it is known to have no row, good or bad.
   bool is_empty() const { return sample_.is_whole && sample_.rows() == 0 && !first_problem_; }
@@ -30,7 +30,7 @@ class Feed {
   void choose_columns(const Request& request);
 
   enum class Taken { nothing, unparsed, parsed };
-  /// As Table::take, from the first record below the header.
+  /// Fills `chunk` as Table::take does, starting at the first record below the header.
   Taken take(Chunk& chunk);
   /// Whether `take` would return at once, after waiting up to so long for that.
   bool ready(int milliseconds) { return !sampled_.empty() || table_->ready(milliseconds); }

@@ -117,7 +117,7 @@ class Pipeline {
     Outcome& outcome = job.outcome;
     if (!job.is_parsed) outcome.source->feed->table().parse(chunk);
     outcome.lines = chunk.records.lines;
-    builder.start(outcome.source, chunk, outcome.findings);
+    builder.start(outcome.source, chunk, outcome.diagnostics);
     while (std::optional<Batch> batch = builder.next()) {
       batch->worker = worker;
       if (visit_) visit_(*batch);

@@ -23,7 +23,7 @@ using io::Request;
 /// Sources past these are closed after a first look, and opened again in their turn.
 constexpr std::size_t kMostOpenSources = 8;
 
-/// Nothing for what can be read only once.
+/// Returns nothing for a source that can be read only once, such as a pipe.
 std::optional<std::uint64_t> stored_size(const Source& source) {
   if (source.bytes) return source.bytes->size();
   std::error_code error;

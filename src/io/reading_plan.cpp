@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/columns/guess.hpp"
-#include "io/columns/long_header.hpp"
+#include "io/columns/header.hpp"
 #include "io/columns/profile.hpp"
 #include "io/formats/json_spans.hpp"
 #include "io/formats/other_formats.hpp"

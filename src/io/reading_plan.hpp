@@ -18,7 +18,7 @@ namespace bayesift::io {
 struct ReadingPlan {
   Roles roles;
   RowFilter filter;
-  /// One a column.
+  /// There is one mark for each column.
   std::vector<DecimalMark> decimal_marks;
   /// Whether a JSON list in the text's column has a row's text in each item, or the words of one.
   bool lists_texts = false;

@@ -140,7 +140,7 @@ void score_rows(const Block& block, const Terms& terms, std::size_t row, double*
   if (c < terms.classes) score_tile<quadratic, R, 1>(block, terms, row, c, scores);
 }
 
-/// For rows shorter than a vector.
+/// Scores rows that are shorter than a vector.
 template <bool quadratic>
 void score_narrow(const Block& block, const Terms& terms, double* scores) {
   const std::size_t width = block.features;

@@ -14,7 +14,8 @@ struct Block {
   std::size_t features;
   /// Row after row: every feature, or in a sparse block the stored ones.
   const double* values;
-  /// Null in a dense block. Otherwise the feature of each value, and where each row's values start.
+  /// A sparse block has the feature of each value, and where each row's values start. In a dense
+  /// block both are null.
   const std::uint32_t* feature_of_value;
   const std::size_t* starts;
 
@@ -50,11 +51,11 @@ struct Kernels {
   void (*score_sparse)(const Block& block, const Terms& terms, double* scores);
   /// The same, for weights that lie feature after feature.
   void (*score_sparse_by_feature)(const Block& block, const Terms& terms, double* scores);
-  /// For values that are not positive. `out` may be `values`.
+  /// No value may be positive. `out` may be `values`.
   void (*exponentiate)(const double* values, std::size_t count, double* out);
 };
 
-/// Those of the active instruction set.
+/// Returns the kernels of the active instruction set.
 const Kernels& kernels();
 
 }  // namespace bayesift::matrix

@@ -55,7 +55,7 @@ std::vector<std::string> cautions_of(double accuracy, double baseline, std::uint
   return lines;
 }
 
-/// As a shell takes it.
+/// Returns the value for --threshold, quoted if a shell needs that.
 std::string threshold_argument(const LabelCurve& curve) {
   std::string argument = fmt::format("{}={}", curve.label, curve.target->threshold);
   if (argument.find_first_of(" \t\"'$`\\|&;<>()*?[]{}!#~") == argument.npos) return argument;

@@ -20,9 +20,9 @@ struct ColumnGroups {
   std::vector<std::string> names;
   /// For each group that is a period, its start in hours since 1970.
   std::vector<std::optional<std::int64_t>> starts;
-  /// For each number that ColumnValues::add gave.
+  /// The group of each number that ColumnValues::add gave.
   std::vector<std::uint32_t> group_of_value;
-  /// Only if the column holds dates.
+  /// There is a period only if the column holds dates.
   std::optional<Period> period;
   /// Whether the rows' texts often name their group, as reviews do their brand.
   bool is_named_in_texts = false;

@@ -22,7 +22,7 @@ constexpr int kLastYear = 2199;
 /// Years of two digits below this are of this century, as POSIX has it.
 constexpr int kPivotYear = 69;
 
-/// Twelve for each of English, German, French, Spanish, Portuguese, Italian and Dutch.
+/// The months are in English, German, French, Spanish, Portuguese, Italian and Dutch.
 constexpr std::array<std::string_view, 84> kMonths{
     "january",   "february",  "march",      "april",     "may",       "june",      "july",
     "august",    "september", "october",    "november",  "december",  "januar",    "februar",
@@ -145,7 +145,7 @@ class DateParser {
     return taken;
   }
 
-  /// As the number of "3pm" is.
+  /// Whether "am" or "pm" comes next.
   bool is_before_half_day() const {
     const std::string_view next = rest_.substr(rest_.starts_with(' '), 2);
     return next == "am" || next == "pm" || next == "AM" || next == "PM";
@@ -267,7 +267,7 @@ class DateParser {
   std::optional<int> hour_;
   /// Whether no number has come since the time, so that one after a dash is an offset from UTC.
   bool follows_time_ = false;
-  /// 0 for a.m. and 12 for p.m.
+  /// The hours to add: 0 for a.m. and 12 for p.m.
   std::optional<int> half_day_;
 };
 

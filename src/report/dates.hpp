@@ -12,7 +12,7 @@
 namespace bayesift::report {
 
 struct WrittenDate {
-  /// 0 for a date without one, such as "March" or "5 Jan".
+  /// The year is 0 for a date without one, such as "March" or "5 Jan".
   int year = 0;
   /// If `may_be_swapped`, these are the first and second number as written.
   int month = 1;
@@ -25,7 +25,7 @@ struct WrittenDate {
 
   /// Whether it is a day of the calendar if read in `order`.
   bool fits(DateOrder order) const;
-  /// Since 1970. It must fit `order`.
+  /// Returns the hours since 1970. The date must fit `order`.
   std::int64_t hours(DateOrder order) const;
 };
 

@@ -78,7 +78,7 @@ Html value_name(std::string_view value);
 
 /// "12.3%". Only 0 and 1 themselves are shown as 0% and 100%.
 std::string percent(double share);
-/// 0 if `whole` is.
+/// Returns 0 if `whole` is 0.
 double share_of(std::uint64_t part, std::uint64_t whole);
 
 /// A bar, as long as `fraction` of its place. Its length is not in a style attribute, which a

@@ -49,7 +49,7 @@ class LabelTally {
   ExactSum unknown_weight_ = 0;
   ExactSum known_ = 0;
   ExactSum confidence_ = 0;
-  /// By index.
+  /// The classes are sorted by their index.
   std::vector<Given> classes_;
 };
 

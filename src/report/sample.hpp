@@ -37,7 +37,7 @@ class Shortlist {
   explicit Shortlist(std::size_t capacity) : capacity_(capacity) {}
 
   void offer(Key key, const Model& model, const Rows& row, Guess guess);
-  /// By key.
+  /// Returns the examples in the order of their keys.
   std::vector<const Example*> examples() const;
 
  private:
@@ -56,7 +56,7 @@ class Sample {
   /// The least sure first.
   std::vector<const Example*> least_sure() const { return least_sure_.examples(); }
 
-  /// Held by `add`. Hold it to read while another thread may add.
+  /// `add` holds this mutex. Hold it to read while another thread may add.
   std::mutex& mutex() const { return mutex_; }
 
  private:

@@ -27,10 +27,10 @@ using Place = std::array<std::uint32_t, kMostColumns>;
 
 /// The rows divided by some of the columns.
 struct Level {
-  /// Ascending.
+  /// The places are in ascending order.
   std::vector<Place> places;
   std::vector<LabelTally> tallies;
-  /// Empty if there are no estimates.
+  /// This is empty if there are no estimates.
   std::vector<Shares> shares = {};
 };
 
@@ -61,7 +61,7 @@ class Summarizer::State {
     for (const std::string& name : options_.by) columns_.emplace_back(name, options_);
     if (!model_ || !report::why_no_estimate(*model_).empty()) return;
     shares_.emplace(*model_);
-    likeness_.emplace(*model_);
+    drift_.emplace(*model_);
   }
 
   void add(const Rows& rows, const Predictions& predictions,
@@ -113,18 +113,18 @@ class Summarizer::State {
     const bool is_swapped = columns.size() == 2 && summary.date_column == 0;
     const auto column_at = [&](std::size_t depth) { return is_swapped ? 1 - depth : depth; };
     std::vector<Place> places(tallies_.size());
-    std::vector<Division> divisions(1);
-    std::vector<Level> levels{divide(places, {}, divisions[0])};
+    std::vector<Partition> partitions(1);
+    std::vector<Level> levels{divide(places, {}, partitions[0])};
     for (std::size_t depth = 0; depth < columns.size() && !places.empty(); ++depth) {
       const std::size_t column = column_at(depth);
       for (const auto& [values, cell] : cells_) {
         places[cell][depth] = columns[column].group_of_value[values[column]];
       }
-      levels.push_back(divide(places, levels.back().places, divisions.emplace_back()));
-      if (model_) divisions.back().parting = parting_of(columns[column], summary.by[column]);
+      levels.push_back(divide(places, levels.back().places, partitions.emplace_back()));
+      if (model_) partitions.back().kind = kind_of(columns[column], summary.by[column]);
     }
     if (shares_) {
-      auto estimates = shares_->estimate(divisions);
+      auto estimates = shares_->estimate(partitions);
       for (std::size_t depth = 0; depth < levels.size(); ++depth)
         levels[depth].shares = std::move(estimates[depth]);
     }
@@ -167,9 +167,9 @@ class Summarizer::State {
   }
 
   /// Gathers `tallies_` by their `places`, within the `coarser` ones, and describes that in
-  /// `division`. Without any, there is one empty part.
+  /// `partition`. Without any, there is one empty part.
   Level divide(std::span<const Place> places, std::span<const Place> coarser,
-               Division& division) const {
+               Partition& partition) const {
     Level level{{places.begin(), places.end()}, {}};
     std::ranges::sort(level.places);
     level.places.erase(std::unique(level.places.begin(), level.places.end()), level.places.end());
@@ -177,14 +177,14 @@ class Summarizer::State {
     level.tallies.resize(level.places.size());
     for (std::size_t cell = 0; cell < places.size(); ++cell) {
       const auto part = std::ranges::lower_bound(level.places, places[cell]) - level.places.begin();
-      division.part_of_group.push_back(part);
+      partition.part_of_group.push_back(part);
       level.tallies[part].add(tallies_[cell]);
     }
     for (std::size_t part = 0; part < level.places.size(); ++part) {
       const LabelTally& tally = level.tallies[part];
       const auto after = std::ranges::upper_bound(coarser, level.places[part]) - coarser.begin();
-      division.parts.push_back({tally.effective_rows() * (1 - tally.unknown()), tally.unknown(),
-                                static_cast<std::uint32_t>(after > 0 ? after - 1 : 0)});
+      partition.parts.push_back({tally.effective_rows() * (1 - tally.unknown()), tally.unknown(),
+                                 static_cast<std::uint32_t>(after > 0 ? after - 1 : 0)});
     }
     return level;
   }
@@ -193,16 +193,16 @@ class Summarizer::State {
     summary.total = distribution_at(level, 0, true);
     if (model_) summary.no_estimate = report::why_no_estimate(*model_);
     if (!shares_ || !level.tallies[0].has_text()) return;
-    summary.unlike_training = likeness_->how_unlike(level.tallies[0], level.shares[0], true);
+    summary.unlike_training = drift_->how_unlike(level.tallies[0], level.shares[0], true);
     if (!summary.total.unlike_training)
       summary.mix_moved = report::how_mix_moved(*model_, level.shares[0]);
   }
 
-  Parting parting_of(const ColumnGroups& column, const std::string& name) const {
+  GroupKind kind_of(const ColumnGroups& column, const std::string& name) const {
     if (column.is_named_in_texts || reads_column(model_->schema(), name)) {
-      return Parting::known_to_model;
+      return GroupKind::known_to_model;
     }
-    return column.period ? Parting::periods : Parting::other;
+    return column.period ? GroupKind::periods : GroupKind::other;
   }
 
   Distribution distribution_at(const Level& level, std::size_t index, bool is_total) const {
@@ -210,7 +210,7 @@ class Summarizer::State {
     const Shares* shares = shares_ ? &level.shares[index] : nullptr;
     Distribution distribution = distributions_.of(tally, shares, is_total);
     distribution.unlike_training = shares != nullptr && tally.has_text() &&
-                                   !likeness_->how_unlike(tally, *shares, is_total).empty();
+                                   !drift_->how_unlike(tally, *shares, is_total).empty();
     return distribution;
   }
 
@@ -219,7 +219,7 @@ class Summarizer::State {
   const report::Distributions distributions_;
   /// Both are there if the model's shares can be estimated.
   std::optional<ShareTally> shares_;
-  std::optional<report::Likeness> likeness_;
+  std::optional<report::DriftCheck> drift_;
 
   mutable std::mutex mutex_;
   std::vector<report::ColumnValues> columns_;

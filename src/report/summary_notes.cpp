@@ -74,7 +74,7 @@ std::string how_mix_moved(const Model& model, const Shares& now) {
       model.classes()[*moved].label, percent(training[*moved]), percent(now.of(*moved).share));
 }
 
-Likeness::Likeness(const Model& model) : reads_only_text_(!model.schema().has_cells()) {
+DriftCheck::DriftCheck(const Model& model) : reads_only_text_(!model.schema().has_cells()) {
   const std::optional<Estimate> estimate = model.estimate();
   if (!estimate) return;
   // A class that had no held-out row says nothing of what to expect, and so expects the least.
@@ -85,7 +85,7 @@ Likeness::Likeness(const Model& model) : reads_only_text_(!model.schema().has_ce
   }
 }
 
-std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares, bool is_total) const {
+std::string DriftCheck::sign_of(const LabelTally& rows, const Shares& shares, bool is_total) const {
   const double allowed =
       kUsualChange + kDeviations * kRowDeviation / std::sqrt(rows.effective_rows());
   if (known_.empty()) {
@@ -106,8 +106,8 @@ std::string Likeness::sign_of(const LabelTally& rows, const Shares& shares, bool
   return "";
 }
 
-std::string Likeness::how_unlike(const LabelTally& rows, const Shares& shares,
-                                 bool is_total) const {
+std::string DriftCheck::how_unlike(const LabelTally& rows, const Shares& shares,
+                                   bool is_total) const {
   const std::string sign = sign_of(rows, shares, is_total);
   if (sign.empty()) return "";
   return fmt::format(

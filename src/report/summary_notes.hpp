@@ -18,9 +18,9 @@ std::string how_mix_moved(const Model& model, const Shares& now);
 
 /// Compares what the model made of some rows with what it made of its held-out training rows, in
 /// the mix of labels that these are thought to have.
-class Likeness {
+class DriftCheck {
  public:
-  explicit Likeness(const Model& model);
+  explicit DriftCheck(const Model& model);
 
   std::string how_unlike(const LabelTally& rows, const Shares& shares, bool is_total) const;
 
@@ -30,7 +30,7 @@ class Likeness {
   bool reads_only_text_;
   /// Whether each class had held-out rows.
   bool has_every_class_ = true;
-  /// By true class. Empty if the model did not record them.
+  /// These are by true class, and empty if the model did not record them.
   std::vector<double> known_;
   std::vector<double> confidences_;
 };

@@ -7,7 +7,7 @@
 namespace bayesift::report {
 
 Html reliability_section(const Evaluation& evaluation);
-/// Nothing unless the evaluation was for a label.
+/// Returns nothing unless the evaluation was for a label.
 Html label_curve_section(const Evaluation& evaluation);
 
 }  // namespace bayesift::report

@@ -21,7 +21,7 @@ constexpr CodePoint kRightQuote = 0x2019;
 constexpr CodePoint kKeycap = 0x20E3;
 constexpr CodePoint kEmojiStyle = 0xFE0F;
 
-/// In the order of Tokens.
+/// These follow the order of Tokens.
 constexpr std::array<AsciiRules, 6> kAsciiRules = {{
     {.digit = Role::word,
      .underscore = Role::head,

@@ -17,7 +17,7 @@ class ArchiveListing {
   void add_hard_link(const std::string& path, const std::string& target);
   void add_symbolic_link(const std::string& path, const std::string& target);
 
-  /// In the order of their entries.
+  /// Returns the files in the order of their entries.
   std::vector<Archive::File> finish() const;
 
  private:
@@ -27,7 +27,7 @@ class ArchiveListing {
     std::string target = {};
   };
 
-  /// By their paths in normal form.
+  /// Each item is filed under its path in normal form.
   std::map<std::string, Item> items_;
 };
 

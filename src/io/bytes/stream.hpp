@@ -51,7 +51,7 @@ class Stream {
   std::string_view peek(std::size_t size);
   /// Drops bytes that were peeked at.
   void skip(std::size_t size) { ahead_begin_ += size; }
-  /// As Producer::read.
+  /// Fills some of `out`, and returns how much. 0 is the end.
   std::size_t read(std::span<char> out);
   /// Moves about a chunk of whole records into `buffer`. Returns their length, 0 at the end.
   /// Throws Unreadable for a record past the limit.

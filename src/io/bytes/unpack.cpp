@@ -31,7 +31,7 @@ class Unpacker : public ArchiveCursor {
     if (!archive_) throw std::bad_alloc();
   }
 
-  /// Null at the end. Valid until the next call.
+  /// Returns null at the end. The entry is valid until the next call.
   archive_entry* next_entry() {
     const Utf8Names names;
     archive_entry* entry = nullptr;
@@ -67,7 +67,7 @@ class Unpacker : public ArchiveCursor {
   }
 
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
-  /// Kept here while libarchive's C code is on the stack.
+  /// An exception waits here, since it must not pass through libarchive's C code.
   std::exception_ptr source_error_;
   /// What the archive says of the file that the cursor is at.
   std::uint64_t declared_size_ = 0;

@@ -18,7 +18,7 @@ constexpr std::size_t kPackedBlockBytes = std::size_t{32} << 10;
 /// Throws Unreadable if `expanded` bytes are too many for `stored` ones.
 void check_expansion(std::uint64_t expanded, std::uint64_t stored);
 
-/// Enough of a file's start to tell its format.
+/// So many bytes of a file's start are enough to tell its format.
 constexpr std::size_t kMagicBytes = 512;
 
 // Whether a file that begins with `head` is gzip, zstd, xz or bzip2; zip or tar.

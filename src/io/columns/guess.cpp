@@ -59,14 +59,13 @@ void prefer_greatest(Candidates& candidates, double share, Measure measure) {
 
 double length_of(const Candidate& one) { return one.profile.bytes * one.profile.filled; }
 
-/// The names of the columns that have one are settled before any content is looked at.
+}  // namespace
+
 Columns with_certain_name(const ColumnSample& sample, Columns columns,
                           Hint (*hint)(std::string_view)) {
   std::erase_if(columns, [&](auto column) { return hint(sample.names[column]) != Hint::certain; });
   return columns;
 }
-
-}  // namespace
 
 Columns guess_text(const ColumnSample& sample, const Columns& free) {
   if (auto named = with_certain_name(sample, free, text_hint); !named.empty()) return named;
@@ -137,6 +136,37 @@ bool holds_verdicts(const ColumnSample& sample, std::size_t column) {
     return cell == "accept" || cell == "reject" || cell == "ignore" || cell.empty();
   };
   return sample.names[column] == "answer" && std::ranges::all_of(sample.cells[column], is_verdict);
+}
+
+std::size_t count_known_labels(const ColumnSample& sample, std::size_t column,
+                               const Request& request) {
+  return std::ranges::count_if(sample.cells[column],
+                               [&](auto cell) { return is_known_label(cell, request); });
+}
+
+Columns with_known_labels(const ColumnSample& sample, Columns free, const Request& request) {
+  std::erase_if(free, [&](std::size_t column) {
+    const Profile cells(sample.cells[column]);
+    const std::string& name = sample.names[column];
+    const std::size_t known = count_known_labels(sample, column, request);
+    // A column of another name may hold 0 and 1, or 1 to 5, by chance.
+    const bool is_other = !is_numbered_name(name) && label_hint(name) < Hint::usual;
+    return known == 0 || (is_other && cells.is_numeric) ||
+           (2 * known < cells.filled && (is_other || cells.is_numeric || cells.is_prose()));
+  });
+  if (free.size() > 1)
+    std::erase_if(free, [&](auto column) { return is_answer_name(sample.names[column]); });
+  return free;
+}
+
+bool may_replace_text(const ColumnSample& sample, std::size_t column, const Schema& schema) {
+  const std::string& name = sample.names[column];
+  const bool is_named = !is_numbered_name(name);
+  if (is_named && name == schema.label) return false;
+  if (sample.names.size() == 1 || text_hint(name) != Hint::none) return true;
+  const Profile cells(sample.cells[column]);
+  if (!is_named) return cells.is_prose() || cells.filled <= 10 * cells.distinct;
+  return !is_thing_name(name) && ((cells.is_prose() && cells.words >= 2.5) || name.ends_with('?'));
 }
 
 }  // namespace bayesift::io

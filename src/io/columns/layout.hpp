@@ -18,7 +18,7 @@ class Layout {
   /// Of a table whose first rows are `body`, after the `header` if it has one.
   static Layout of_rows(const Shape& shape, std::optional<Cells> header,
                         std::span<const Cells> body);
-  /// Of records that have these keys.
+  /// Makes the layout of records that have these keys.
   static Layout of_keys(Cells keys);
   static Layout of_names(std::vector<std::string> names);
 
@@ -31,9 +31,9 @@ class Layout {
   void add_nested(const std::string& name, std::size_t parent, const std::string& path);
   const std::vector<Nested>& nested() const { return nested_; }
 
-  /// Trimmed, not empty, and all different. The nested columns come last.
+  /// The names are trimmed, not empty, and all different. The nested columns come last.
   const std::vector<std::string>& names() const { return names_; }
-  /// Without the nested columns.
+  /// The number of columns, not counting the nested ones.
   std::size_t width() const { return originals_.size(); }
   /// For each column, the first that has its heading.
   const std::vector<std::size_t>& originals() const { return originals_; }

@@ -16,26 +16,33 @@ namespace {
 
 constexpr std::size_t kLongestName = 256;
 
-constexpr std::string_view kCertainTexts = " text texts ";
-constexpr std::string_view kUsualTexts =
-    " review reviews sentence sentences message messages comment comments content body tweet "
-    "tweets document doc utterance question query description feedback sms email post phrase "
-    "article abstract complaint narrative texte texto testo tekst kommentar commentaire comentario "
-    "文本 内容 评论 текст ";
-constexpr std::string_view kWeakTexts = " title headline subject summary input ";
-constexpr std::string_view kCertainLabels = " label labels ";
-constexpr std::string_view kUsualLabels =
-    " class classes target category categories sentiment intent topic tag tags polarity emotion "
-    "genre spam rating stars species klasse kategorie classe catégorie categoria categoría "
-    "etiqueta "
-    "标签 类别 ";
-constexpr std::string_view kWeakLabels = " y type score outcome ";
-constexpr std::string_view kThings =
-    " product item name brand model customer user author company shop store city address file ";
-constexpr std::string_view kIds = " id ids index idx uuid guid key ";
+/// The words that say what a column holds, with spaces between them.
+struct RoleWords {
+  std::string_view certain;
+  std::string_view usual;
+  std::string_view weak;
+};
 
-/// In lower case: "text" of "Review Text", "review_text" and "reviewText".
+constexpr RoleWords kTextWords = {
+    "text texts",
+    "review reviews sentence sentences message messages comment comments content body tweet tweets "
+    "document doc utterance question query description feedback sms email post phrase article "
+    "abstract complaint narrative texte texto testo tekst kommentar commentaire comentario 文本 "
+    "内容 评论 текст",
+    "title headline subject summary input"};
+constexpr RoleWords kLabelWords = {
+    "label labels",
+    "class classes target category categories sentiment intent topic tag tags polarity emotion "
+    "genre spam rating stars species klasse kategorie classe catégorie categoria categoría "
+    "etiqueta 标签 类别",
+    "y type score outcome"};
+constexpr std::string_view kThings =
+    "product item name brand model customer user author company shop store city address file";
+constexpr std::string_view kIds = "id ids index idx uuid guid key";
+
+/// Returns "text" for "Review Text", "review_text" and "reviewText".
 std::string last_word(std::string_view name) {
+  if (name.size() > kLongestName) return {};
   name = trim(name);
   std::size_t begin = name.find_last_of(" _-.") + 1;
   for (std::size_t index = begin + 1; index < name.size(); ++index) {
@@ -46,15 +53,14 @@ std::string last_word(std::string_view name) {
   return fold_case(name.substr(begin));
 }
 
-Hint hint(std::string_view name, std::string_view certain, std::string_view usual,
-          std::string_view weak) {
+Hint hint(std::string_view name, const RoleWords& words) {
   if (name.size() > kLongestName) return Hint::none;
   const std::string whole = fold_case(trim(name));
-  if (is_among(whole, certain)) return Hint::certain;
-  if (is_among(whole, usual)) return Hint::usual;
+  if (is_among(whole, words.certain)) return Hint::certain;
   const std::string last = last_word(name);
-  if (is_among(last, certain) || is_among(last, usual)) return Hint::usual;
-  return is_among(last, weak) ? Hint::weak : Hint::none;
+  if (is_among(whole, words.usual) || is_among(last, words.certain) || is_among(last, words.usual))
+    return Hint::usual;
+  return is_among(last, words.weak) ? Hint::weak : Hint::none;
 }
 
 std::optional<std::size_t> as_number(std::string_view text) {
@@ -97,19 +103,10 @@ std::vector<std::string> folded_and_sorted(std::vector<std::string> names) {
 
 }  // namespace
 
-Hint text_hint(std::string_view name) { return hint(name, kCertainTexts, kUsualTexts, kWeakTexts); }
-
-Hint label_hint(std::string_view name) {
-  return hint(name, kCertainLabels, kUsualLabels, kWeakLabels);
-}
-
-bool is_id_name(std::string_view name) {
-  return name.size() <= kLongestName && is_among(last_word(name), kIds);
-}
-
-bool is_thing_name(std::string_view name) {
-  return name.size() <= kLongestName && is_among(last_word(name), kThings);
-}
+Hint text_hint(std::string_view name) { return hint(name, kTextWords); }
+Hint label_hint(std::string_view name) { return hint(name, kLabelWords); }
+bool is_id_name(std::string_view name) { return is_among(last_word(name), kIds); }
+bool is_thing_name(std::string_view name) { return is_among(last_word(name), kThings); }
 
 bool is_pandas_index(std::span<const std::string> names, std::size_t column) {
   const bool is_nameless =
@@ -207,7 +204,7 @@ bool KnownNames::has(std::string_view cell) const {
   // "Great review" may be a text, and "spam" a label.
   if (cell.find(' ') != std::string_view::npos || folded == "spam") return false;
   return folded == "id" || folded == "timestamp" || text_hint(cell) >= Hint::usual ||
-         label_hint(cell) >= Hint::usual || is_among(folded, kWeakTexts);
+         label_hint(cell) >= Hint::usual || is_among(folded, kTextWords.weak);
 }
 
 }  // namespace bayesift::io

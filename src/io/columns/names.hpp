@@ -58,7 +58,7 @@ class KnownNames {
   bool is_input(std::string_view cell) const;
 
  private:
-  /// Case folded and sorted.
+  /// Both lists are case-folded and sorted.
   std::vector<std::string> inputs_;
   std::vector<std::string> sought_;
 };

@@ -17,7 +17,7 @@ enum class DecimalMark { unknown, point, comma };
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 
 /// A short cut for the usual cell, such as "-12.5": a sign, a point and up to 15 digits. These and
-/// their power of ten are exact as doubles, so one division rounds rightly. Returns whether `cell`
+/// their power of ten are exact as doubles, so one partition rounds rightly. Returns whether `cell`
 /// is of that form.
 inline bool parse_short_decimal(std::string_view cell, double& number) {
   static constexpr std::array<double, 16> kPowers = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,

@@ -14,7 +14,8 @@ struct Profile {
   /// The cells that are not blank, and their different values.
   std::size_t filled = 0;
   std::size_t distinct = 0;
-  /// Means over the filled cells. In scripts without spaces, two characters count as a word.
+  /// These are means over the filled cells. In scripts without spaces, two characters count as a
+  /// word.
   double bytes = 0;
   double words = 0;
   bool is_numeric = false;
@@ -25,7 +26,7 @@ struct Profile {
   bool is_nested = false;
 
   bool repeats() const { return 2 * distinct <= filled; }
-  /// Long and varied.
+  /// Whether the cells are long and varied, as texts are.
   bool is_prose() const {
     return !is_digits && !is_nested && (words >= 4 || (words >= 1.5 && !repeats()));
   }

@@ -8,7 +8,6 @@
 #include "bayesift/vectors.hpp"
 #include "io/columns/advice.hpp"
 #include "io/columns/guess.hpp"
-#include "io/columns/known.hpp"
 #include "io/columns/names.hpp"
 #include "io/columns/profile.hpp"
 #include "io/labels/label_parser.hpp"
@@ -186,8 +185,7 @@ class Chooser {
   }
 
   void take_certain_label() {
-    Columns named = free_columns();
-    std::erase_if(named, [&](auto column) { return label_hint(names_[column]) != Hint::certain; });
+    const Columns named = with_certain_name(sample_, free_columns(), label_hint);
     if (named.size() == 1) roles_.labels = with_repeats(named);
   }
 

@@ -50,7 +50,7 @@ Roles choose_roles(const ColumnSample& sample, const Request& request);
 
 Schema schema_of(const Roles& roles, const ColumnSample& sample);
 
-/// Such as `text from "review", labels from "stars"`.
+/// Returns a phrase such as `text from "review", labels from "stars"`.
 std::string describe(const Roles& roles, const std::vector<std::string>& names);
 
 }  // namespace bayesift::io

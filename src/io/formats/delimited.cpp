@@ -18,7 +18,7 @@ class DelimitedTable final : public StreamTable {
       : StreamTable(std::move(source),
                     {.delimiter = fit.dialect.delimiter, .is_padded = fit.dialect.padded},
                     fit.dialect, input.encoding),
-        judge_(input, fit.width),
+        sniffer_(input, fit.width),
         lines_before_(lines_before),
         reads_past_faults_(input.skip_bad_rows) {}
 
@@ -28,15 +28,15 @@ class DelimitedTable final : public StreamTable {
 
  private:
   std::size_t cut(std::string_view bytes, Extent extent) override {
-    judge_.review(bytes.substr(0, 8 * kChunkBytes),
-                  bytes.size() > 8 * kChunkBytes ? Extent::complete_records : extent, dialect_);
+    sniffer_.review(bytes.substr(0, 8 * kChunkBytes),
+                    bytes.size() > 8 * kChunkBytes ? Extent::complete_records : extent, dialect_);
     if (reads_past_faults_ && extent == Extent::complete_records) {
       return cut_exactly(bytes, dialect_, extent);
     }
     return StreamTable::cut(bytes, extent);
   }
 
-  QuoteJudge judge_;
+  QuoteSniffer sniffer_;
   std::uint64_t lines_before_;
   bool reads_past_faults_;
 };

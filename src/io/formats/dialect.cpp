@@ -9,16 +9,12 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-bool counts_as_row(const Records& records, const Record& record) {
-  return record.fault != nullptr || !are_blank(records.of(record));
-}
-
 Fit measure(std::string_view sample, Extent extent, const Dialect& dialect, std::size_t width = 0) {
   Records records;
   Fit fit{dialect, scan(sample, dialect, extent, records)};
   fit.width = width != 0 ? width : usual_width(records.sound_rows());
   for (const Record& record : records.list) {
-    if (!counts_as_row(records, record)) continue;
+    if (!records.is_row(record)) continue;
     ++fit.rows;
     fit.misfits += record.fault != nullptr || record.size != fit.width ? 1 : 0;
   }
@@ -60,7 +56,7 @@ bool has_bare_cr(std::string_view sample) {
 
 }  // namespace
 
-void QuoteJudge::review(std::string_view bytes, Extent extent, Dialect& dialect) {
+void QuoteSniffer::review(std::string_view bytes, Extent extent, Dialect& dialect) {
   if (dialect.quote == 0) return;
   if (extent == Extent::first_record) extent = Extent::complete_records;
   if (may_be_escaped_ && contains(bytes, std::string{'\\', dialect.quote})) {
@@ -87,7 +83,7 @@ void QuoteJudge::review(std::string_view bytes, Extent extent, Dialect& dialect)
 Fit best_fit(std::string_view sample, Extent extent, const std::string& delimiter,
              const InputOptions& input) {
   const auto fit_of = [&](Dialect dialect) {
-    QuoteJudge(input, 0).review(sample, extent, dialect);
+    QuoteSniffer(input, 0).review(sample, extent, dialect);
     return measure(sample, extent, dialect);
   };
   Dialect base{.delimiter = delimiter,
@@ -110,7 +106,7 @@ Fit best_fit(std::string_view sample, Extent extent, const std::string& delimite
            [](Dialect& other) { other.padded = true; });
   consider(input.quote.empty() && best.scan.quoted_cells < best.misfits && contains(sample, "'"),
            [](Dialect& other) { other.quote = '\''; });
-  // What the quotes mean is left for the judge of the whole file.
+  // What the quotes mean is left for the sniffer of the whole file.
   best.dialect = base;
   return best;
 }

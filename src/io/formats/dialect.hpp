@@ -25,11 +25,11 @@ struct Fit {
 };
 
 /// Settles what quotes mean in a file. The first that tells may come at any depth, so each chunk
-/// is shown to the judge before it is cut, at the cost of a search for one byte.
-class QuoteJudge {
+/// is shown to the sniffer before it is cut, at the cost of a search for one byte.
+class QuoteSniffer {
  public:
   /// A `width` of 0 is not known.
-  QuoteJudge(const InputOptions& input, std::size_t width)
+  QuoteSniffer(const InputOptions& input, std::size_t width)
       : may_be_text_(input.quote.empty()), width_(width) {}
 
   /// Changes `dialect` if `bytes`, which begin with a record, show it to be wrong.

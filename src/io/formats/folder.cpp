@@ -174,7 +174,7 @@ class FolderTable : public Table {
                           "To read tables, name the files: " +
                               listed(loose) + "."));
     }
-    // As in train/pos/1.txt, where the first folder is not the class.
+    // In a path such as train/pos/1.txt, the first folder is not the class.
     const auto deep = std::ranges::count_if(files_, [&](auto& file) { return depth(file) > 1; });
     if (2 * deep > std::ssize(files_)) {
       const std::string& file = *std::ranges::max_element(files_, {}, depth);

@@ -24,7 +24,7 @@ void pad(Chunk& chunk) {
   std::fill_n(at_least(chunk.buffer, chunk.size + kJsonPadding) + chunk.size, kJsonPadding, ' ');
 }
 
-/// Faster than std::count where they are few.
+/// This is faster than std::count where the byte is rare.
 std::uint32_t count_bytes(std::string_view text, char byte) {
   std::uint32_t count = 0;
   for (auto at = text.find(byte); at != kNowhere; at = text.find(byte, at + 1)) ++count;

@@ -21,7 +21,7 @@
 namespace bayesift::io {
 namespace {
 
-/// Such as a workbook in a tar file in gzip.
+/// Three layers allow for a workbook in a tar file in gzip.
 constexpr int kMostLayers = 3;
 
 InputFormat find_format(TextSource& source, const Request& request) {

@@ -5,9 +5,9 @@
 // These name a format that is not read, and a way to get at its rows. Each throws Unreadable.
 namespace bayesift::io {
 
-/// For a file that begins with the bytes `head`.
+/// `head` has the first bytes of the file.
 void refuse_binary_formats(std::string_view head);
-/// For a file that begins with the UTF-8 text `head`. `extension` is as TextSource has it.
+/// `head` has the start of the file as UTF-8, and `extension` is that of its TextSource.
 void refuse_text_formats(std::string_view head, std::string_view extension);
 
 /// Whether that is an e-mail message or a mailbox. A text under a few lines such as "Subject:" is

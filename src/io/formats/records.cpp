@@ -17,6 +17,10 @@ std::size_t usual_width(std::span<const Cells> rows) {
   return width;
 }
 
+bool Records::is_row(const Record& record) const {
+  return record.fault != nullptr || !are_blank(of(record));
+}
+
 std::vector<Cells> Records::sound_rows() const {
   std::vector<Cells> rows;
   rows.reserve(list.size());

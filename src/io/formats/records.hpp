@@ -38,6 +38,8 @@ struct Records {
 
   Cells of(const Record& record) const { return {cells.data() + record.first_cell, record.size}; }
 
+  /// Whether a record counts as a row, good or bad. One whose cells are all blank does not.
+  bool is_row(const Record& record) const;
   /// The cells of each record, and none for one with a fault.
   std::vector<Cells> sound_rows() const;
 

@@ -11,10 +11,10 @@ namespace bayesift::io {
 
 /// How delimited text is written. The default is plain lines.
 struct Dialect {
-  /// Empty if a record has one cell.
+  /// The delimiter is empty if a record has one cell.
   std::string delimiter = {};
-  /// 0 if nothing is quoted. It opens a cell only at the cell's start, and inside one it is
-  /// doubled.
+  /// The quote is 0 if nothing is quoted. It opens a cell only at the cell's start, and inside one
+  /// it is doubled.
   char quote = 0;
   /// Inside quotes, a backslash also escapes a quote or a backslash.
   bool backslash = false;
@@ -28,7 +28,7 @@ struct Scan {
   /// How many bytes the records take.
   std::size_t length = 0;
   std::size_t quoted_cells = 0;
-  /// Those of them that have an escaped quote.
+  /// The number of quoted cells that hold an escaped quote.
   std::size_t escaped_cells = 0;
 };
 

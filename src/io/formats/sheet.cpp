@@ -177,7 +177,7 @@ class SheetTable final : public Table {
   std::string type_;
   std::size_t style_ = 0;
   CellText value_;
-  /// Empty if the cell has none.
+  /// The formula of the current cell, which is empty if it has none.
   std::string formula_;
   bool is_in_formula_ = false;
 };

@@ -72,7 +72,7 @@ class Table {
   /// Whether there is more to take, after waiting up to so long for it.
   virtual bool ready(int /*milliseconds*/) { return true; }
 
-  /// Safe for a terminal.
+  /// The source's name, with any control characters escaped.
   const std::string& name() const { return name_; }
   const Shape& shape() const { return shape_; }
   const std::vector<std::string>& notes() const { return notes_; }
@@ -88,7 +88,7 @@ class Table {
 struct TextSource {
   Stream stream;
   std::string name;
-  /// In lower case, after any ending for compression is taken off: ".csv".
+  /// The name's ending in lower case, such as ".csv", not counting one for compression.
   std::string extension;
 };
 

@@ -15,7 +15,7 @@
 namespace bayesift::io {
 namespace {
 
-constexpr std::size_t kMostSheetsWeighed = 32;
+constexpr std::size_t kMostSheetsScored = 32;
 /// Excel allows fewer.
 constexpr std::size_t kMostStyles = 1 << 16;
 
@@ -74,52 +74,54 @@ void read_styles(Workbook& book, const std::string& part) {
 }
 
 /// What the start of a sheet says of its being the data.
-struct Weight {
+struct SheetScore {
   std::size_t sheet;
   std::size_t cells = 0;
   bool has_names = false;
 };
 
-Weight weigh(const std::shared_ptr<const Workbook>& book, std::size_t sheet,
-             const KnownNames& known) {
-  Weight weight{sheet};
+SheetScore score_sheet(const std::shared_ptr<const Workbook>& book, std::size_t sheet,
+                       const KnownNames& known) {
+  SheetScore score{sheet};
   Chunk chunk;
-  if (!open_sheet(book, sheet, "", Look::glance)->take(chunk)) return weight;
+  if (!open_sheet(book, sheet, "", Look::glance)->take(chunk)) return score;
   const std::vector<Cells> rows = chunk.records.sound_rows();
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    weight.cells += rows[row].size() - std::ranges::count_if(rows[row], is_blank);
-    weight.has_names |= row < kMaxTitleRows && row + 1 < rows.size() &&
-                        std::ranges::any_of(rows[row], [&](auto cell) { return known.has(cell); });
+    score.cells += count_filled(rows[row]);
+    score.has_names |= row < kMaxTitleRows && row + 1 < rows.size() &&
+                       std::ranges::any_of(rows[row], [&](auto cell) { return known.has(cell); });
   }
-  return weight;
+  return score;
 }
 
 /// The visible sheets that hold something, the likeliest first.
-std::vector<Weight> weigh_sheets(const std::shared_ptr<const Workbook>& book,
-                                 const Request& request) {
+std::vector<SheetScore> score_sheets(const std::shared_ptr<const Workbook>& book,
+                                     const Request& request) {
   const KnownNames known(request);
-  std::vector<Weight> weights;
-  for (std::size_t sheet = 0; sheet < std::min(book->sheets.size(), kMostSheetsWeighed); ++sheet) {
+  std::vector<SheetScore> scores;
+  for (std::size_t sheet = 0; sheet < std::min(book->sheets.size(), kMostSheetsScored); ++sheet) {
     if (book->sheets[sheet].is_hidden) continue;
-    if (const Weight weight = weigh(book, sheet, known); weight.cells > 0)
-      weights.push_back(weight);
+    if (const SheetScore score = score_sheet(book, sheet, known); score.cells > 0)
+      scores.push_back(score);
   }
-  std::ranges::stable_sort(weights, std::greater{}, &Weight::cells);
-  return weights;
+  std::ranges::stable_sort(scores, std::greater{}, &SheetScore::cells);
+  return scores;
 }
 
 /// Beside the data, a sheet of notes is small or has no usual names.
-std::optional<std::size_t> find_data_sheet(std::vector<Weight> weights) {
-  const std::size_t most = weights[0].cells;
-  std::erase_if(weights, [&](const Weight& one) { return 5 * one.cells < most && !one.has_names; });
-  if (std::ranges::any_of(weights, &Weight::has_names)) {
-    std::erase_if(weights, [&](const Weight& one) { return !one.has_names && one.cells < most; });
+std::optional<std::size_t> find_data_sheet(std::vector<SheetScore> scores) {
+  const std::size_t most = scores[0].cells;
+  std::erase_if(scores,
+                [&](const SheetScore& one) { return 5 * one.cells < most && !one.has_names; });
+  if (std::ranges::any_of(scores, &SheetScore::has_names)) {
+    std::erase_if(scores,
+                  [&](const SheetScore& one) { return !one.has_names && one.cells < most; });
   }
-  if (weights.size() == 2 && weights[1].has_names && !weights[0].has_names &&
-      3 * weights[1].cells > most) {
-    return weights[1].sheet;
+  if (scores.size() == 2 && scores[1].has_names && !scores[0].has_names &&
+      3 * scores[1].cells > most) {
+    return scores[1].sheet;
   }
-  return weights.size() == 1 ? std::optional(weights[0].sheet) : std::nullopt;
+  return scores.size() == 1 ? std::optional(scores[0].sheet) : std::nullopt;
 }
 
 }  // namespace
@@ -223,15 +225,15 @@ std::unique_ptr<Table> open_workbook(Archive archive, const std::string& name,
     }
   }
   if (names.size() == 1) return open_sheet(book, 0, name);
-  const std::vector<Weight> weights = weigh_sheets(book, request);
-  const auto sheet = weights.empty() ? 0 : find_data_sheet(weights);
+  const std::vector<SheetScore> scores = score_sheets(book, request);
+  const auto sheet = scores.empty() ? 0 : find_data_sheet(scores);
   if (!sheet) {
     throw Unreadable(fmt::format(
         "more than one of the sheets {} could be the data. Choose one with --sheet NAME.",
         listed(names)));
   }
   auto table = open_sheet(book, *sheet, name);
-  if (weights.size() > 1) {
+  if (scores.size() > 1) {
     table->add_note(
         fmt::format("took this of the sheets {}; --sheet chooses another.", listed(names)));
   }

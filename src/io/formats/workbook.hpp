@@ -71,7 +71,7 @@ enum class Look { glance, whole };
 std::unique_ptr<Table> open_sheet(std::shared_ptr<const Workbook> book, std::size_t sheet,
                                   const std::string& name, Look look = Look::whole);
 
-/// 0 for what is not a number.
+/// Returns 0 if `digits` is not a number.
 std::size_t to_index(std::string_view digits);
 
 }  // namespace bayesift::io

@@ -12,7 +12,7 @@ namespace bayesift::io {
 namespace {
 
 constexpr std::size_t kStepBytes = 8 << 10;
-// Far past what any workbook has. They bound the parser's memory and time.
+// No real workbook comes near these limits, which bound the parser's memory and time.
 constexpr std::size_t kMaxDepth = 128;
 constexpr std::size_t kMaxTagBytes = 16 * kMegabyte;
 

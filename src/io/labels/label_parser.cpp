@@ -24,7 +24,7 @@ constexpr std::array<std::string_view, 19> kFormulaErrors = {
     "#SPILL!",  "#CALC!",     "#FIELD!",   "#BLOCKED!", "#CONNECT!",    "#BUSY!", "#UNKNOWN!",
     "#PYTHON!", "#EXTERNAL!", "#TIMEOUT!", "#ERROR!",   "#GETTING_DATA"};
 
-/// Excel's, or LibreOffice's such as "Err:502".
+/// Whether `cell` is one of Excel's errors, or one of LibreOffice's such as "Err:502".
 bool is_formula_error(std::string_view cell) {
   if (cell.starts_with('#')) return std::ranges::count(kFormulaErrors, cell) > 0;
   return cell.size() == 7 && cell.starts_with("Err:5") && is_json_number(cell.substr(4));

@@ -48,13 +48,13 @@ class LabelParser {
   /// Reads a row's cell of each column. What follows describes the row, if there is no problem.
   Problem parse(Cells cells);
 
-  /// All different, and each in its one spelling or else the model's.
+  /// The labels are all different. Each is in its one spelling, or else in the model's.
   const std::vector<std::string>& labels() const { return labels_; }
   /// Whether they came from one cell that is no list, so that a separator may still divide them.
   bool is_plain() const { return is_plain_; }
   /// Whether the row said of each label that it does or does not apply.
   bool is_marked() const { return is_marked_; }
-  /// As Rows::labels has them.
+  /// Returns the labels as one cell of Rows::labels.
   std::string joined() const;
 
  private:

@@ -11,9 +11,9 @@ namespace bayesift::io {
 /// A list or a dictionary of plain values, as JSON, Python, NumPy or a database writes one.
 struct List {
   struct Item {
-    /// Empty but in a dictionary.
+    /// Only the items of a dictionary have a key.
     std::string_view key;
-    /// Empty for null.
+    /// The value of a null is empty.
     std::string_view value;
     bool is_quoted;
   };

@@ -29,7 +29,7 @@ class Packer {
   void require(bool has_worked) const;
 
   Write write_;
-  /// Kept here while libarchive's C code is on the stack.
+  /// An exception waits here, since it must not pass through libarchive's C code.
   std::exception_ptr error_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };

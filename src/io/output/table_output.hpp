@@ -21,7 +21,7 @@ class TableOutput {
   /// Throws UsageError if the name promises another format than would be written.
   TableOutput(Sink sink, const OutputOptions& options);
 
-  /// Never `automatic`. JSON Lines have no cells, and are only written.
+  /// The format is never `automatic`. For JSON Lines, which have no cells, use only `write`.
   OutputFormat format() const { return format_; }
 
   /// Call it before any row is encoded.

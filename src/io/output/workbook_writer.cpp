@@ -22,7 +22,7 @@ constexpr std::size_t kMostRows = 1'048'576;
 constexpr std::size_t kMostColumns = 16'384;
 constexpr std::size_t kLongestCell = 32'767;
 constexpr std::size_t kMostDigits = 15;
-/// Below the limit of a zip file without Zip64.
+/// A sheet must stay below the limit of a zip file without Zip64.
 constexpr std::uint64_t kLargestSheet = 4'000'000'000;
 
 constexpr std::size_t kSheetBlockBytes = 64 << 10;
@@ -135,7 +135,7 @@ std::string column_letters(std::size_t column) {
          static_cast<char>('A' + column % 26);
 }
 
-/// In the UTF-16 units that a spreadsheet counts.
+/// Returns the length in UTF-16 units, which is what a spreadsheet counts.
 std::size_t cell_length(std::string_view text) {
   std::size_t units = 0;
   for (const std::uint8_t byte : text) units += byte >= 0xF0 ? 2 : (byte & 0xC0) != 0x80 ? 1 : 0;
