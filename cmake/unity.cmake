@@ -4,8 +4,9 @@
 function(compile_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   if(CMAKE_UNITY_BUILD)
-    # GCC takes an included file for a header, whose classes may hold no private types.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # These would fire across files. The lint, which reads each file alone, still finds shadowing.
+    target_compile_options(${target} PRIVATE
+      -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
