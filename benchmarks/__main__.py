@@ -28,7 +28,7 @@ SECTIONS = [
     "clicks",
     "spark",
 ]
-SLOW_SECTIONS = ["accuracy", "encoder", "shares", "labelling", "soak"]
+SLOW_SECTIONS = ["accuracy", "unlabelled", "encoder", "shares", "labelling", "soak"]
 """These run only when they are named."""
 
 

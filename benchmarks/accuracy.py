@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks import peers
-from benchmarks.harness import Bench, Table, percent
+from benchmarks.harness import Bench, Table, duration, percent, ratio
 
 SETS = [
     "imdb",
@@ -28,6 +28,25 @@ SETS = [
 KINDS = ["multinomial", "auto", "nbsvm"]
 FEW_ROWS = [20, 50, 100, 200, 500]
 DRAWS = 3
+STRONGEST_PEER = "word and character SVM"
+LARGE_SETS = ["imdb", "20newsgroups"]
+# These are model-written.
+PRAISE = (
+    "good great fun funny interesting enjoyable entertaining amazing beautiful brilliant wonderful "
+    "excellent charming perfect impressive convincing engaging memorable clever exciting"
+)
+NEGATIONS = [
+    "not {}",
+    "not very {}",
+    "never {}",
+    "it isn't {}",
+    "it wasn't {} at all",
+    "this movie is not {}",
+    "the film was not really {}",
+    "I didn't find it {}",
+    "not a {} film",
+    "The acting wasn't {}.",
+]
 
 
 def evaluation(bench: Bench, kind: str, train: Path, name: str) -> Any:
@@ -58,7 +77,9 @@ def accuracy(bench: Bench) -> Table:
         figures[name] = [*ours, *theirs, max(theirs)]
     header = ["set", *(f"`{kind}`" for kind in KINDS), *families, "best peer"]
     note = (
-        "fastText and Vowpal Wabbit each get the better of words and pairs on the test part. "
+        "The word and character SVM is scikit-learn's `LinearSVC` on tf-idf of words, pairs and "
+        "character 2- to 5-grams (1 to 4 for Chinese and Thai). It gets the better of C = 0.1 and "
+        "0.4 on the test part, and fastText and Vowpal Wabbit the better of words and pairs. "
         "No peer has a segmenter for Chinese or Thai."
     )
     return Table("Accuracy on the test parts, %", header, with_mean(figures, percent), note)
@@ -88,6 +109,36 @@ def few_rows(bench: Bench) -> Table:
     return Table("Accuracy with few rows, %", header, table, note)
 
 
+def negation(bench: Bench) -> Table:
+    texts = [(form.format(word), "negative") for form in NEGATIONS for word in PRAISE.split()]
+    negated, model = bench.write_rows("negated.csv", texts), bench.work / "negation.model"
+
+    def share(name: str, kind: str) -> str:
+        bench.run("train", bench.path(name, "train"), "--kind", kind, "-o", model)
+        return percent(bench.json("evaluate", "-m", model, negated)["accuracy"])
+
+    rows = [[name, *(share(name, kind) for kind in KINDS)] for name in bench.chosen(["imdb", "mr"])]
+    note = (
+        f"""Of {len(texts)} model-written texts such as "not great" and "it wasn't fun at all"."""
+    )
+    header = ["trained on", *(f"`{kind}`" for kind in KINDS)]
+    return Table("Negated praise that is called negative, %", header, rows, note)
+
+
+def training_times(bench: Bench) -> Table:
+    rows = []
+    for name in bench.chosen(name for name in SETS if name not in LARGE_SETS):
+        ours = bench.seconds("train", bench.path(name, "train"), "-o", bench.work / "timed.model")
+        peer = peers.most_accurate(bench, STRONGEST_PEER, name)
+        theirs = peers.measure(bench, peer, name).train_seconds
+        rows.append([name, duration(ours), duration(theirs), ratio(theirs, ours)])
+    note = "Ours is the whole process. The peer's is `fit` alone, on texts that are in memory."
+    header = ["set", "`auto`", STRONGEST_PEER, "ratio"]
+    return Table("Time to train on the smaller sets", header, rows, note)
+
+
 def run(bench: Bench) -> Iterator[Table]:
     if bench.chosen(SETS):
-        yield from (table(bench) for table in (accuracy, calibration, few_rows))
+        yield from (table(bench) for table in (accuracy, calibration, few_rows, negation))
+        if bench.slow_peers:
+            yield training_times(bench)

@@ -18,7 +18,7 @@ from typing import Any
 import vowpalwabbit
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 from benchmarks.harness import (
@@ -223,7 +223,8 @@ class ScikitLearn:
     """A pipeline on texts that are already in memory, with scikit-learn's default tokens."""
 
     steps: str
-    make: Callable[[], Any]
+    make: Callable[[str], Any]
+    """Gives the pipeline for the data set of that name."""
     slow = True
 
     def __str__(self) -> str:
@@ -232,7 +233,7 @@ class ScikitLearn:
     def measure(self, bench: Bench, name: str) -> Result:
         texts, labels = zip(*bench.rows(name, "train"), strict=True)
         test_texts, truth = zip(*bench.rows(name, "test"), strict=True)
-        pipeline = self.make()
+        pipeline = self.make(name)
         train_seconds = timer(lambda: pipeline.fit(texts, labels))()
         predicted: list[str] = []
         predict_seconds = timer(lambda: predicted.extend(pipeline.predict(test_texts)))()
@@ -242,16 +243,32 @@ class ScikitLearn:
 Peer = VowpalWabbit | FastText | ScikitLearn
 
 VW_WORDS, VW_PAIRS, VW_TRIPLES = VowpalWabbit(1, 18), VowpalWabbit(2, 24), VowpalWabbit(3, 24)
-SKLEARN_NB = ScikitLearn("MultinomialNB", lambda: make_pipeline(CountVectorizer(), MultinomialNB()))
+SKLEARN_NB = ScikitLearn(
+    "MultinomialNB", lambda _: make_pipeline(CountVectorizer(), MultinomialNB())
+)
 SKLEARN_SVM = ScikitLearn(
     "tf-idf of pairs and LinearSVC",
-    lambda: make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC()),
+    lambda _: make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC()),
 )
+
+
+def word_and_character_svm(cost: float) -> ScikitLearn:
+    def make(name: str) -> Any:
+        lengths = (1, 4) if name.startswith(("zh_", "th_")) else (2, 5)
+        words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+        characters = TfidfVectorizer(
+            analyzer="char_wb", ngram_range=lengths, sublinear_tf=True, min_df=2
+        )
+        return make_pipeline(make_union(words, characters), LinearSVC(C=cost))
+
+    return ScikitLearn(f"tf-idf of words and characters and LinearSVC, C = {cost}", make)
+
 
 # Where a family has two settings, a data set gets the one that is more accurate on its test part.
 FAMILIES: dict[str, list[Peer]] = {
     "scikit-learn NB": [SKLEARN_NB],
     "tf-idf SVM": [SKLEARN_SVM],
+    "word and character SVM": [word_and_character_svm(cost) for cost in (0.1, 0.4)],
     "fastText": [FastText(f"-dim 20 -lr 0.7 -epoch 25 -wordNgrams {size}") for size in (1, 2)],
     "Vowpal Wabbit": [VW_WORDS, VW_PAIRS],
 }

@@ -27,8 +27,9 @@ def accuracy_sentence(table: Table) -> str:
     means = dict(zip(table.header, table.rows[-1], strict=True))
     return (
         f"Over {len(table.rows) - 1} public sets in five languages the default averages "
-        f"{means['`auto`']}% and `nbsvm` {means['`nbsvm`']}%; the best of\n"
-        f"those peers on each set averages {means['best peer']}%.\n"
+        f"{means['`auto`']}% and `nbsvm` {means['`nbsvm`']}%. The strongest\n"
+        f"classic peer, tf-idf of words and characters under an SVM, averages "
+        f"{means['word and character SVM']}%.\n"
     )
 
 
@@ -37,8 +38,8 @@ def publish(bench: Bench, name: str, tables: Sequence[Table]) -> None:
     if name == "accuracy":
         fill(ROOT / "docs/accuracy.md", name, content.replace("### ", "## "))
         fill(README, name, accuracy_sentence(tables[0]))
-    elif name == "encoder":
-        fill(ROOT / "docs/accuracy.md", name, content)
+    elif name in ("encoder", "unlabelled"):
+        fill(ROOT / "docs/accuracy.md", name, content.replace("### ", "## "))
     elif name == "shares":
         fill(ROOT / "docs/shares.md", name, content.replace("### ", "## "))
     elif name in ("labelling", "clicks"):

@@ -41,6 +41,17 @@ Option Data::text_option() {
   return {"text", "TEXT", "A text, instead of DATA. More may follow it.", add, 't'};
 }
 
+Option Data::unlabelled_option(std::string_view help) {
+  return {"unlabelled", "DATA", std::string(help),
+          [this](const std::string& path) { unlabelled_.push_back(path); }};
+}
+
+std::vector<std::string> Data::all_paths() const {
+  std::vector<std::string> paths = paths_;
+  paths.insert(paths.end(), unlabelled_.begin(), unlabelled_.end());
+  return paths;
+}
+
 std::function<void(const std::string&)> Data::operands() {
   return [this](const std::string& operand) {
     if (texts_.empty()) return paths_.push_back(operand);
@@ -84,6 +95,17 @@ Reader Data::open_for_predicting(const Model& model, Console& console) const {
 Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
   if (!texts_.empty()) return Reader::of_texts(texts_, schema);
   return announced(Reader::for_predicting(sources_to_label(console), input_, schema), console);
+}
+
+void Data::read_unlabelled(const Schema& schema, const std::function<void(const Rows&)>& take,
+                           Console& console) const {
+  if (unlabelled_.empty()) return;
+  std::vector<Source> sources;
+  sources.reserve(unlabelled_.size());
+  for (const std::string& path : unlabelled_) sources.push_back({path});
+  Reader reader = announced(Reader::for_unlabelled(std::move(sources), input_, schema), console);
+  reader.read([&](const Batch& batch) { take(batch.rows); }, {}, console.execution());
+  report_reading(reader, console);
 }
 
 std::vector<Source> Data::sources_to_label(Console& console) const {

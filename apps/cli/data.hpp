@@ -16,10 +16,15 @@ class Data {
   OptionGroup input_group();
   /// -t. The operands after it are more texts.
   Option text_option();
+  /// --unlabelled, which may be given several times.
+  Option unlabelled_option(std::string_view help);
   /// Returns the function to store in Syntax::add_operand.
   std::function<void(const std::string&)> operands();
 
   const std::vector<std::string>& paths() const { return paths_; }
+  bool has_unlabelled() const { return !unlabelled_.empty(); }
+  /// The paths of DATA and of --unlabelled.
+  std::vector<std::string> all_paths() const;
   /// What to call the rows in a report.
   std::string subject() const;
 
@@ -33,6 +38,10 @@ class Data {
   Reader open_for_predicting(const Model& model, Console& console) const;
   Reader open_for_predicting(const Schema& schema, Console& console) const;
 
+  /// Reads the texts of --unlabelled, if it was given, from the text columns of `schema`.
+  void read_unlabelled(const Schema& schema, const std::function<void(const Rows&)>& take,
+                       Console& console) const;
+
  private:
   std::vector<Source> sources() const;
   /// Those of a verb that also takes texts, and may wait for them to be typed.
@@ -40,6 +49,7 @@ class Data {
 
   std::vector<std::string> paths_;
   std::vector<std::string> texts_;
+  std::vector<std::string> unlabelled_;
   InputOptions input_;
 };
 

@@ -132,7 +132,9 @@ Json estimate_json(const Model& model) {
   if (!estimate) return {};
   return {{"accuracy", estimate->accuracy},
           {"rows", estimate->rows},
-          {"baseline", estimate->baseline > 0 ? Json(estimate->baseline) : Json()}};
+          {"baseline", estimate->baseline > 0 ? Json(estimate->baseline) : Json()},
+          {"without_unlabelled",
+           estimate->without_unlabelled ? Json(*estimate->without_unlabelled) : Json()}};
 }
 
 Json vector_json(const VectorColumn& column) {
@@ -161,6 +163,7 @@ Json model_object(const Model& model, std::size_t telling) {
       {"estimate", estimate_json(model)},
       {"bytes", model.size_in_bytes()},
       {"kept_rows", model.kept_rows()},
+      {"unlabelled_rows", model.unlabelled_rows()},
       {"corrections", model.corrections()},
       {"updatable", model.has_counts()},
       {"columns",

@@ -152,6 +152,10 @@ class Reader {
   /// The same where only a model's `schema` is at hand.
   static Reader for_predicting(std::vector<Source> sources, const InputOptions& input,
                                const Schema& schema);
+  /// Only the texts of rows, for Trainer::add_unlabelled. `input` is that of the labelled rows:
+  /// what it says of other columns, and its conditions, do not apply.
+  static Reader for_unlabelled(std::vector<Source> sources, const InputOptions& input,
+                               const Schema& schema);
   /// One row to label for each of `texts`, in a column "text". Other columns are missing cells.
   static Reader of_texts(std::vector<std::string> texts, const Schema& schema);
 

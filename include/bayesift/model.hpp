@@ -49,6 +49,8 @@ struct Estimate {
   double baseline = 0;
   /// There is one for each class, but none for a multi-label model or a mix of format 1.
   std::vector<ClassEstimate> classes = {};
+  /// If the model learned from unlabelled rows too, the accuracy on the same rows without those.
+  std::optional<double> without_unlabelled = {};
 };
 
 /// A feature that speaks for a class. `score` orders the features of one class.
@@ -103,6 +105,8 @@ class Model {
   bool is_compact() const;
   /// How many of its rows it holds word for word. Only the kinds that tune themselves hold any.
   std::uint64_t kept_rows() const;
+  /// How many distinct texts without a label it has learned from, and holds word for word.
+  std::uint64_t unlabelled_rows() const;
   /// How many texts have been corrected.
   std::uint64_t corrections() const;
 

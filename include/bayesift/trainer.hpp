@@ -61,6 +61,11 @@ class Trainer {
   /// Takes out rows that were added, and undoes corrections. `finish` throws DataError for a row
   /// that cannot have been learned.
   void forget(const Rows& rows);
+  /// Adds rows that have no label, to learn from by guessing. Only their texts matter, and copies
+  /// count once. Throws UsageError for a textbook kind.
+  void add_unlabelled(const Rows& rows);
+  /// Takes such rows out. `finish` throws DataError for one that cannot have been added.
+  void forget_unlabelled(const Rows& rows);
   /// Adds all that `model` has learned. Throws ModelError, naming the option, if the two do not
   /// match.
   void merge(const Model& model);

@@ -135,6 +135,22 @@ class Input:
         if selection:
             selection.finish()
 
+    def unlabelled(self, X: Any, schema: _core.Schema) -> Iterator[_core.Rows]:
+        """Only the texts of `X`, if it is given, from the text columns of `schema`."""
+        if X is None:
+            return
+        paths = _sources.paths_in(X)
+        if paths and not all(map(_sources.is_read_here, paths)):
+            reader = _core.Reader.open_unlabelled(paths, self.settings, schema)
+            yield reader.load([], self._run)[0]
+            warn_of(reader)
+            return
+        of_labelled_rows = dict.fromkeys(("encoder", "vector_column", "where"))
+        source = Input({**self._parameters, **of_labelled_rows}, self._run)
+        source.schema, source.tokens = _core.Schema(), self.tokens
+        source.schema.text = schema.text
+        yield from source.batches(X)
+
     def _selection(self) -> Selection | None:
         skip_rows = self._parameters["skip_rows"] or 0
         return (

@@ -11,17 +11,26 @@ from bayesift._labels import Labels
 
 
 def train(
-    parameters: Mapping[str, Any], X: Any, y: Any, weights: Any, classes: Any, run: _core.Run
+    parameters: Mapping[str, Any],
+    X: Any,
+    y: Any,
+    weights: Any,
+    run: _core.Run,
+    *,
+    classes: Any = None,
+    unlabelled: Any = None,
 ) -> Fitted:
     labels = _new_labels(parameters)
     source = Input(parameters, run, labels=labels)
     reader = source.reader(X, y, weights)
     if reader and source.must_encode(reader):
         rows = source.load(reader)
-        trainer = _core.Trainer.start(reader.settings(), source.schema or reader.schema(), run)
+        schema = source.schema or reader.schema()
+        trainer = _core.Trainer.start(reader.settings(), schema, run)
         trainer.add(rows)
     elif reader:
-        trainer = _core.Trainer.start(reader.settings(), reader.schema(), run)
+        schema = reader.schema()
+        trainer = _core.Trainer.start(reader.settings(), schema, run)
         trainer.add_files(reader, run)
         warn_of(reader)
     else:
@@ -29,6 +38,8 @@ def train(
         trainer = _core.Trainer.start(settings, schema, run)
         for rows in batches:
             trainer.add(rows)
+    for rows in source.unlabelled(unlabelled, schema):
+        trainer.add_unlabelled(rows)
     model = trainer.finish()
     # A file may turn out to have several labels a row.
     labels.type, labels.separator = labels.type or "", separator_of(_core.option_values(model))

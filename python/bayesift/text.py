@@ -43,11 +43,14 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
     # The files whose content the model reveals.
     _sources: frozenset[str] = frozenset()
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        """Learns afresh."""
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: Any = None, *, unlabelled: Any = None
+    ) -> Self:
+        """Learns afresh, and from `unlabelled` too: more rows like `X`, which need no labels."""
         with self._updating(), self._run() as run:
-            self._state = State(_training.train(vars(self), X, y, sample_weight, None, run))
-            self._sources = files_in(X)
+            fitted = _training.train(vars(self), X, y, sample_weight, run, unlabelled=unlabelled)
+            self._state = State(fitted)
+            self._sources = files_in(X) | files_in(unlabelled)
         return self
 
     def partial_fit(
@@ -59,7 +62,8 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         """
         with self._updating(), self._run() as run:
             if not self.__sklearn_is_fitted__():
-                self._state = State(_training.train(vars(self), X, y, sample_weight, classes, run))
+                fitted = _training.train(vars(self), X, y, sample_weight, run, classes=classes)
+                self._state = State(fitted)
                 self._sources = files_in(X)
                 return self
             fitted = self._state.latest()
@@ -70,6 +74,26 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
             self._state = self._state.plus(batches, labels, run)
             self._sources |= files_in(X)
         return self
+
+    def add_unlabelled(self, X: Any) -> Self:
+        """Learns from more rows that have no labels."""
+
+        def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
+            for rows in source.unlabelled(X, self._fitted().model.schema()):
+                trainer.add_unlabelled(rows)
+
+        self._change(change)
+        self._sources |= files_in(X)
+        return self
+
+    def forget_unlabelled(self, X: Any) -> Self:
+        """Takes out rows that were given without labels. If one never was, nothing changes."""
+
+        def change(trainer: _core.Trainer, source: Input, labels: Labels) -> None:
+            for rows in source.unlabelled(X, self._fitted().model.schema()):
+                trainer.forget_unlabelled(rows)
+
+        return self._change(change)
 
     def correct(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Gives each text its label from now on, and takes back any that it was learned with."""
@@ -284,6 +308,11 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
     def estimated_accuracy_(self) -> float | None:
         """By leave-one-out, for the kinds that tune themselves and from rows enough to tell."""
         return self._fitted().model.estimated_accuracy()
+
+    @property
+    def unlabelled_gain_(self) -> float | None:
+        """How much of `estimated_accuracy_` is owed to unlabelled rows, if there are any."""
+        return self._fitted().model.unlabelled_gain()
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_state")

@@ -128,6 +128,12 @@ void bind_model(nb::module_& module) {
              const std::optional<Estimate> estimate = model.estimate();
              return estimate ? std::optional(estimate->accuracy) : std::nullopt;
            })
+      .def("unlabelled_gain",
+           [](const Model& model) -> std::optional<double> {
+             const Estimate estimate = model.estimate().value_or(Estimate{0, 0});
+             if (!estimate.without_unlabelled) return std::nullopt;
+             return estimate.accuracy - *estimate.without_unlabelled;
+           })
       .def("predict", predict, "rows"_a, "min_confidence"_a.none(), "thresholds"_a, "indices"_a,
            "run"_a)
       .def("guesses", guesses, "rows"_a, "top"_a, "min_confidence"_a.none(), "thresholds"_a,
@@ -163,6 +169,8 @@ void bind_trainer(nb::module_& module) {
       .def("update_was_mistakes",
            [](const Trainer& trainer) { return trainer.changes().update_was_mistakes; })
       .def("forget", take_rows<&Trainer::forget>, NoGil())
+      .def("add_unlabelled", take_rows<&Trainer::add_unlabelled>, NoGil())
+      .def("forget_unlabelled", take_rows<&Trainer::forget_unlabelled>, NoGil())
       .def("tune_on", take_rows<&Trainer::tune_on>, NoGil())
       .def("add_files", add_files, NoGil())
       .def("merge", &Trainer::merge, NoGil())

@@ -89,11 +89,21 @@ std::size_t size_in_bytes(const HeldRows& rows) {
 }
 
 /// With `model`, a reader for its columns; `labelled` then says whether labels are wanted too.
-Reader open_files(const std::vector<std::string>& paths, const Settings& settings,
-                  const Model* model, bool labelled) {
+std::vector<Source> sources_of(const std::vector<std::string>& paths) {
   std::vector<Source> sources;
   sources.reserve(paths.size());
   for (const std::string& path : paths) sources.push_back({path});
+  return sources;
+}
+
+Reader open_unlabelled(const std::vector<std::string>& paths, const Settings& settings,
+                       const Schema& schema) {
+  return Reader::for_unlabelled(sources_of(paths), settings.input, schema);
+}
+
+Reader open_files(const std::vector<std::string>& paths, const Settings& settings,
+                  const Model* model, bool labelled) {
+  const std::vector<Source> sources = sources_of(paths);
   if (model == nullptr) return Reader::for_training(sources, settings.input, settings.options);
   if (!labelled) return Reader::for_predicting(sources, settings.input, *model);
   return Reader::for_model(sources, settings.input, *model);
@@ -169,6 +179,7 @@ void bind_rows(nb::module_& module) {
   nb::class_<Reader>(module, "Reader")
       .def_static("open", open_files, "paths"_a, "settings"_a, "model"_a.none(), "labelled"_a,
                   NoGil())
+      .def_static("open_unlabelled", open_unlabelled, NoGil())
       .def("settings",
            [](const Reader& reader) {
              return Settings{reader.options(), {}};

@@ -261,6 +261,22 @@ Reader Reader::for_predicting(std::vector<Source> sources, const InputOptions& i
   return Reader(std::make_unique<State>(std::move(sources), Request{input, {}, schema}));
 }
 
+Reader Reader::for_unlabelled(std::vector<Source> sources, const InputOptions& input,
+                              const Schema& schema) {
+  const InputOptions of_texts{.text_columns = input.text_columns,
+                              .format = input.format,
+                              .delimiter = input.delimiter,
+                              .quote = input.quote,
+                              .header = input.header,
+                              .encoding = input.encoding,
+                              .sheet = input.sheet,
+                              .skip_bad_rows = input.skip_bad_rows,
+                              .skip_rows = input.skip_rows,
+                              .without_vectors = true};
+  return for_predicting(std::move(sources), of_texts,
+                        Schema{.text = schema.text, .label = schema.label});
+}
+
 Reader Reader::of_texts(std::vector<std::string> texts, const Schema& schema) {
   if (schema.vector.size != 0) {
     throw UsageError(need_of_vectors(schema.vector) + ". Give it a table with that column.");

@@ -4,6 +4,7 @@
 
 #include "count/row_buffer.hpp"
 #include "model/weight_packer.hpp"
+#include "text/negation.hpp"
 
 namespace bayesift {
 
@@ -13,32 +14,26 @@ double count_as_steps(double count) {
 }
 
 std::vector<FamilyWeights> expand_weights(const CountTable& table, const Description& description) {
-  const std::size_t classes = description.classes.size();
-  std::vector<SparseVectors> weights(longest_phrase(description.options));
-  std::vector<Buffer<IndexEntry>> entries(weights.size());
+  const unsigned longest = longest_phrase(description.options);
+  std::vector<ListedWeights> listed(longest + 1);
+  std::vector<ClassCount> weights;
   table.for_each_feature([&](const CountedFeature& feature) {
-    require_well_formed(feature.length() <= weights.size());
+    const bool is_negated = table.key_of(feature.words().first(1)) == word_key(kNegationMark);
+    require_well_formed(is_negated || feature.length() <= longest);
     // A word without weights is still a known word.
-    if (feature.counts().empty() && feature.length() > 1) return;
-    SparseVectors& family = weights[feature.length() - 1];
+    if (feature.counts().empty() && (is_negated || feature.length() > 1)) return;
+    weights.clear();
     for (const auto [class_index, count] : feature.counts()) {
-      const double weight = count_as_steps(count) * description.weight_step;
-      family.cells.push_back({class_index, static_cast<float>(weight)});
+      weights.push_back({class_index, count_as_steps(count) * description.weight_step});
     }
-    entries[feature.length() - 1].push_back(
-        {table.key_of(feature.words()), static_cast<std::uint32_t>(family.size())});
-    family.end_vector(0);
+    listed[is_negated ? longest : feature.length() - 1].add(table.key_of(feature.words()), weights);
   });
+  if (listed.back().is_empty()) listed.pop_back();
 
   std::vector<FamilyWeights> families;
-  for (std::size_t family = 0; family < weights.size(); ++family) {
-    IndexBuilder index(entries[family].size());
-    index.insert(entries[family]);
-    UnpackedWeights unpacked(weights[family], classes);
-    unpacked.cells = std::move(weights[family].cells);
-    PackedWeights packed = pack_weights(unpacked, {.threads = 1});
-    packed.family.index_bytes = std::move(index).relabel(packed.values);
-    families.push_back(std::move(packed.family));
+  families.reserve(listed.size());
+  for (ListedWeights& family : listed) {
+    families.push_back(std::move(family).pack(description.classes.size(), {.threads = 1}));
   }
   return families;
 }

@@ -15,7 +15,8 @@ constexpr double steps_as_count(std::int64_t steps) {
 }
 double count_as_steps(double count);
 
-/// The weights that the `table` of a compact model lists, laid out for scoring.
+/// The weights that the `table` of a compact model lists, laid out for scoring. Its negated
+/// words, if it has any, make a side family.
 std::vector<FamilyWeights> expand_weights(const CountTable& table, const Description& description);
 
 }  // namespace bayesift

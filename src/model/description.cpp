@@ -50,6 +50,7 @@ void write_fit(const Fit& fit, ByteWriter& out) {
   out.real(estimate.accuracy);
   out.integer(estimate.rows);
   out.real(estimate.baseline);
+  out.real(estimate.without_unlabelled.value_or(-1));
   out.integer(estimate.classes.size());
   for (const ClassEstimate& own : estimate.classes) {
     out.integer(own.rows);
@@ -64,6 +65,7 @@ Fit read_fit(ByteReader& in, std::uint32_t format) {
   Estimate estimate{in.real(), in.integer()};
   if (format > 1) {
     estimate.baseline = in.real();
+    if (const double alone = in.real(); alone >= 0) estimate.without_unlabelled = alone;
     estimate.classes.resize(in.length());
   }
   for (ClassEstimate& own : estimate.classes) {
@@ -143,10 +145,12 @@ SharedBytes write_description(const Description& description) {
     for (const std::vector<double>& of_factor : bases) out.reals(of_factor);
   }
   write_corrections(description.scoring.corrections, out);
+  out.integer(description.scoring.has_side);
   out.string(schema.weight_column);
   out.strings(schema.label_columns);
   out.bits(description.stemmer);
   out.integer(description.kept_rows ? *description.kept_rows + 1 : 0);
+  out.integer(description.unlabelled_rows);
   out.integer(description.inherited.has_value());
   if (description.inherited) write_fit(*description.inherited, out);
   write_vectors(description, out);
@@ -175,10 +179,12 @@ Description read_description(const SharedBytes& bytes, std::uint32_t format) {
     return description;
   }
   description.scoring.corrections = read_corrections(in, description.classes.size());
+  description.scoring.has_side = in.integer() != 0;
   description.schema.weight_column = in.string();
   description.schema.label_columns = in.strings();
   description.stemmer = in.bits();
   if (const std::uint64_t kept = in.integer(); kept != 0) description.kept_rows = kept - 1;
+  description.unlabelled_rows = in.integer();
   if (in.integer() != 0) description.inherited = read_fit(in, format);
   read_vectors(in, description);
   return description;

@@ -60,12 +60,14 @@ struct Scoring {
   std::vector<Correction> corrections = {};
   /// For each number of a row's vector, and then for having a vector, the weight of each class.
   std::vector<float> vector_weights = {};
+  /// Whether the file has weights of a side family; see SideFinder.
+  bool has_side = false;
 };
 
 /// All that a model scores with.
 struct Weights {
   Scoring scoring;
-  /// Words come first, then each length of phrase, then grams if there are any.
+  /// Words come first, then each length of phrase, then any grams, then any side family.
   std::vector<FamilyWeights> families;
 };
 
@@ -90,6 +92,8 @@ struct Description {
   std::vector<Bases> bases = {};
   /// How many rows the file keeps, if it has a section for them.
   std::optional<std::uint64_t> kept_rows = {};
+  /// How many unlabelled texts it keeps. If it has any, they have a section.
+  std::uint64_t unlabelled_rows = 0;
   /// The fit of a model of format 1, which stands in for its rows in the models made from it.
   std::optional<Fit> inherited = {};
   /// The stemmer_fingerprint of the stemmer that it was trained with, or 0.

@@ -25,7 +25,7 @@ struct Part {
   double lead;
   /// The position of its first word, or the column's index. The vector is the last column.
   std::uint32_t position;
-  /// Its family of features, or else kColumn or kCorrection.
+  /// The number of words after its first, or else kColumn or kCorrection.
   std::uint32_t family;
 };
 
@@ -59,6 +59,7 @@ class Explainer {
     rival_ = against_.value_or(scorer.classes_ - 1);
     parts_.reserve(std::min(scorer.words_.size() * scorer.matches_.size(), kTokensListedApart));
     for (std::uint32_t family = 0; family < scorer.matches_.size(); ++family) add_family(family);
+    if (scorer.side_ != nullptr) add_side();
     add_columns();
     if (scorer.is_corrected_ && gap(scorer.boosts_) != 0) {
       parts_.push_back({gap(scorer.boosts_), 0, Part::kCorrection});
@@ -111,6 +112,41 @@ class Explainer {
       if (!scoring.unknown.empty()) add(position, family, gap(scoring.unknown));
       if (grams != Grams::none) add(position, family, lead_of_grams(position));
     }
+  }
+
+  /// A word's weight from unlabelled rows counts as part of the word. A negator, the words that it
+  /// negates and the phrases among them make one part.
+  void add_side() {
+    const SideFinder& found = scorer_.side_finder_;
+    const std::span<const Negated> negated = found.negations();
+    const auto scope_at = [&](std::uint32_t position) -> std::optional<Part> {
+      auto last = std::ranges::lower_bound(negated, position, {}, &Negated::position);
+      if (last == negated.end() || position < last->negator) return std::nullopt;
+      while (last + 1 != negated.end() && last[1].negator == last->negator) ++last;
+      return Part{0, last->negator, last->position - last->negator};
+    };
+    boost::unordered_flat_map<std::uint32_t, std::size_t> joined;
+    const std::vector<Part> parts = std::exchange(parts_, {});
+    const auto join = [&](Part part) {
+      const std::optional<Part> scope = scope_at(part.position);
+      const bool is_inside =
+          scope && part.position + part.family <= scope->position + scope->family;
+      if (is_inside) part = {part.lead, scope->position, scope->family};
+      if (!is_inside && part.family != 0) return parts_.push_back(part);
+      const auto [entry, is_new] = joined.try_emplace(part.position, parts_.size());
+      is_new ? parts_.push_back(part) : void(parts_[entry->second].lead += part.lead);
+    };
+    std::ranges::for_each(parts, join);
+    const auto join_found = [&](const Matches& matches, double scale, auto position_of) {
+      for (std::size_t i = 0; i < matches.values.size(); ++i) {
+        const double lead = scorer_.side_->lead(matches.values[i], winner_.class_index, rival_);
+        if (lead != 0) join({scale * lead, position_of(matches.positions[i]), 0});
+      }
+    };
+    join_found(found.negated_words(), negation_scale(scorer_.scale_),
+               [&](std::size_t i) { return negated[i].position; });
+    join_found(found.unlabelled_words(), scorer_.scale_,
+               [&](std::size_t i) { return scorer_.matches_[0].missing[i]; });
   }
 
   void add_columns() {

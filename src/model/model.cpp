@@ -58,6 +58,8 @@ std::uint64_t Model::rows() const { return all_rows(parts_->description.classes)
 std::uint64_t Model::features() const { return parts_->description.features; }
 std::uint64_t Model::size_in_bytes() const { return parts_->file.size_in_bytes(); }
 std::uint64_t Model::kept_rows() const { return parts_->description.kept_rows.value_or(0); }
+std::uint64_t Model::unlabelled_rows() const { return parts_->description.unlabelled_rows; }
+
 std::uint64_t Model::corrections() const { return parts_->description.scoring.corrections.size(); }
 bool Model::is_compact() const { return parts_->description.contents != Contents::counts; }
 

@@ -15,6 +15,11 @@ std::size_t end_of_weights(const Description& description) {
   return kFirstWeights + 2 * description.bases.size();
 }
 
+/// The number of families before the side family.
+std::size_t counted_families(const Description& description) {
+  return longest_phrase(description.options) + (description.scoring.grams != Grams::none);
+}
+
 std::shared_ptr<const CountTable> open_table(const ModelFile& file, const ClassTallies& classes) {
   return std::make_shared<const CountTable>(classes.size(), file.check(kDirectorySection),
                                             file.check(kRecordsSection));
@@ -26,7 +31,6 @@ Description read_scorable_description(const ModelFile& file) {
       std::tie(description.options, description.schema, description.classes, description.scoring,
                description.bases);
   const std::size_t classes = tallies.size();
-  const std::size_t families = longest_phrase(options) + (scoring.grams != Grams::none);
   require_well_formed(classes > tallies.count(kAllRowsKey) &&
                       options.multi_label == (tallies.rbegin()->first == kAllRowsKey));
   require_well_formed(scoring.bias.size() == classes &&
@@ -36,7 +40,7 @@ Description read_scorable_description(const ModelFile& file) {
   require_well_formed(schema.vector.size == 0 ||
                       scoring.vector_weights.size() == (schema.vector.size + 1) * classes);
   require_well_formed(description.contents == Contents::counts
-                          ? bases.size() == families
+                          ? bases.size() == counted_families(description) + scoring.has_side
                           : bases.empty() && scoring.grams == Grams::none);
   if (const std::optional<Estimate>& estimate = description.fit.estimate) {
     require_well_formed(estimate->classes.empty() || estimate->classes.size() == classes);
@@ -61,7 +65,8 @@ std::vector<ClassInfo> list_labels(const Description& description) {
 }  // namespace
 
 ModelFile assemble_file(Description description, const CountTable& table,
-                        std::span<const FamilyWeights> families, const StoredBytes& rows_section) {
+                        std::span<const FamilyWeights> families,
+                        std::span<const StoredBytes> row_sections) {
   std::vector<StoredBytes> sections = {{}, table.directory(), table.records()};
   description.bases.clear();
   for (const FamilyWeights& family : families) {
@@ -69,12 +74,13 @@ ModelFile assemble_file(Description description, const CountTable& table,
     sections.push_back(family.index_bytes);
     sections.push_back(family.vector_bytes);
   }
-  if (description.kept_rows) sections.push_back(rows_section);
+  sections.insert(sections.end(), row_sections.begin(), row_sections.end());
   sections[kDescriptionSection] = write_description(description);
   return ModelFile(std::move(sections));
 }
 
 ModelFile assemble_file(Description description, const LearnedRows& learned,
+                        std::shared_ptr<const KeptRows> unlabelled,
                         std::span<const FamilyWeights> families, const Execution& execution) {
   const std::string& language = description.options.text.stem;
   description.stemmer = language.empty() ? 0 : stemmer_fingerprint(language);
@@ -87,8 +93,12 @@ ModelFile assemble_file(Description description, const LearnedRows& learned,
   for (const CountedRow& row : corrected_rows(*learned.kept)) {
     *description.kept_rows += learned.kept->list[row.row].copies;
   }
-  return assemble_file(std::move(description), *table, families,
-                       write_rows_section(learned, execution));
+  std::vector<StoredBytes> rows = {write_rows_section(learned, execution)};
+  description.unlabelled_rows = unlabelled->list.size();
+  if (description.unlabelled_rows != 0) {
+    rows.push_back(write_rows_section({std::move(unlabelled)}, execution));
+  }
+  return assemble_file(std::move(description), *table, families, rows);
 }
 
 Description read_description(const ModelFile& file) {
@@ -96,8 +106,9 @@ Description read_description(const ModelFile& file) {
   Description description =
       read_description(file.check(kDescriptionSection).whole(), file.format());
   require_same_stemmer(description.options.text.stem, description.stemmer);
-  require_well_formed(file.sections() ==
-                      end_of_weights(description) + description.kept_rows.has_value());
+  require_well_formed(file.sections() == end_of_weights(description) +
+                                             description.kept_rows.has_value() +
+                                             (description.unlabelled_rows != 0));
   return description;
 }
 
@@ -118,6 +129,14 @@ LearnedRows read_learned_rows(const ModelFile& file, const Description& descript
   const Counts counts{classes, open_table(file, classes)};
   if (section.counted_classes) learned.counts = counts;
   return learned;
+}
+
+std::shared_ptr<const KeptRows> read_unlabelled_rows(const ModelFile& file,
+                                                     const Description& description,
+                                                     const Execution& execution) {
+  if (description.unlabelled_rows == 0) return std::make_shared<const KeptRows>();
+  return std::make_shared<const KeptRows>(
+      read_rows_section(file.check(file.sections() - 1), {}, execution).kept);
 }
 
 ModelParts::ModelParts(ModelFile model_file)
@@ -142,7 +161,11 @@ ModelParts::~ModelParts() = default;
 std::span<const FamilyWeights> ModelParts::families() const {
   for (std::size_t section = kFirstWeights; section < end_of_weights(description); ++section)
     file.check(section);
-  return families_;
+  return std::span(families_).first(counted_families(description));
+}
+
+const FamilyWeights* ModelParts::side() const {
+  return families().size() < families_.size() ? &families_.back() : nullptr;
 }
 
 std::shared_ptr<const CountTable> ModelParts::table(const Execution& execution) const {

@@ -11,8 +11,8 @@ namespace bayesift {
 
 namespace {
 
-/// Besides bases: the bias, the weight vectors, and unknown features.
-constexpr std::size_t kOtherTerms = 3;
+/// Besides bases: the bias, the weight vectors, negated words and unknown features.
+constexpr std::size_t kOtherTerms = 4;
 /// A corrected text gets its label with at least these log-odds, which are 99.9%.
 constexpr double kCorrectedOdds = 6.91;
 /// A class that is this far behind adds nothing to a softmax.
@@ -24,6 +24,7 @@ Scorer::Scorer(const ModelParts& model)
     : model_(model),
       scoring_(model.description.scoring),
       families_(model.families()),
+      side_(model.side()),
       classes_(model.description.classes.size()),
       tokenizer_(model.description.options.text),
       finder_(model.description.options, model.description.contents, indexes_of(families_)),
@@ -42,6 +43,7 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
   Term* term = terms_.data();
   *term++ = {1, scoring_.bias.data()};
   *term++ = {scale_, sums_.data()};
+  if (side_ != nullptr) term = add_side_features(term);
   for (std::size_t family = 0; family < families_.size(); ++family) {
     term = families_[family].list_bases(factors_[family], scale_, term);
   }
@@ -73,6 +75,17 @@ std::span<const double> Scorer::score(const Rows& row, bool with_origins) {
     for (double& label : labels) label -= scores_.back();
   }
   return labels;
+}
+
+Term* Scorer::add_side_features(Term* terms) {
+  side_finder_.find(side_->index(), words_, matches_[0].missing);
+  FactorSums unused{};
+  side_->add_vectors(side_finder_.unlabelled_words().values, sums_.data(), unused);
+  if (side_finder_.negated_words().values.empty()) return terms;
+  negated_sums_.assign(sums_.size(), 0);
+  side_->add_vectors(side_finder_.negated_words().values, negated_sums_.data(), unused);
+  *terms = {negation_scale(scale_), negated_sums_.data()};
+  return terms + 1;
 }
 
 void Scorer::apply_correction(const Rows& row) {

@@ -6,6 +6,7 @@
 
 #include "model/feature_finder.hpp"
 #include "model/model_parts.hpp"
+#include "model/side_finder.hpp"
 #include "text/tokenizer.hpp"
 
 namespace bayesift {
@@ -37,7 +38,8 @@ class Scorer {
   /// Whether the model knows a word or a cell of the last row, or else half of its words' grams, as
   /// it would of a misspelt word but not of gibberish.
   bool recognises_row() {
-    return is_corrected_ || known() > 0 || has_scored_cell_ || knows_half_of_grams();
+    return is_corrected_ || known() > 0 || has_scored_cell_ ||
+           !side_finder_.unlabelled_words().values.empty() || knows_half_of_grams();
   }
 
  private:
@@ -45,6 +47,8 @@ class Scorer {
 
   /// Leaves the text's weights in `sums_` and `factors_`.
   void add_features();
+  /// Adds the words of unlabelled rows to `sums_`, and writes from `terms` on what negation adds.
+  Term* add_side_features(Term* terms);
   bool knows_half_of_grams();
   /// If the row has been corrected, adds what makes its label certain to `scores_` and `boosts_`.
   void apply_correction(const Rows& row);
@@ -52,9 +56,11 @@ class Scorer {
   const ModelParts& model_;
   const Scoring& scoring_;
   std::span<const FamilyWeights> families_;
+  const FamilyWeights* side_;
   std::size_t classes_;
   Tokenizer tokenizer_;
   FeatureFinder finder_;
+  SideFinder side_finder_;
 
   // These describe the last row.
   std::span<const Key> words_;
@@ -69,6 +75,7 @@ class Scorer {
   std::vector<FactorSums> factors_;
   std::vector<Term> terms_;
   Buffer<double> sums_;
+  Buffer<double> negated_sums_;
   Buffer<double> scores_;
 };
 

@@ -127,4 +127,22 @@ PackedWeights pack_weights(const UnpackedWeights& weights, const Execution& exec
   return {{classes, {}, SharedBytes::of(std::move(vectors)), weights.bases}, std::move(values)};
 }
 
+void ListedWeights::add(Key key, std::span<const ClassCount> weights) {
+  entries_.push_back({key, static_cast<std::uint32_t>(vectors_.size())});
+  for (const auto [class_index, weight] : weights) {
+    vectors_.cells.push_back({class_index, static_cast<float>(weight)});
+  }
+  vectors_.end_vector(0);
+}
+
+FamilyWeights ListedWeights::pack(std::size_t classes, const Execution& execution) && {
+  IndexBuilder index(entries_.size());
+  index.insert(entries_);
+  UnpackedWeights unpacked(vectors_, classes);
+  unpacked.cells = std::move(vectors_.cells);
+  PackedWeights packed = pack_weights(unpacked, execution);
+  packed.family.index_bytes = std::move(index).relabel(packed.values);
+  return std::move(packed.family);
+}
+
 }  // namespace bayesift

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/memory.hpp"
+#include "bayesift/class_count.hpp"
 #include "bayesift/execution.hpp"
 #include "model/weights.hpp"
 
@@ -67,5 +68,21 @@ struct PackedWeights {
 
 /// Lays out `weights` for the scoring kernel.
 PackedWeights pack_weights(const UnpackedWeights& weights, const Execution& execution);
+
+/// The weights of a family whose features are listed one by one, with no bases.
+class ListedWeights {
+ public:
+  /// Adds a feature that is not yet listed.
+  void add(Key key, std::span<const ClassCount> weights);
+
+  bool is_empty() const { return entries_.empty(); }
+
+  /// Lays them out for the scoring kernel, with their index.
+  FamilyWeights pack(std::size_t classes, const Execution& execution) &&;
+
+ private:
+  Buffer<IndexEntry> entries_;
+  SparseVectors vectors_;
+};
 
 }  // namespace bayesift

@@ -65,7 +65,7 @@ Splitter::Splitter(const TextOptions& options)
   for (const std::string& entry : options.stop_words) {
     for (const Key key : split(entry)) keys.push_back(key);
   }
-  stop_words_ = StopWords(keys);
+  stop_words_ = KeySet(keys);
 }
 
 std::span<const Key> Splitter::split(std::string_view text, bool with_origins) {

@@ -8,7 +8,7 @@
 #include "base/memory.hpp"
 #include "bayesift/text.hpp"
 #include "text/folded_text.hpp"
-#include "text/stop_words.hpp"
+#include "text/key_set.hpp"
 #include "text/tokenizer.hpp"
 #include "text/word_key.hpp"
 
@@ -35,7 +35,7 @@ class Splitter {
 
   bool strip_urls_;
   bool drops_single_characters_;
-  StopWords stop_words_;
+  KeySet stop_words_;
   FoldedText folded_;
   Sources sources_;
   Buffer<std::uint32_t> begins_;

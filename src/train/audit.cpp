@@ -59,8 +59,10 @@ struct Doubt {
 using Doubts = std::map<std::pair<std::uint64_t, std::uint32_t>, Doubt>;
 
 Doubts find_doubts(const TrainingSet& set, const Execution& execution) {
-  const Families families = list_families(*set.counts.table, set.extent(), set.options, execution);
-  const Views views = make_views(set, families, execution);
+  const SvmPlan svms = plan_svms(set, set.groups.size());
+  const Families families =
+      list_families(*set.counts.table, set.extent(svms.has_phrases), set.options, execution);
+  const Views views = make_views(set, families, svms, KeptRows(), execution);
   const Coefficients mix =
       coefficients_of(fit_mix(set, families, views, execution).mix, views, set.counts.classes);
   Doubts doubts;

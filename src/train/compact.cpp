@@ -35,10 +35,10 @@ double usual_step(std::span<const Candidate> features, std::size_t classes) {
 class Compactor {
  public:
   /// Rounds the weights of as many features as might fit `size`.
-  Compactor(const ModelParts& full, const CountTable& table, const Ranking& ranking,
-            Description description, std::uint64_t size)
-      : table_(table), ranking_(ranking), description_(std::move(description)) {
-    WeightReader reader(full, table);
+  Compactor(const ModelParts& full, const Ranking& ranking, Description description,
+            std::uint64_t size)
+      : ranking_(ranking), description_(std::move(description)) {
+    WeightReader reader(full, ranking.words);
     for (const Candidate& feature : ranking.features) {
       const std::span<const double> weights = reader.read(feature);
       for (std::uint32_t c = 0; c < weights.size(); ++c) {
@@ -67,14 +67,14 @@ class Compactor {
 
   /// A table of the first `count` features, with just the words and prefixes that they need.
   CountTable table_of(std::size_t count) const {
-    std::vector<WordNumber> numbers(table_.words().size() + 1);
+    std::vector<WordNumber> numbers(ranking_.words.size() + 1);
     for (const Candidate& feature : std::span(ranking_.features).first(count)) {
       for (const WordNumber word : feature.words) numbers[word] = 1;
     }
     WordList words;
     for (std::size_t word = 1; word < numbers.size(); ++word) {
       if (numbers[word] == 0) continue;
-      words.add(table_.words().keys()[word - 1], table_.words().spelling(word - 1));
+      words.add(ranking_.words.keys()[word - 1], ranking_.words.spelling(word - 1));
       numbers[word] = words.size();
     }
     Buffer<std::uint32_t> ranks = ranking_.record_order;
@@ -91,7 +91,7 @@ class Compactor {
       }
     };
     const std::vector<Shard> all = cut_shards(words.size(), words.size());
-    return {table_.classes(), std::move(words), all, write, MemoryAllowance(), {}};
+    return {description_.classes.size(), std::move(words), all, write, MemoryAllowance(), {}};
   }
 
   /// The features of `ranks` start with the same word. `numbers` gives each word its new one.
@@ -113,7 +113,6 @@ class Compactor {
     writer.end_record();
   }
 
-  const CountTable& table_;
   const Ranking& ranking_;
   Description description_;
   /// The weights of the features, by rank.
@@ -152,6 +151,8 @@ std::size_t count_fitting(const Compactor& compactor, std::uint64_t size) {
 Description describe_compact(Description full, const PrivacyFilter& privacy) {
   full.contents = Contents::compact_weights;
   full.scoring.grams = Grams::none;
+  full.scoring.has_side = false;
+  full.unlabelled_rows = 0;
   full.fit.mix = {.views = {}, .intercepts = {}, .threshold = full.fit.mix.threshold};
   full.kept_rows = {};
   full.inherited = {};
@@ -180,11 +181,9 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
   if (model.is_compact()) {
     throw ModelError("the model is compacted already. Compact the model that it was made from.");
   }
-  const std::shared_ptr<const CountTable> counts = parts.table(execution);
-  const CountTable& table = *counts;
   const PrivacyFilter privacy(parts.description, options.keep_rare);
-  const Ranking ranking =
-      rank_features(parts, table, privacy, options.size / kLeastFeatureBytes, execution);
+  const Ranking ranking = rank_features(parts, *parts.table(execution), privacy,
+                                        options.size / kLeastFeatureBytes, execution);
   if (ranking.features.empty() && !model.schema().has_cells() && model.classes().size() > 1) {
     throw UsageError(
         "no feature is known to occur in two rows or more. Allow the others with --keep-rare.");
@@ -192,12 +191,12 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
 
   Description description = describe_compact(parts.description, privacy);
   description.weight_step = usual_step(ranking.features, description.classes.size());
-  const Compactor compactor(parts, table, ranking, description, options.size);
+  const Compactor compactor(parts, ranking, description, options.size);
   const std::size_t count = count_fitting(compactor, options.size);
   ModelFile file = compactor.file_of(count);
   for (int halving = 0; halving < kMostHalvings && count == ranking.features.size(); ++halving) {
     description.weight_step /= 2;
-    const Compactor finer(parts, table, ranking, description, options.size);
+    const Compactor finer(parts, ranking, description, options.size);
     if (finer.features() < count) break;
     ModelFile larger = finer.file_of(count);
     if (larger.size_in_bytes() > options.size) break;

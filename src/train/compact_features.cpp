@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <optional>
 
 #include "base/parallel.hpp"
 #include "base/radix_sort.hpp"
 #include "count/row_buffer.hpp"
+#include "text/negation.hpp"
+#include "train/self_training.hpp"
 
 namespace bayesift {
 namespace {
@@ -15,6 +18,8 @@ namespace {
 /// The median of up to this many classes stands for that of all.
 constexpr std::size_t kClassesForMedian = 128;
 constexpr std::size_t kPrefetchDistance = 8;
+/// About this share of a word's rows negate it.
+constexpr float kUsualShareNegated = 0.03F;
 
 double median_of(std::span<const double> weights) {
   if (weights.size() <= 2) return std::ranges::min(weights);
@@ -26,6 +31,12 @@ double median_of(std::span<const double> weights) {
   return some[(size - 1) / 2];
 }
 
+float use_of(const Candidate& feature, WeightReader& reader) {
+  const std::span<const double> weights = reader.read(feature);
+  return static_cast<float>(
+      feature.total * std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
+}
+
 /// Lists the candidates of shards of a table. One for each thread.
 class alignas(64) CandidateLister {
  public:
@@ -34,7 +45,7 @@ class alignas(64) CandidateLister {
         families_(model.families()),
         table_(table),
         privacy_(privacy),
-        reader_(model, table) {}
+        reader_(model, table.words()) {}
 
   /// Lists the candidates of `shard` in record order.
   Buffer<Candidate> list(Shard shard) {
@@ -67,9 +78,7 @@ class alignas(64) CandidateLister {
       family.prefetch(values.subspan(std::min(i + kPrefetchDistance, values.size() - 1), 1));
       Candidate& feature = *keyed_[positions[i]];
       feature.value = values[i];
-      const std::span<const double> weights = reader_.read(feature);
-      feature.use = static_cast<float>(
-          feature.total * std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0));
+      feature.use = use_of(feature, reader_);
     }
   }
 
@@ -83,6 +92,56 @@ class alignas(64) CandidateLister {
   Buffer<Key> keys_;
   std::vector<Candidate*> keyed_;
 };
+
+/// The candidates that the counts do not give, in record order: the words of several unlabelled
+/// `texts`, and all words negated. `counted` are the others, numbered by `words`.
+Buffer<Candidate> list_uncounted(const ModelParts& model, const WordList& words,
+                                 const WordBags& texts, std::span<const Candidate* const> counted) {
+  WeightReader reader(model, words);
+  Matcher matcher;
+  Buffer<Candidate> listed;
+  const auto try_family = [&](const FamilyWeights* family, Key key, Candidate feature) {
+    if (family == nullptr) return false;
+    const auto values = matcher.match(family->index(), {&key, 1}, false).values;
+    if (values.empty()) return false;
+    feature.value = values[0];
+    feature.is_side = family == model.side();
+    feature.use = use_of(feature, reader);
+    if (feature.use > 0) listed.push_back(feature);
+    return true;
+  };
+  std::vector<float> totals(words.size());
+  for (const Candidate* feature : counted) {
+    if (feature->length == 1) totals[feature->words[0] - 1] = feature->total;
+  }
+  const auto rows = static_cast<float>(all_rows(model.description.classes).weight);
+  for (std::size_t own = 0; const std::uint32_t word : places_in(words, texts.vocabulary)) {
+    const float total = rows * std::exp(-texts.rarities[own++]);
+    if (totals[word] != 0) continue;
+    const Candidate feature{{word + 1}, 1, 0, totals[word] = total, 0};
+    if (try_family(model.families().data(), words.keys()[word], feature)) continue;
+    try_family(model.side(), words.keys()[word], feature);
+  }
+  const auto keys = words.keys();
+  const WordNumber mark = std::ranges::find(keys, word_key(kNegationMark)) - keys.begin() + 1;
+  for (WordNumber word = 0; word < words.size(); ++word) {
+    if (totals[word] == 0) continue;
+    try_family(model.side(), negated_key(keys[word]),
+               {{mark, word + 1}, 2, 0, kUsualShareNegated * totals[word], 0});
+  }
+  std::ranges::sort(listed, {}, &Candidate::words);
+  return listed;
+}
+
+/// The words of `table` and of `texts`, and the mark of negation.
+WordList all_words(const CountTable& table, const WordBags& texts) {
+  ByteWriter spelling;
+  spelling.raw(kNegationMark);
+  WordList mark;
+  mark.add(word_key(kNegationMark), std::move(spelling).share().view);
+  const std::array<const WordList*, 3> lists = {&table.words(), &texts.vocabulary, &mark};
+  return unite(lists);
+}
 
 /// The numbers below `count`, by ascending 32-bit `key_of` and then in order.
 template <class KeyOf>
@@ -114,19 +173,20 @@ bool PrivacyFilter::allows(std::span<const ClassCount> counts, bool counted_once
                       : counts.size() > 1;
 }
 
-WeightReader::WeightReader(const ModelParts& model, const CountTable& table)
+WeightReader::WeightReader(const ModelParts& model, const WordList& words)
     : families_(model.families()),
+      side_(model.side()),
       grams_(model.description.scoring.grams),
-      words_(table.words()),
+      words_(words),
       finder_(model.description.options, Contents::counts, indexes_of(families_)),
       sums_(sums_width(model.description.classes.size())) {}
 
 std::span<const double> WeightReader::read(const Candidate& feature) {
-  const FamilyWeights& family = families_[feature.length - 1];
+  const FamilyWeights& family = feature.is_side ? *side_ : families_[feature.length - 1];
   const std::span weights(sums_.data(), family.classes);
   std::ranges::fill(weights, 0);
   family.add({&feature.value, 1}, sums_.data());
-  if (feature.length == 1 && grams_ == Grams::apart) {
+  if (feature.length == 1 && (grams_ == Grams::apart || feature.is_side)) {
     families_.back().add(finder_.find_grams(words_.spelling(feature.words[0] - 1)), sums_.data());
   }
   const double median = median_of(weights);
@@ -143,15 +203,29 @@ Ranking rank_features(const ModelParts& model, const CountTable& table,
     if (!listers[worker]) listers[worker].emplace(model, table, privacy);
     parts[task] = listers[worker]->list(shards[task]);
   });
+  const std::shared_ptr<const KeptRows> unlabelled =
+      read_unlabelled_rows(model.file, model.description, execution);
+  const WordBags texts(*unlabelled, unlabelled->list.size());
+  WordList words = all_words(table, texts);
+  const Buffer<std::uint32_t> places = places_in(words, table.words());
   std::vector<const Candidate*> all;
-  for (const Buffer<Candidate>& part : parts) {
-    for (const Candidate& feature : part) all.push_back(&feature);
+  for (Buffer<Candidate>& part : parts) {
+    for (Candidate& feature : part) {
+      for (WordNumber& word : std::span(feature.words).first(feature.length)) {
+        word = places[word - 1] + 1;
+      }
+      all.push_back(&feature);
+    }
   }
+  const Buffer<Candidate> uncounted = list_uncounted(model, words, texts, all);
+  for (const Candidate& feature : uncounted) all.push_back(&feature);
+  std::inplace_merge(all.begin(), all.end() - uncounted.size(), all.end(),
+                     [](const Candidate* a, const Candidate* b) { return a->words < b->words; });
 
   // The bits of positive floats are in the order of their values.
   const Buffer<std::uint32_t> best = order_by(
       all.size(), [&](std::size_t i) { return ~std::bit_cast<std::uint32_t>(all[i]->use); });
-  Ranking ranking{Buffer<Candidate>(std::min(most, all.size())), {}};
+  Ranking ranking{std::move(words), Buffer<Candidate>(std::min(most, all.size())), {}};
   for (std::size_t i = 0; i < ranking.features.size(); ++i) ranking.features[i] = *all[best[i]];
   ranking.record_order = order_by(ranking.features.size(), [&](std::size_t i) { return best[i]; });
   return ranking;

@@ -33,18 +33,22 @@ struct Candidate {
   float total;
   /// What leaving it out would cost: its squared weights, in every row that has it.
   float use;
+  /// Whether it is of the side family.
+  bool is_side = false;
 };
 
 /// Reads features' weights back from a model, through the scoring kernel. One for each thread.
 class WeightReader {
  public:
-  WeightReader(const ModelParts& model, const CountTable& table);
+  /// The words of features are numbers in `words`, which must outlive the reader.
+  WeightReader(const ModelParts& model, const WordList& words);
 
   /// The weights by class, shifted so that most are near 0. They are valid until the next call.
   std::span<const double> read(const Candidate& feature);
 
  private:
   std::span<const FamilyWeights> families_;
+  const FamilyWeights* side_;
   Grams grams_;
   const WordList& words_;
   FeatureFinder finder_;
@@ -52,6 +56,8 @@ class WeightReader {
 };
 
 struct Ranking {
+  /// What the words of the features are numbers in.
+  WordList words;
   /// The most useful feature comes first.
   Buffer<Candidate> features;
   /// Their places in that list, in record order.

@@ -60,6 +60,7 @@ KeyNumbers number_grams(const WordList& words, Families& families) {
     const std::size_t done = families.grams.size();
     keys.clear();
     for (const std::uint32_t word : matches.positions.subspan(batch.begin, batch.size())) {
+      families.word_keys.push_back(words.keys()[word]);
       append_gram_keys(words.spelling(word), keys);
       families.gram_starts.push_back(done + keys.size());
     }
@@ -96,12 +97,21 @@ void derive_grams(const CountTable& table, bool multi_label, Families& families)
 
 }  // namespace
 
+Buffer<std::uint32_t> Families::vectors_of(std::span<const Key> words) const {
+  Buffer<std::uint32_t> vectors(words.size(), kNoVector);
+  Matcher matcher;
+  const Matches found = matcher.match(all[0].index.index(), words, false);
+  for (std::size_t i = 0; i < found.values.size(); ++i)
+    vectors[found.positions[i]] = found.values[i];
+  return vectors;
+}
+
 Families list_families(const CountTable& table, Extent extent, const Options& options,
                        const Execution& execution) {
   const FeatureFilter filter(table, extent, options, execution);
   const unsigned longest = longest_phrase(options);
   const bool has_grams = tunes_itself(options.kind);
-  Families families{std::vector<Family>(longest + has_grams), longest, {}, {}};
+  Families families{std::vector<Family>(longest + has_grams), longest, {}, {}, {}};
   for (Family& family : families.all) family.floor = filter.phrase_floor();
   families.all[0].floor = filter.word_floor();
 

@@ -31,9 +31,13 @@ struct Family {
 
 /// The families of a model: words, each length of phrase, then grams if the kind has them.
 struct Families {
+  static constexpr std::uint32_t kNoVector = UINT32_MAX;
+
   std::vector<Family> all;
   unsigned longest_phrase = 1;
 
+  /// The key of the word with each vector, if the kind has grams.
+  Buffer<Key> word_keys;
   /// The grams of the word with vector `w` have the vectors `grams[gram_starts[w]]` and on.
   Buffer<std::uint32_t> grams;
   Buffer<std::size_t> gram_starts;
@@ -43,6 +47,9 @@ struct Families {
     for (std::size_t i = 0; i < all.size(); ++i) indexes[i] = all[i].index.index();
     return indexes;
   }
+
+  /// The count vector of each of `words`, or kNoVector if it is not in the vocabulary.
+  Buffer<std::uint32_t> vectors_of(std::span<const Key> words) const;
 
   std::span<const std::uint32_t> grams_of(std::size_t word) const {
     return {grams.data() + gram_starts[word], grams.data() + gram_starts[word + 1]};

@@ -54,7 +54,7 @@ FeatureFilter::FeatureFilter(const CountTable& table, Extent extent, const Optio
       (table_.phrases() >= kManyPhrases || has_many_phrases(extent.kept_tokens))) {
     phrase_floor_ = std::max(phrase_floor_, repeated_floor(extent.row_weight));
   }
-  if (options.kind == Kind::nbsvm) {
+  if (extent.has_phrase_svm) {
     svm_word_floor_ = repeated_floor(extent.row_weight);
     svm_phrase_floor_ = svm_word_floor_ * (table_.phrases() >= kManyPhrasesForSvm ? 3 : 1);
   }

@@ -14,6 +14,8 @@ struct Extent {
   double row_weight;
   /// The tokens of the rows that are kept.
   std::size_t kept_tokens = 0;
+  /// Whether an SVM is to weigh its words and phrases.
+  bool has_phrase_svm = false;
 };
 
 /// Decides which of the counted features are scored.

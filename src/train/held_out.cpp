@@ -46,7 +46,8 @@ bool HeldOutScorer::can_be_judged(const CountedRow& row) const {
 }
 
 std::span<const float> HeldOutScorer::score(const CountedRow& row) {
-  const std::span<const Matches> matches = finder_.find(set_.keys_of(row, keys_));
+  const std::span<const Key> tokens = set_.keys_of(row, keys_);
+  const std::span<const Matches> matches = finder_.find(tokens);
   grams_.clear();
   for (const std::uint32_t position : matches[0].missing) {
     const auto own = finder_.find_grams(set_.kept->words.spelling(set_.tokens_of(row)[position]));
@@ -54,7 +55,7 @@ std::span<const float> HeldOutScorer::score(const CountedRow& row) {
   }
   std::string_view cells = set_.kept->list.cells_of(row.row);
   const auto index = static_cast<std::size_t>(&row - set_.groups.rows.data());
-  HeldOutRow held_out{index, {}, {}, matches, grams_, cells_.read(cells)};
+  HeldOutRow held_out{index, {}, {}, tokens, matches, grams_, cells_.read(cells)};
   cells.remove_suffix(cells_.vector().size());
   if (set_.rows_are_counted || could_be_counted(row, matches)) {
     held_out.removal = removal_;

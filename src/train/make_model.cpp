@@ -64,13 +64,16 @@ bool can_replace(const Mix& inherited, const TrainingSet& set) {
 
 Trained train_by_tuning(const ModelInput& input, const Execution& execution) {
   const TrainingSet set = make_training_set(input.learned, input.options, input.schema, execution);
-  Families families = choose_features(*set.counts.table, set.extent(), input, execution);
-  const Views views = make_views(set, families, execution);
+  const SvmPlan svms = plan_svms(set, set.held_out);
+  Families families =
+      choose_features(*set.counts.table, set.extent(svms.has_phrases), input, execution);
+  const Views views = make_views(set, families, svms, *input.unlabelled, execution);
 
   std::optional<Fit> inherited = input.learned.counts ? input.inherited : std::nullopt;
   if (inherited && input.tuning_rows) {
     const TrainingSet other = with_other_rows(set, input.tuning_rows, execution);
-    Fit tuned = fit_mix(other, families, make_views(other, families, execution), execution);
+    Fit tuned =
+        fit_mix(other, families, make_views(other, families, {}, KeptRows(), execution), execution);
     if (tuned.estimate) {
       // What it says of each class would not outlast a change of the classes.
       tuned.estimate->classes.clear();
@@ -114,8 +117,9 @@ Model make_model(const ModelInput& input, const Execution& execution) {
                           .fit = std::move(trained.fit),
                           .scoring = std::move(trained.weights.scoring),
                           .inherited = std::move(trained.inherited)};
-  return Model(std::make_shared<ModelParts>(
-      assemble_file(std::move(description), input.learned, trained.weights.families, execution)));
+  return Model(std::make_shared<ModelParts>(assemble_file(std::move(description), input.learned,
+                                                          input.unlabelled,
+                                                          trained.weights.families, execution)));
 }
 
 }  // namespace bayesift

@@ -14,6 +14,8 @@ struct ModelInput {
   const Options& options;
   const Schema& schema;
   LearnedRows learned;
+  /// The texts that have no label, of which there may be none.
+  std::shared_ptr<const KeptRows> unlabelled = std::make_shared<const KeptRows>();
   /// The fit of a model of format 1 that is among the counts. It holds until enough rows are kept.
   std::optional<Fit> inherited = {};
   /// Rows to fit such a model's mix on again, or null.

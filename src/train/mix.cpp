@@ -59,6 +59,7 @@ Fit fit_mix(const TrainingSet& set, const Families& families, const Views& views
   FitRules rules{mix.views, 1 + kRegularizationOfDoubt * doubt, set.classes(),
                  set.classes() - set.options.multi_label};
   for (double& view : rules.centre) view *= doubt / (1 + doubt);
+  for (const View::Score score : views.scores) rules.leeways.push_back(score.leeway);
   const Coefficients fitted = fit_softmax(blocks, rules, execution);
   mix.views = fitted.views;
   const std::vector<std::string_view> keys = keys_of(set.counts.classes);
@@ -66,7 +67,17 @@ Fit fit_mix(const TrainingSet& set, const Families& families, const Views& views
     if (fitted.intercepts[c] != 0) mix.intercepts.emplace(keys[c], fitted.intercepts[c]);
   }
   if (set.options.multi_label) mix.threshold = choose_threshold(blocks, fitted, set);
-  return {std::move(mix), estimate_of(blocks, fitted, set)};
+  Estimate estimate = estimate_of(blocks, fitted, set);
+  if (views.unlabelled_score) {
+    for (CaseBlock& block : blocks) {
+      for (auto at = *views.unlabelled_score; at < block.leads.size(); at += views.scores.size()) {
+        block.leads[at] = 0;
+      }
+    }
+    estimate.without_unlabelled =
+        estimate_of(blocks, fit_softmax(blocks, rules, execution), set).accuracy;
+  }
+  return {std::move(mix), std::move(estimate)};
 }
 
 Coefficients coefficients_of(const Mix& mix, const Views& views, const ClassTallies& classes) {

@@ -162,6 +162,7 @@ class Objective {
     constexpr double kLeastVariance = 1;
     for (std::size_t view = 0; view < width_; ++view) {
       penalty_[view] *= squares[view] / (2.0 * rivals) + kLeastVariance;
+      if (!rules.leeways.empty()) penalty_[view] /= rules.leeways[view];
     }
     const std::size_t tasks = std::clamp<std::size_t>(rivals / kRivalsPerTask, 1, kMostTasks);
     shards_ = cut_shards(blocks.size(), (blocks.size() + tasks - 1) / tasks);

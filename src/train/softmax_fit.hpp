@@ -25,6 +25,8 @@ struct FitRules {
   std::size_t classes;
   /// It gets no intercept. Of the others, only those with the most cases do.
   std::size_t reference_class;
+  /// If given, what each view's regularization is divided by.
+  std::vector<double> leeways = {};
 };
 
 /// Fits a softmax regression by Newton's method, with no view's coefficient negative. A free fit

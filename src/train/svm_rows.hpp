@@ -4,28 +4,35 @@
 #include <vector>
 
 #include "train/families.hpp"
-#include "train/svm_solver.hpp"
-#include "train/training_set.hpp"
+#include "train/svm_plan.hpp"
 
 namespace bayesift {
 
-/// The SVM's own numbers for its features.
+/// An SVM's own numbers for its features.
 struct SvmNumbering {
   static constexpr std::uint32_t kUnused = UINT32_MAX;
 
-  /// For each family but grams, the number of the feature with each count vector, or kUnused.
+  /// For each family, the number of the feature with each count vector, or kUnused. It is empty for
+  /// a family that the SVM does not use.
   std::vector<Buffer<std::uint32_t>> numbers;
   std::uint32_t size = 0;
 };
 
 struct SvmRows {
   SvmNumbering numbering;
-  std::vector<SvmRow> rows;
+  std::vector<SvmRow> rows = {};
   /// The rows point into this.
-  Buffer<std::uint32_t> features;
+  Buffer<std::uint32_t> features = {};
+  /// See SvmData::squares.
+  Buffer<float> squares = {};
 };
 
-/// Numbers the SVM's features, and finds those of each row of `set`.
-SvmRows list_svm_rows(const TrainingSet& set, const Families& families, const Execution& execution);
+/// The rows of `plan` as their words, and their grams if it has those, valued by their rarity.
+SvmRows list_word_rows(const TrainingSet& set, const Families& families, const SvmPlan& plan,
+                       const Execution& execution);
+
+/// The rows of `plan` as their words and phrases of several rows, to be valued by their counts.
+SvmRows list_phrase_rows(const TrainingSet& set, const Families& families, const SvmPlan& plan,
+                         const Execution& execution);
 
 }  // namespace bayesift

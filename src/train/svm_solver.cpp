@@ -21,16 +21,14 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// The usual C: what errors cost, against the size of the weights.
-constexpr float kErrorCost = 2;
+/// The mean squared norm of rows that are valued by their counts, which acts as the usual C.
+constexpr float kNormByCounts = 2;
 constexpr float kSmoothing = 2;
 /// The intercept is a feature of every row, with this squared value. At 1, each step would move all
 /// the scores so far that it would take several times the passes to settle.
-constexpr float kInterceptSquare = 0.1F;
+constexpr float kInterceptSquare = 0.2F;
 /// A count from here on is more than one row of the usual weight gives.
 constexpr float kRepeated = 1.5F;
-/// The mean squared norm is taken from about this many rows.
-constexpr std::size_t kRowsForNorm = 2000;
 constexpr std::size_t kFeaturesPerLine = 16;
 
 template <std::size_t kLanes>
@@ -39,14 +37,17 @@ class Solver {
   Solver(const SvmData& data, SvmSolutions& solutions) : data_(data), solutions_(solutions) {
     solutions.lanes = kWidth;
     solutions.intercepts = {};
-    solutions.features.assign(2 * kWidth * data.features, 0);
+    solutions.stride = stride_;
+    solutions.features.assign(stride_ * data.features, 0);
     solutions.rows.assign(3 * kWidth * data.rows.size(), 0);
   }
 
   void solve(std::span<const SvmProblem> problems) {
-    count(problems);
-    find_values();
-    const Vector factor = normalising_factor();
+    give_signs(problems);
+    if (data_.squares.empty()) {
+      count();
+      find_values();
+    }
     std::vector<std::uint32_t> order(data_.rows.size());
     std::iota(order.begin(), order.end(), 0);
     // The standard fixes this generator's numbers, though not what std::shuffle makes of them.
@@ -55,7 +56,7 @@ class Solver {
       for (std::size_t left = pass == 0 ? 0 : order.size(); left > 1; --left) {
         std::swap(order[left - 1], order[random() % left]);
       }
-      descend(order, pass, factor);
+      descend(order, pass);
     }
     score_held_out(problems);
   }
@@ -79,8 +80,8 @@ class Solver {
 
   Vector sum(const SvmRow& row, FeaturePart part) const {
     const float* const cells = features(part);
-    const auto at = [&](std::size_t i)
-                        HWY_ATTR { return load(cells + 2 * kWidth * row.features[i]); };
+    const std::size_t stride = stride_;
+    const auto at = [&](std::size_t i) HWY_ATTR { return load(cells + stride * row.features[i]); };
     Vector total = all(0);
     std::size_t i = 0;
     for (; i + 4 <= row.features.size(); i += 4) {
@@ -91,16 +92,16 @@ class Solver {
   }
 
   Vector squared_norm(const SvmRow& row) const {
-    return hn::Mul(sum(row, kSquare), all(row.scale * row.scale));
+    return hn::Mul(data_.squares.empty() ? sum(row, kSquare) : all(row.sum_of_squares),
+                   all(row.scale * row.scale));
   }
 
   Vector score(const SvmRow& row, Vector intercept) const {
     return hn::MulAdd(sum(row, kWeight), all(row.scale), intercept);
   }
 
-  /// Gives each row its signs: 1 in the class, -1 outside it, 0 if it is held out. Leaves the
-  /// counts inside and outside the class with each feature.
-  void count(std::span<const SvmProblem> problems) {
+  /// Gives each row its signs: 1 in the class, -1 outside it, 0 if it is held out.
+  void give_signs(std::span<const SvmProblem> problems) {
     for (std::size_t index = 0; index < data_.rows.size(); ++index) {
       const SvmRow& row = data_.rows[index];
       for (std::size_t lane = 0; lane < problems.size(); ++lane) {
@@ -109,6 +110,13 @@ class Solver {
         const int is_kept = index - held_out.begin >= held_out.size();
         state(index, kSign)[lane] = static_cast<float>(is_kept * (2 * is_inside - 1));
       }
+    }
+  }
+
+  /// Leaves the counts inside and outside the class with each feature.
+  void count() {
+    for (std::size_t index = 0; index < data_.rows.size(); ++index) {
+      const SvmRow& row = data_.rows[index];
       for (const FeaturePart part : {kInside, kOutside}) {
         const Vector amount = hn::IfThenElseZero(
             hn::Eq(load(state(index, kSign)), all(part == kInside ? 1 : -1)), all(row.weight));
@@ -133,30 +141,32 @@ class Solver {
     for (std::size_t lane = 0; lane < kWidth && !cells.empty(); ++lane) {
       balances[lane] = static_cast<float>(norms[kWidth + lane] / norms[lane]);
     }
+    Vector norm = all(1e-6F);
     for (std::size_t first = 0; first < cells.size(); first += 2 * kWidth) {
       const Vector inside = load(&cells[first]);
       const Vector outside = load(&cells[first + kWidth]);
+      const Vector total = hn::Add(inside, outside);
       const Vector odds =
           hn::Div(hn::Add(inside, all(kSmoothing)), hn::Add(outside, all(kSmoothing)));
       const Vector ratio = hn::Abs(hn::Log(d, hn::Mul(odds, load(balances.data()))));
-      const auto is_repeated = hn::Ge(hn::Add(inside, outside), all(kRepeated));
+      const Vector square =
+          hn::IfThenElseZero(hn::Ge(total, all(kRepeated)), hn::Mul(ratio, hn::Sqrt(ratio)));
+      norm = hn::MulAdd(total, square, norm);
       hn::StoreU(all(0), d, &cells[first]);
-      hn::StoreU(hn::IfThenElseZero(is_repeated, hn::Mul(ratio, hn::Sqrt(ratio))), d,
-                 &cells[first + kWidth]);
+      hn::StoreU(square, d, &cells[first + kWidth]);
     }
+    factor_ = hn::Div(hn::Mul(sum_of_lengths(), all(kNormByCounts)), norm);
   }
 
-  /// What makes the mean squared norm of the rows 1.
-  Vector normalising_factor() const {
-    Vector rows = all(0);
+  /// The sum over the rows of what their squared values are divided by.
+  Vector sum_of_lengths() const {
     Vector total = all(0);
-    const std::size_t stride = 1 + data_.rows.size() / kRowsForNorm;
-    for (std::size_t row = 0; row < data_.rows.size(); row += stride) {
-      const Vector is_kept = hn::Abs(load(state(row, kSign)));
-      rows = hn::Add(rows, is_kept);
-      total = hn::MulAdd(is_kept, squared_norm(data_.rows[row]), total);
+    for (std::size_t index = 0; index < data_.rows.size(); ++index) {
+      const SvmRow& row = data_.rows[index];
+      total = hn::MulAdd(hn::Abs(load(state(index, kSign))),
+                         all(row.weight / (row.scale * row.scale)), total);
     }
-    return hn::IfThenElseZero(hn::Gt(total, all(1e-6F)), hn::Div(rows, total));
+    return total;
   }
 
   void prefetch(std::span<const std::uint32_t> order, std::size_t i) const {
@@ -171,7 +181,7 @@ class Solver {
 
   /// Moves each row's dual to its best value. Steps fade out during the last pass, so that the
   /// last few rows do not have the last word.
-  void descend(std::span<const std::uint32_t> order, unsigned pass, Vector factor) {
+  void descend(std::span<const std::uint32_t> order, unsigned pass) {
     Vector intercept = load(solutions_.intercepts.data());
     for (std::size_t i = 0; i < order.size(); ++i) {
       prefetch(order, i);
@@ -179,12 +189,12 @@ class Solver {
       const Vector sign = load(state(order[i], kSign));
       if (is_zero(sign) || row.weight == 0) continue;
       const Vector dual = load(state(order[i], kDual));
-      const Vector softness = all(1 / (2 * kErrorCost * row.weight));
+      const Vector softness = all(1 / (2 * row.weight));
       const Vector slope =
           hn::MulAdd(sign, score(row, intercept), hn::MulSub(softness, dual, all(1)));
       float* const curvature = state(order[i], kCurvature);
       if (pass == 0) {
-        hn::StoreU(hn::MulAdd(squared_norm(row), factor, hn::Add(softness, all(kInterceptSquare))),
+        hn::StoreU(hn::MulAdd(squared_norm(row), factor_, hn::Add(softness, all(kInterceptSquare))),
                    d, curvature);
       }
       const float pace = pass + 1 < data_.passes ? 1 : 1 - static_cast<float>(i) / order.size();
@@ -194,14 +204,24 @@ class Solver {
       const Vector move = hn::Mul(hn::Sub(moved, dual), sign);
       if (is_zero(move)) continue;
       intercept = hn::MulAdd(move, all(kInterceptSquare), intercept);
-      const Vector step = hn::Mul(move, hn::Mul(factor, all(row.scale)));
-      float* const cells = features(kWeight);
-      for (const std::size_t feature : row.features) {
-        float* const cell = cells + 2 * kWidth * feature;
-        hn::StoreU(hn::MulAdd(step, load(cell + kWidth), load(cell)), d, cell);
-      }
+      add_to_weights(row, hn::Mul(move, hn::Mul(factor_, all(row.scale))));
     }
     hn::StoreU(intercept, d, solutions_.intercepts.data());
+  }
+
+  void add_to_weights(const SvmRow& row, Vector step) {
+    float* const cells = features(kWeight);
+    if (const std::span<const float> squares = data_.squares; !squares.empty()) {
+      for (const std::size_t feature : row.features) {
+        float* const cell = cells + kWidth * feature;
+        hn::StoreU(hn::MulAdd(step, all(squares[feature]), load(cell)), d, cell);
+      }
+      return;
+    }
+    for (const std::size_t feature : row.features) {
+      float* const cell = cells + 2 * kWidth * feature;
+      hn::StoreU(hn::MulAdd(step, load(cell + kWidth), load(cell)), d, cell);
+    }
   }
 
   void score_held_out(std::span<const SvmProblem> problems) {
@@ -216,6 +236,9 @@ class Solver {
 
   const SvmData& data_;
   SvmSolutions& solutions_;
+  const std::size_t stride_ = data_.squares.empty() ? 2 * kWidth : kWidth;
+  /// What the squared values are multiplied by.
+  Vector factor_ = all(1);
 };
 
 std::size_t most_lanes() { return hn::Lanes(hn::CappedTag<float, kMostSvmLanes>()); }

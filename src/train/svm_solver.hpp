@@ -14,12 +14,18 @@ struct SvmRow {
   std::span<const std::uint32_t> classes;
   float scale;
   float weight;
+  /// With SvmData::squares, the sum of the squares of its values before its scale. A feature that
+  /// it has twice has twice the value, and so four times the square.
+  float sum_of_squares = 0;
 };
 
 struct SvmData {
   /// The order of the rows must be as good as random.
   std::span<const SvmRow> rows;
   std::size_t features;
+  /// The squared value of each feature. Without them, each problem values a feature by the size of
+  /// its Naive Bayes log-count ratio, to the power 0.75. A row's scale multiplies either.
+  std::span<const float> squares;
   /// How many times to go through the rows.
   unsigned passes;
 };
@@ -39,22 +45,23 @@ std::size_t svm_lanes();
 struct SvmSolutions {
   /// The weight is already multiplied by the feature's value.
   float weight(std::size_t feature, std::size_t lane) const {
-    return features[2 * lanes * feature + lane];
+    return features[stride * feature + lane];
   }
   /// The problem must have held the row out.
   float score(std::size_t row, std::size_t lane) const { return rows[3 * lanes * row + lane]; }
 
   std::size_t lanes = 0;
+  std::size_t stride = 0;
   std::array<float, kMostSvmLanes> intercepts = {};
-  /// For each feature, a vector of weights and one of squared values.
+  /// For each feature, `stride` numbers: a vector of weights and, unless the data has them, one of
+  /// squared values.
   Buffer<float> features;
   /// For each row, a vector of duals or scores, one of signs and one of curvatures.
   Buffer<float> rows;
 };
 
 /// Fits a squared-hinge linear SVM for each of up to svm_lanes() `problems`, by dual coordinate
-/// descent. A feature's value is the size of its Naive Bayes log-count ratio to the power 0.75,
-/// times the row's scale.
+/// descent.
 void solve_svms(const SvmData& data, std::span<const SvmProblem> problems, SvmSolutions& solutions);
 
 }  // namespace bayesift

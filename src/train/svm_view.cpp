@@ -8,26 +8,12 @@
 namespace bayesift {
 namespace {
 
-constexpr std::size_t kFolds = 5;
 /// Few rows are gone through more often, until about this many have been.
 constexpr std::size_t kRowsToSettle = 35'000;
 constexpr std::size_t kFewestPasses = 2;
 constexpr std::size_t kMostPasses = 4;
 /// With many classes most weights are tiny, and would make the model features times classes large.
 constexpr float kLeastWeight = 0.01F;
-
-/// The problems of all rows, by ascending class, and then those that hold out each fold.
-std::vector<SvmProblem> list_problems(Shard classes, const TrainingSet& set) {
-  std::vector<Shard> folds = {{0, 0}};
-  for (const Shard groups : cut_shards(set.held_out, (set.groups.size() + kFolds - 1) / kFolds)) {
-    folds.push_back({set.groups.starts[groups.begin], set.groups.starts[groups.end]});
-  }
-  std::vector<SvmProblem> problems;
-  for (const Shard fold : folds) {
-    for (std::uint32_t c = classes.begin; c < classes.end; ++c) problems.push_back({c, fold});
-  }
-  return problems;
-}
 
 /// As few batches as there can be, but an even number, so that two threads end together. They do
 /// not depend on the number of threads.
@@ -75,34 +61,26 @@ SparseVectors by_feature(std::span<const Buffer<Weight>> batches, std::size_t fe
 
 class SvmView final : public View {
  public:
-  SvmView(const TrainingSet& set, const Families& families, const Execution& execution)
+  SvmView(const TrainingSet& set, const SvmPlan& plan, SvmRows listed, const Execution& execution)
       : classes_(set.classes()),
+        numbering_(std::move(listed.numbering)),
         intercepts_(classes_),
-        held_out_scores_(set.groups.starts[set.held_out] * classes_) {
-    // Where every class has one row, none can be held out.
-    if (set.groups.size() <= classes_) return;
-    SvmRows listed = list_svm_rows(set, families, execution);
-    numbering_ = std::move(listed.numbering);
-    const std::size_t passes =
-        std::clamp(kRowsToSettle / listed.rows.size(), kFewestPasses, kMostPasses);
-    solve(set, {listed.rows, numbering_.size, static_cast<unsigned>(passes)}, execution);
+        held_out_scores_(plan.problems.back().held_out.end * classes_) {
+    const std::size_t passes = std::clamp(kRowsToSettle / plan.rows, kFewestPasses, kMostPasses);
+    solve(plan.problems,
+          {listed.rows, numbering_.size, listed.squares, static_cast<unsigned>(passes)}, execution);
   }
 
-  std::vector<Score> scores() const override { return {{0, true}}; }
+  std::vector<Score> scores() const override { return {{0, true, kLeewayAlone}}; }
 
-  Scorer make_scorer() const override {
-    return [this](const HeldOutRow& row, ScoreTable scores) {
-      for (std::size_t c = 0; c < classes_; ++c) {
-        *scores.of_class(c) = held_out_scores_[row.index * classes_ + c];
-      }
-    };
-  }
+  Scorer make_scorer() const override { return stored_scorer(held_out_scores_, classes_); }
 
   void add_weights(std::span<const double> coefficients, WeightSums& sums,
                    const Execution&) const override {
     const double share = coefficients[0];
     for (std::size_t c = 0; c < classes_; ++c) sums.intercepts[c] += share * intercepts_[c];
     for (std::size_t family = 0; family < numbering_.numbers.size(); ++family) {
+      if (share == 0 || numbering_.numbers[family].empty()) continue;
       sums.families[family].extras.emplace_back([=, this](std::size_t vector, double* by_class) {
         const std::uint32_t number = numbering_.numbers[family][vector];
         if (number == SvmNumbering::kUnused) return;
@@ -112,17 +90,14 @@ class SvmView final : public View {
   }
 
  private:
-  void solve(const TrainingSet& set, const SvmData& data, const Execution& execution) {
-    // Of two classes, one against the other says it all.
-    const std::size_t labels = classes_ - set.options.multi_label;
-    const bool is_pair = classes_ == 2 && labels == 2;
-    const std::vector<SvmProblem> problems = list_problems({is_pair, labels}, set);
+  void solve(std::span<const SvmProblem> problems, const SvmData& data,
+             const Execution& execution) {
     const std::vector<Shard> batches = batch_problems(problems.size());
 
     std::vector<Buffer<Weight>> weights(batches.size());
     std::vector<SvmSolutions> solutions(worker_count(execution));
     const auto solve_batch = [&](std::size_t task, unsigned worker) {
-      const auto batch = std::span(problems).subspan(batches[task].begin, batches[task].size());
+      const auto batch = problems.subspan(batches[task].begin, batches[task].size());
       SvmSolutions& solved = solutions[worker];
       solve_svms(data, batch, solved);
       std::size_t final = 0;
@@ -134,7 +109,7 @@ class SvmView final : public View {
         }
       }
       weights[task] =
-          list_weights(solved, batch.first(final), data.features, is_pair ? 0 : kLeastWeight);
+          list_weights(solved, batch.first(final), data.features, classes_ == 2 ? 0 : kLeastWeight);
     };
     parallel_for(execution, "fitting the SVM", batches.size(), solve_batch);
     weights_ = by_feature(weights, data.features);
@@ -151,9 +126,16 @@ class SvmView final : public View {
 
 }  // namespace
 
-std::unique_ptr<View> make_svm_view(const TrainingSet& set, const Families& families,
-                                    const Execution& execution) {
-  return std::make_unique<SvmView>(set, families, execution);
+std::unique_ptr<View> make_word_svm_view(const TrainingSet& set, const Families& families,
+                                         const SvmPlan& plan, const Execution& execution) {
+  return std::make_unique<SvmView>(set, plan, list_word_rows(set, families, plan, execution),
+                                   execution);
+}
+
+std::unique_ptr<View> make_phrase_svm_view(const TrainingSet& set, const Families& families,
+                                           const SvmPlan& plan, const Execution& execution) {
+  return std::make_unique<SvmView>(set, plan, list_phrase_rows(set, families, plan, execution),
+                                   execution);
 }
 
 }  // namespace bayesift

@@ -14,6 +14,7 @@
 #include "train/mistakes.hpp"
 #include "train/row_changes.hpp"
 #include "train/row_counter.hpp"
+#include "train/unlabelled_pool.hpp"
 
 namespace bayesift {
 namespace {
@@ -119,6 +120,7 @@ class Trainer::State {
     }
     if (!first_rows) first_rows = learned.kept;
     added.add(learned);
+    if (other.unlabelled_rows != 0) unlabelled.add(read_unlabelled_rows(file, other, execution));
   }
 
   /// Throws DataError unless `rows` can be learned from.
@@ -176,8 +178,9 @@ class Trainer::State {
       editor.require_unambiguous(*learned.kept, *corrections);
       learned = editor.correct(learned, *corrections);
     }
-    return {options, schema, learned, inherited,
-            tuning.is_empty() ? nullptr : tuning.learned().kept};
+    return {options,   schema,
+            learned,   unlabelled.texts(),
+            inherited, tuning.is_empty() ? nullptr : tuning.learned().kept};
   }
 
   const Options options;
@@ -191,6 +194,7 @@ class Trainer::State {
   /// The rows of updates that were taken as corrections.
   RowCounter mistakes{options, schema, execution, kKeepAll};
   RowCounter tuning{options, schema, execution, kKeepAll};
+  UnlabelledPool unlabelled{options, execution};
   std::optional<Fit> inherited;
 
   /// The model that the changes are told against, and its rows.
@@ -252,6 +256,10 @@ void Trainer::forget(const Rows& rows) {
   state_->forgotten.add(rows);
 }
 
+void Trainer::add_unlabelled(const Rows& rows) { state_->unlabelled.add(rows); }
+
+void Trainer::forget_unlabelled(const Rows& rows) { state_->unlabelled.forget(rows); }
+
 void Trainer::tune_on(const Rows& rows) {
   require_trainable(rows, state_->schema, state_->options);
   if (tunes_itself(state_->options.kind)) state_->tuning.add(rows);
@@ -264,7 +272,8 @@ void Trainer::merge(const Model& model) {
 
 std::string Trainer::export_counts() {
   const ModelInput input = state_->settle();
-  return assemble_file(describe(input), input.learned, {}, state_->execution).to_bytes();
+  return assemble_file(describe(input), input.learned, input.unlabelled, {}, state_->execution)
+      .to_bytes();
 }
 
 void Trainer::import_counts(std::string_view bytes) {

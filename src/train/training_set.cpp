@@ -19,9 +19,7 @@ constexpr double kLeastShareOfCopies = 0.02;
 constexpr double kWeightOfCorrection = 0.5;
 
 std::size_t groups_to_hold_out(const TrainingSet& set) {
-  // SVMs for several classes take so long that a larger sample adds little to the time.
-  const bool has_time = set.options.kind == Kind::nbsvm && set.classes() > 2;
-  const std::size_t budget = has_time ? 4 * kTuningBudget : kTuningBudget;
+  const std::size_t budget = kTuningBudget * (set.options.kind == Kind::nbsvm ? 4 : 1);
   std::size_t count = 0;
   for (std::size_t cost = 0; count < set.groups.size() && cost < budget; ++count) {
     const std::size_t tokens = set.tokens_of(set.groups[count][0]).size();

@@ -33,7 +33,9 @@ struct TrainingSet {
   bool rows_are_counted = true;
 
   std::size_t classes() const { return counts.classes.size(); }
-  Extent extent() const { return {row_weight, kept->list.tokens.size()}; }
+  Extent extent(bool has_phrase_svm) const {
+    return {row_weight, kept->list.tokens.size(), has_phrase_svm};
+  }
   const StoredRow& stored(const CountedRow& row) const { return kept->list[row.row]; }
   std::span<const std::uint32_t> tokens_of(const CountedRow& row) const {
     return kept->list.tokens_of(row.row);

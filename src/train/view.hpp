@@ -8,7 +8,7 @@
 #include "model/column_model.hpp"
 #include "model/feature_finder.hpp"
 #include "train/families.hpp"
-#include "train/training_set.hpp"
+#include "train/svm_plan.hpp"
 
 namespace bayesift {
 
@@ -20,6 +20,8 @@ struct HeldOutRow {
   Removal removal;
   /// What the rows of its group that have the same cells added to the tallies of the columns.
   Removal removal_of_cells;
+  /// The key of each of its tokens.
+  std::span<const Key> tokens;
   /// Its words and phrases, by family. The values are the numbers of their count vectors.
   std::span<const Matches> matches;
   /// The count vectors of the grams of its words that are not in the vocabulary.
@@ -43,6 +45,7 @@ struct WeightSums {
   std::vector<double> intercepts;
   std::vector<double> column_weights;
   std::vector<float> vector_weights = {};
+  ListedWeights side = {};
 };
 
 /// One way to score rows. It gives held-out scores, on which the mix is fitted, and then the
@@ -54,7 +57,12 @@ class View {
     double default_coefficient = 0;
     /// Whether it helps to rank the classes roughly before any mix is known.
     bool ranks_rivals = false;
+    /// What the pull toward the default is divided by.
+    double leeway = 1;
   };
+  /// Scores that are alike share their pull, as the eight of a family do. One that stands alone
+  /// needs this leeway to have as much of a say.
+  static constexpr double kLeewayAlone = 8;
   /// Writes a row's scores as a model that never saw the row would give them. One thread uses it.
   using Scorer = std::function<void(const HeldOutRow& row, ScoreTable scores)>;
 
@@ -68,6 +76,13 @@ class View {
                            const Execution& execution) const = 0;
 };
 
+/// The scorer of a view that has worked out one score for each class of each held-out row.
+inline View::Scorer stored_scorer(std::span<const float> stored, std::size_t classes) {
+  return [=](const HeldOutRow& row, ScoreTable scores) {
+    for (std::size_t c = 0; c < classes; ++c) *scores.of_class(c) = stored[row.index * classes + c];
+  };
+}
+
 // The arguments of each of these must outlive the view.
 
 /// Eight Naive Bayes scores for each family of features.
@@ -76,9 +91,18 @@ std::unique_ptr<View> make_bayes_view(const TrainingSet& set, const Families& fa
 std::unique_ptr<View> make_column_view(const TrainingSet& set);
 /// A Gaussian for each class, all with one covariance, over the vectors of the kept rows.
 std::unique_ptr<View> make_vector_view(const TrainingSet& set, const Execution& execution);
-/// The NB-weighted SVM of Wang and Manning (2012): each class against the rest, on the words and
-/// phrases of several rows.
-std::unique_ptr<View> make_svm_view(const TrainingSet& set, const Families& families,
-                                    const Execution& execution);
+/// Scores for the words that follow a negator: against their usual classes, and by their own
+/// counts.
+std::unique_ptr<View> make_negation_view(const TrainingSet& set, const Families& families,
+                                         const Execution& execution);
+/// An SVM for each class against the rest, on words and grams that are valued by their rarity.
+std::unique_ptr<View> make_word_svm_view(const TrainingSet& set, const Families& families,
+                                         const SvmPlan& plan, const Execution& execution);
+/// The NB-weighted SVM of Wang and Manning (2012), on the words and phrases of several rows.
+std::unique_ptr<View> make_phrase_svm_view(const TrainingSet& set, const Families& families,
+                                           const SvmPlan& plan, const Execution& execution);
+/// Naive Bayes on words, trained on its own guesses for unlabelled `texts` too.
+std::unique_ptr<View> make_unlabelled_view(const TrainingSet& set, const Families& families,
+                                           const KeptRows& texts, const Execution& execution);
 
 }  // namespace bayesift

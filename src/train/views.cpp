@@ -41,12 +41,19 @@ std::vector<Correction> list_corrections(const TrainingSet& set) {
 
 }  // namespace
 
-Views make_views(const TrainingSet& set, const Families& families, const Execution& execution) {
+Views make_views(const TrainingSet& set, const Families& families, const SvmPlan& svms,
+                 const KeptRows& unlabelled, const Execution& execution) {
   Views views;
   views.all.push_back(make_bayes_view(set, families));
   views.all.push_back(make_column_view(set));
   if (set.schema.vector.size != 0) views.all.push_back(make_vector_view(set, execution));
-  if (set.options.kind == Kind::nbsvm) views.all.push_back(make_svm_view(set, families, execution));
+  // The views from here on learn from the kept rows alone, so no other rows can stand in for those.
+  if (set.rows_are_counted) views.all.push_back(make_negation_view(set, families, execution));
+  if (svms.rows != 0) views.all.push_back(make_word_svm_view(set, families, svms, execution));
+  if (svms.has_phrases) views.all.push_back(make_phrase_svm_view(set, families, svms, execution));
+  const bool has_unlabelled = unlabelled.list.size() != 0 && set.held_out != 0;
+  if (has_unlabelled)
+    views.all.push_back(make_unlabelled_view(set, families, unlabelled, execution));
 
   for (const std::unique_ptr<View>& view : views.all) {
     const std::vector<View::Score> own = view->scores();
@@ -57,6 +64,7 @@ Views make_views(const TrainingSet& set, const Families& families, const Executi
     for (View::Score& score : std::span(views.scores).first(views.places[0].end))
       score.default_coefficient *= kDefaultBesideVectors;
   }
+  if (has_unlabelled) views.unlabelled_score = views.places.back().begin;
   while (views.scores.size() % kScoresPerVector != 0) views.scores.emplace_back();
   return views;
 }
@@ -83,13 +91,18 @@ Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSe
   for (; !sums.families.empty(); sums.families.pop_back()) {
     packed[sums.families.size() - 1] = pack_weights(sums.families.back(), execution);
   }
-  return {{std::move(sums.intercepts),
-           {},
-           std::move(sums.column_weights),
-           folds_grams ? Grams::folded : Grams::apart,
-           list_corrections(set),
-           std::move(sums.vector_weights)},
-          attach_indexes(std::move(families), std::move(packed), execution)};
+  Weights weights{{std::move(sums.intercepts),
+                   {},
+                   std::move(sums.column_weights),
+                   folds_grams ? Grams::folded : Grams::apart,
+                   list_corrections(set),
+                   std::move(sums.vector_weights)},
+                  attach_indexes(std::move(families), std::move(packed), execution)};
+  weights.scoring.has_side = !sums.side.is_empty();
+  if (weights.scoring.has_side) {
+    weights.families.push_back(std::move(sums.side).pack(set.classes(), execution));
+  }
+  return weights;
 }
 
 }  // namespace bayesift

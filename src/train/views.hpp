@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,10 +18,13 @@ struct Views {
   std::vector<Shard> places;
   /// The scores of all the views, and then unused ones up to a whole number of vectors.
   std::vector<View::Score> scores;
+  /// The place of the score that unlabelled rows give, if there is one.
+  std::optional<std::size_t> unlabelled_score;
 };
 
 /// Makes the views that suit `set`. The arguments must outlive them.
-Views make_views(const TrainingSet& set, const Families& families, const Execution& execution);
+Views make_views(const TrainingSet& set, const Families& families, const SvmPlan& svms,
+                 const KeptRows& unlabelled, const Execution& execution);
 
 /// Folds the views into one weight for each feature and class. It takes the indexes of `families`.
 Weights fold_views(const Views& views, const Coefficients& mix, const TrainingSet& set,

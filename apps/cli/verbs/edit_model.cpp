@@ -20,6 +20,9 @@ struct Edit {
   std::string_view summary;
   std::string_view details;
   std::vector<std::string_view> examples;
+  /// What is done with --unlabelled, if the verb has it.
+  void (Trainer::*take_unlabelled)(const Rows&) = nullptr;
+  std::string_view unlabelled_help = {};
 };
 
 /// Gives labelled rows to a model.
@@ -34,36 +37,47 @@ class EditModel : public Verb {
       set(value);
     };
     const auto set_label = [this](const std::string& label) { label_ = label; };
-    return {.summary = edit_.summary,
-            .usage = "-m MODEL [DATA... | -t TEXT --label LABEL] [-o MODEL]",
-            .details = edit_.details,
-            .examples = edit_.examples,
-            .groups = {{"Options",
-                        {required(model_option(model_, "The model to change.")),
-                         text,
-                         {"label", "LABEL", "The label of the texts given with -t.", set_label},
-                         output_option(output_, "MODEL", "Save there, and leave -m as it is.")}},
-                       data_.input_group(),
-                       settings_.unlisted_group()},
-            .add_operand = data_.operands(),
-            .counts_rows = true};
+    Syntax syntax{
+        .summary = edit_.summary,
+        .usage = "-m MODEL [DATA... | -t TEXT --label LABEL] [-o MODEL]",
+        .details = edit_.details,
+        .examples = edit_.examples,
+        .groups = {{"Options",
+                    {required(model_option(model_, "The model to change.")),
+                     text,
+                     {"label", "LABEL", "The label of the texts given with -t.", set_label},
+                     output_option(output_, "MODEL", "Save there, and leave -m as it is.")}},
+                   data_.input_group(),
+                   settings_.unlisted_group()},
+        .add_operand = data_.operands(),
+        .counts_rows = true};
+    if (edit_.take_unlabelled != nullptr) {
+      syntax.groups[0].options.push_back(data_.unlabelled_option(edit_.unlabelled_help));
+    }
+    return syntax;
   }
 
   void run(Console& console) override {
     require_rows();
     const std::string& output = output_.empty() ? model_ : output_;
     std::optional<OutputFile> checked;
-    if (!output_.empty()) checked = open_model_destination(output_, data_.paths());
+    if (!output_.empty()) checked = open_model_destination(output_, data_.all_paths());
     std::optional<Model> before;
     Changes changes;
     const auto change = [&](const Model& model) {
       before = model;
-      Trainer trainer = read_rows(model, console);
+      settings_.check_against(model);
+      Trainer trainer =
+          has_labelled() ? read_rows(model, console) : Trainer(model, console.execution());
+      const auto take = [&](const Rows& rows) {
+        std::invoke(edit_.take_unlabelled, trainer, rows);
+      };
+      data_.read_unlabelled(model.schema(), take, console);
       Model changed = trainer.finish();
       changes = trainer.changes();
       return changed;
     };
-    const Model after = change_model(model_, output, change, console, data_.paths());
+    const Model after = change_model(model_, output, change, console, data_.all_paths());
     announce_changes(before.value(), after, changes, output, console);
   }
 
@@ -73,11 +87,12 @@ class EditModel : public Verb {
     if (has_texts_) return;
     if (label_)
       throw UsageError("--label goes with -t. To name a file's column, use --label-column.");
-    data_.require_paths();
+    if (!data_.has_unlabelled()) data_.require_paths();
   }
 
+  bool has_labelled() const { return has_texts_ || !data_.paths().empty(); }
+
   Trainer read_rows(const Model& model, Console& console) const {
-    settings_.check_against(model);
     Reader reader =
         label_ ? data_.open_for_predicting(model, console) : data_.open_for_model(model, console);
     Schema schema = model.schema();
@@ -125,7 +140,9 @@ std::unique_ptr<Verb> make_update() {
       "Add labelled rows to a model.",
       "They may bring new classes. The model becomes that of training on all the rows at once. "
       "Rows that it gets nearly all wrong are taken as corrections.",
-      {"bayesift update -m reviews.bsm new.csv"}});
+      {"bayesift update -m reviews.bsm new.csv"},
+      &Trainer::add_unlabelled,
+      "Rows without labels, to learn from too."});
 }
 
 std::unique_ptr<Verb> make_forget() {
@@ -134,7 +151,9 @@ std::unique_ptr<Verb> make_forget() {
       "Take labelled rows or corrections out of a model.",
       "The model becomes that of training without them. If one of them cannot have been learned, "
       "nothing is changed.",
-      {"bayesift forget -m reviews.bsm withdrawn.csv"}});
+      {"bayesift forget -m reviews.bsm withdrawn.csv"},
+      &Trainer::forget_unlabelled,
+      "Rows to take out of those that were given without labels."});
 }
 
 }  // namespace bayesift::cli

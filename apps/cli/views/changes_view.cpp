@@ -29,13 +29,16 @@ void tell_of_new_classes(const Model& before, const Model& after, Console& conso
       fmt::format("New class{}: {}.", labels.size() == 1 ? "" : "es", quoted_list(labels)));
 }
 
-std::string deed_of(const Changes& changes) {
+std::string deed_of(const Model& before, const Model& after, const Changes& changes) {
   std::vector<std::string> deeds;
   if (changes.added != 0) deeds.push_back("Added " + counted(changes.added, "row"));
   if (changes.forgotten != 0) deeds.push_back("Forgot " + counted(changes.forgotten, "row"));
   if (changes.undone != 0) deeds.push_back("Undid " + counted(changes.undone, "correction"));
   if (changes.corrected != 0) deeds.push_back(of_corrections(changes));
-  return deeds.empty() ? "There were no rows, so nothing changed" : joined(deeds, ". ");
+  if (before.unlabelled_rows() != after.unlabelled_rows()) {
+    deeds.push_back("The model now has " + counted(after.unlabelled_rows(), "unlabelled text"));
+  }
+  return deeds.empty() ? "There were no new rows, so nothing changed" : joined(deeds, ". ");
 }
 
 void tell_of_changes(const Model& before, const Model& after, const Changes& changes,
@@ -83,7 +86,8 @@ void announce_changes(const Model& before, const Model& after, const Changes& ch
     tell_of_classes(after, console);
     return console.print(changes_json(before, after, changes));
   }
-  announce_model(after, path, deed_of(changes) + change_of_estimate(before, after), console);
+  announce_model(after, path, deed_of(before, after, changes) + change_of_estimate(before, after),
+                 console);
 }
 
 }  // namespace bayesift::cli

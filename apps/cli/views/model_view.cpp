@@ -16,7 +16,7 @@ constexpr std::size_t kMergesAnnounced = 5;
 /// Beside a class this large, a label of one row is likely to be mistyped.
 constexpr std::uint64_t kRowsBesideStrays = 20;
 constexpr std::size_t kFewestIds = 20;
-constexpr std::size_t kFactColumn = 10;
+constexpr std::size_t kFactColumn = 11;
 
 double share_of(const ClassInfo& info, const Model& model) {
   return static_cast<double>(info.rows) /
@@ -47,6 +47,19 @@ std::string describe(const Estimate& estimate, const Model& model) {
   return fmt::format("{}{}, by leave-one-out on {}{}", percent(estimate.accuracy, 1),
                      model.options().multi_label ? " for the likeliest label" : "",
                      counted(estimate.rows, "row"), baseline);
+}
+
+/// What the unlabelled rows added, if the model has any.
+std::string of_unlabelled(const Model& model) {
+  if (model.unlabelled_rows() == 0) return "";
+  const std::string texts = counted(model.unlabelled_rows(), "text");
+  const std::optional<Estimate> estimate = model.estimate();
+  if (!estimate || !estimate->without_unlabelled) {
+    return texts + ", unused until there are more labelled rows";
+  }
+  const double alone = estimate->without_unlabelled.value_or(0);
+  return fmt::format("{}, worth {:+.1f} points on the held-out rows ({} without them)", texts,
+                     100 * (estimate->accuracy - alone), percent(alone, 1));
 }
 
 void warn_of_one_class(const Model& model, Console& console) {
@@ -155,8 +168,9 @@ void announce_model(const Model& model, std::string_view path, std::string_view 
   if (console.quiet()) return;
   const auto estimate = model.estimate();
   console.print(fmt::format(
-      "{}.\n{}{}Saved {}: {}, {}, {}, {}.\n", deed, largest_classes(model),
+      "{}.\n{}{}{}Saved {}: {}, {}, {}, {}.\n", deed, largest_classes(model),
       estimate ? fmt::format("Expected accuracy: {}.\n", describe(*estimate, model)) : "",
+      model.unlabelled_rows() != 0 ? fmt::format("Unlabelled: {}.\n", of_unlabelled(model)) : "",
       printable(path), counted(model.rows(), "row"), counted(model.classes().size(), "class"),
       counted(model.features(), "feature"), bytes(model.size_in_bytes())));
 }
@@ -171,7 +185,8 @@ std::string model_view(const Model& model, std::size_t telling) {
       fact("Features", grouped(model.features())) + fact("Size", bytes(model.size_in_bytes())) +
       fact("Holds", contents_of(model)) +
       fact("Corrected", model.corrections() != 0 ? counted(model.corrections(), "text") : "") +
-      fact("Accuracy", estimate ? describe(*estimate, model) : "");
+      fact("Accuracy", estimate ? describe(*estimate, model) : "") +
+      fact("Unlabelled", of_unlabelled(model));
 
   const auto features = model.telling_features(telling);
   for (std::size_t index = 0; index < model.classes().size(); ++index) {

@@ -137,8 +137,11 @@ TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
 /// The problem of one class against the rest, in doubles. The last unknown is the intercept.
 class PlainSvm {
  public:
-  PlainSvm(std::span<const SvmRow> rows, std::size_t features, std::uint32_t own)
+  PlainSvm(std::span<const SvmRow> rows, std::size_t features, std::span<const float> given_squares,
+           std::uint32_t own)
       : rows_(rows), own_(own), values_(features) {
+    std::ranges::transform(given_squares, values_.begin(), [](double x) { return std::sqrt(x); });
+    if (!given_squares.empty()) return;
     std::vector<double> inside(features, 2);
     std::vector<double> outside(features, 2);
     for (const SvmRow& row : rows) {
@@ -150,10 +153,12 @@ class PlainSvm {
     for (std::size_t f = 0; f < features; ++f)
       values_[f] = std::pow(std::abs(std::log(balance * inside[f] / outside[f])), 0.75);
     double squares = 0;
+    double lengths = 0;
     for (const SvmRow& row : rows) {
-      for (const std::uint32_t f : row.features) squares += std::pow(values_[f] * row.scale, 2);
+      for (const std::uint32_t f : row.features) squares += row.weight * std::pow(values_[f], 2);
+      lengths += row.weight / std::pow(row.scale, 2);
     }
-    for (double& value : values_) value *= std::sqrt(static_cast<double>(rows.size()) / squares);
+    for (double& value : values_) value *= std::sqrt(2 * lengths / squares);
   }
 
   /// The share by which the loss of `solution` exceeds what plain descent gets to from there.
@@ -169,8 +174,8 @@ class PlainSvm {
   }
 
  private:
-  static constexpr double kErrorCost = 2;
-  static constexpr double kInterceptValue = 0.316227766;
+  static constexpr double kErrorCost = 1;
+  static constexpr double kInterceptValue = 0.447213595;
 
   double sign(const SvmRow& row) const { return row.classes[0] == own_ ? 1 : -1; }
 
@@ -214,14 +219,23 @@ TEST(Svm, ComesNearTheLeastLossOfTheRowsThatAreNotHeldOut) {
   }
   on_each_instruction_set([&] {
     SvmSolutions solutions;
-    for (const std::size_t lanes : {1, 3, 7, 16}) {
+    std::vector<float> squares;
+    for (const std::size_t lanes : {1, 1, 3, 3, 7, 7, 16, 16}) {
+      // Each width is tried with the features valued by their counts, and with given values.
+      squares.resize(squares.empty() ? kFeatures : 0);
+      std::iota(squares.begin(), squares.end(), 5.0F);
+      for (float& square : squares) square /= 10;
+      for (SvmRow& row : rows) {
+        row.sum_of_squares = 0;
+        for (const std::uint32_t f : row.features) row.sum_of_squares += (5.0F + f) / 10;
+      }
       std::vector<SvmProblem> problems(std::min(lanes, svm_lanes()), {0, {0, 20}});
       problems.back() = {2, {60, 80}};
       const std::size_t lane = problems.size() - 1;
-      const PlainSvm plain({rows.data(), 60}, kFeatures, 2);
-      solve_svms({rows, kFeatures, 4}, problems, solutions);
+      const PlainSvm plain({rows.data(), 60}, kFeatures, squares, 2);
+      solve_svms({rows, kFeatures, squares, 4}, problems, solutions);
       EXPECT_NEAR(plain.excess_share(solutions, lane), 0.05, 0.05);
-      solve_svms({rows, kFeatures, 40}, problems, solutions);
+      solve_svms({rows, kFeatures, squares, 40}, problems, solutions);
       EXPECT_NEAR(plain.excess_share(solutions, lane), 0, 1e-3);
       for (std::size_t row = 60; row < 80; ++row) {
         double score = solutions.intercepts[lane];

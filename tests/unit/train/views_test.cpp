@@ -5,6 +5,7 @@
 #include "model/model_parts.hpp"
 #include "train/bayes_terms.hpp"
 #include "train/held_out.hpp"
+#include "train/mix.hpp"
 #include "train/row_counter.hpp"
 
 namespace bayesift {
@@ -13,15 +14,15 @@ namespace {
 /// By class, then view.
 using ViewTable = std::vector<std::vector<double>>;
 
-/// The engine's counts of a corpus, and the views that it works out from them.
+/// The engine's counts of a corpus, and the views that it works out from them: all but the SVMs.
 class Engine {
  public:
   Engine(const Corpus& corpus, Options options, Schema schema)
       : options_(std::move(options)),
         schema_(std::move(schema)),
         set_(make_training_set(learn(corpus), options_, schema_, execution_)),
-        families_(list_families(*set_.counts.table, set_.extent(), options_, execution_)),
-        views_(make_views(set_, families_, execution_)) {}
+        families_(list_families(*set_.counts.table, set_.extent(false), options_, execution_)),
+        views_(make_views(set_, families_, {}, KeptRows(), execution_)) {}
 
   const TrainingSet& set() const { return set_; }
   const Families& families() const { return families_; }
@@ -38,6 +39,20 @@ class Engine {
     row.label = set_.counts.classes.begin()->second.label();
     row.weight = 1e-20;
     return score_as_other(row);
+  }
+
+  /// Fits the mix, and folds the views into a model. That uses the engine up.
+  Model fold() && {
+    const Fit fit = fit_mix(set_, families_, views_, execution_);
+    const Weights weights = fold_views(
+        views_, coefficients_of(fit.mix, views_, set_.counts.classes), set_, families_, execution_);
+    const Description description{.options = options_,
+                                  .schema = schema_,
+                                  .classes = set_.counts.classes,
+                                  .fit = fit,
+                                  .scoring = weights.scoring};
+    return Model(std::make_shared<ModelParts>(
+        assemble_file(description, *set_.counts.table, weights.families)));
   }
 
  private:
@@ -200,6 +215,17 @@ Corpus with_copies(const CorpusShape& shape) {
   return corpus;
 }
 
+/// Every third row gets the first words of the row before it, negated.
+Corpus with_negation(Corpus corpus) {
+  for (std::size_t row = 1; row < corpus.size(); row += 3) {
+    const std::vector<std::string> words = pieces_of(corpus[row - 1].text, " ");
+    if (corpus[row].label == corpus[row - 1].label || words.size() < 3) continue;
+    corpus[row].text = "not " + words[0] + " " + words[2] + " , " + corpus[row].text;
+    if (corpus[row].text.back() == ' ') corpus[row].text.pop_back();
+  }
+  return corpus;
+}
+
 /// Retrains without each of the first `groups`, and compares the first `views`.
 void expect_retraining_agrees(const Corpus& corpus, const Options& options, const Schema& schema,
                               std::size_t groups, std::size_t views = 0) {
@@ -248,6 +274,11 @@ TEST(LeaveOneOut, IsRetrainingWithoutTheRowAndItsCopies) {
   }
 }
 
+TEST(LeaveOneOut, IsRetrainingForNegatedWordsToo) {
+  expect_retraining_agrees(with_negation(distinct_rows({.rows = 90, .words = 20})), {}, {}, 60,
+                           4 * kScoresPerFamily + 2);
+}
+
 TEST(LeaveOneOut, DropsTheWordsAndPhrasesThatFallBelowMinCount) {
   expect_retraining_agrees(with_copies({.rows = 100}), {.min_count = 2}, {}, 30,
                            3 * kScoresPerFamily);
@@ -291,11 +322,12 @@ std::vector<double> mixed_logs(const Model& model, const Engine& engine, const T
 
 void expect_folding_agrees(const CorpusShape& shape, const Options& options, Grams grams) {
   SCOPED_TRACE(trace_of(options));
-  const Corpus corpus = make_corpus(shape);
-  const Model model = train(Lent(corpus), options, shape.schema());
+  const Corpus corpus = with_negation(make_corpus(shape));
+  const Model model = Engine(corpus, options, shape.schema()).fold();
   ASSERT_EQ(model.parts().description.scoring.grams, grams);
   Engine engine(corpus, options, shape.schema());
-  for (const TestRow& row : make_corpus({.rows = 8, .columns = shape.columns, .seed = 2})) {
+  for (const TestRow& row :
+       with_negation(make_corpus({.rows = 8, .columns = shape.columns, .seed = 2}))) {
     const std::vector<double> wanted = mixed_logs(model, engine, row);
     const std::vector<double> got = logs_of(model, {&row, 1});
     for (std::size_t c = 0; c < got.size(); ++c) ASSERT_NEAR(got[c], wanted[c], 1e-3) << row.text;

@@ -11,10 +11,10 @@ namespace bayesift {
 
 /// A set of keys, so sparse that its one branch is nearly never taken, whether a key is in it or
 /// not.
-class StopWords {
+class KeySet {
  public:
-  StopWords() = default;
-  explicit StopWords(std::span<const Key> keys);
+  KeySet() = default;
+  explicit KeySet(std::span<const Key> keys);
 
   bool empty() const { return slots_.empty(); }
 

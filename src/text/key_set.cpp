@@ -1,10 +1,10 @@
-#include "text/stop_words.hpp"
+#include "text/key_set.hpp"
 
 #include <bit>
 
 namespace bayesift {
 
-StopWords::StopWords(std::span<const Key> keys) {
+KeySet::KeySet(std::span<const Key> keys) {
   constexpr std::size_t kSlotsPerKey = 16;
   if (keys.empty()) return;
   slots_.resize(std::bit_ceil(keys.size() * kSlotsPerKey));
