@@ -180,6 +180,15 @@ def test_changes_need_only_the_texts(rows):
         of(first).merge(TextClassifier(encoder=Counting()).fit(texts, labels))
 
 
+def test_unlabelled_rows_need_no_vectors(rows, reviews):
+    texts, _, labels = rows
+    for unlabelled in (texts[60:], reviews):
+        encoder = Counting()
+        model = TextClassifier(encoder=encoder).fit(texts[:60], labels[:60], unlabelled=unlabelled)
+        assert set(encoder.texts) == set(texts[:60])
+        assert model.unlabelled_gain_ is not None
+
+
 def test_a_file_names_its_encoder_and_runs_nothing(rows, cli, tmp_path):
     texts, matrix, labels = rows
     model, path = TextClassifier(encoder=bag).fit(texts, labels), tmp_path / "model.bsm"
