@@ -38,12 +38,12 @@ Option Data::text_option() {
     if (!paths_.empty()) refuse_both(paths_[0]);
     texts_.push_back(text);
   };
-  return {"text", "TEXT", "A text, instead of DATA. More may follow it.", add, 't'};
+  return repeatable({"text", "TEXT", "A text, instead of DATA. More may follow it.", add, 't'});
 }
 
 Option Data::unlabelled_option(std::string_view help) {
-  return {"unlabelled", "DATA", std::string(help),
-          [this](const std::string& path) { unlabelled_.push_back(path); }};
+  return repeatable({"unlabelled", "DATA", std::string(help),
+                     [this](const std::string& path) { unlabelled_.push_back(path); }});
 }
 
 std::vector<std::string> Data::all_paths() const {

@@ -35,31 +35,22 @@ std::string help_of(const OptionSpec<Settings>& spec) {
   return is_told ? help : fmt::format("{} Default: {}.", help, value);
 }
 
-[[noreturn]] void refuse_repeat(std::string_view name) {
-  throw UsageError(
-      fmt::format("--{} can be given only once.{}", name,
-                  name == "label-column" ? " For several columns, give --label-columns A,B." : ""));
-}
-
 /// A list option adds to its list each time it is given. Any other takes one value.
 template <class Settings>
 OptionGroup group_of(std::string_view title, std::span<const OptionSpec<Settings>> specs,
                      Settings& target) {
   OptionGroup group{title, {}};
   for (const OptionSpec<Settings>& spec : specs) {
-    const auto set = [&spec, &target, first = std::make_shared<std::optional<std::string>>()](
-                         const std::string& value) {
+    const auto set = [&spec, &target](const std::string& value) {
       const std::string before = spec.type == OptionType::list ? spec.get(target) : "";
-      if (spec.type != OptionType::list && first->value_or(value) != value)
-        refuse_repeat(spec.name);
-      *first = value;
       spec.set(target, before.empty() ? value : fmt::format("{}\n{}", before, value));
     };
     group.options.push_back({.name = std::string(spec.name),
                              .value_name = value_name(spec.name, spec.type),
                              .help = help_of(spec),
                              .set = set,
-                             .choices = spec.choices});
+                             .choices = spec.choices,
+                             .repeats = spec.type == OptionType::list});
   }
   return group;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -74,6 +75,12 @@ std::string spelling(const Option& option) {
                                typed, optopt != 0 ? "" : suggestion(typed, names)));
 }
 
+[[noreturn]] void refuse_repeat(const Option& option) {
+  throw UsageError(fmt::format(
+      "--{} can be given only once.{}", option.name,
+      option.name == "label-column" ? " For several columns, give --label-columns A,B." : ""));
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> costs(to.size() + 1);
   std::iota(costs.begin(), costs.end(), 0);
@@ -110,7 +117,7 @@ bool parse(const Syntax& syntax, std::span<char*> arguments) {
     throw UsageError(fmt::format("'{0}' was not expected. Usage: bayesift {1} {2}", operand,
                                  arguments[0], syntax.usage));
   };
-  std::vector<const Option*> given;
+  std::map<const Option*, std::string> given;
   for (int code = table.next(arguments); code != -1; code = table.next(arguments)) {
     if (code == 'h') return false;
     if (code == '?') refuse_option(table, arguments);
@@ -118,13 +125,16 @@ bool parse(const Syntax& syntax, std::span<char*> arguments) {
     if (code == kOperand) {
       add_operand(optarg);
     } else {
-      given.push_back(table.find(code));
-      given.back()->set(optarg != nullptr ? optarg : "true");
+      const Option& option = *table.find(code);
+      const std::string value = optarg != nullptr ? optarg : "true";
+      if (given.emplace(&option, value).first->second != value && !option.repeats)
+        refuse_repeat(option);
+      option.set(value);
     }
   }
   for (const char* operand : arguments.subspan(optind)) add_operand(operand);
   for (const Option* option : table.options()) {
-    if (!option->required || std::ranges::count(given, option) > 0) continue;
+    if (!option->required || given.contains(option)) continue;
     throw UsageError(fmt::format("{} {} is missing. Usage: bayesift {} {}", spelling(*option),
                                  option->value_name, arguments[0], syntax.usage));
   }
@@ -166,10 +176,14 @@ Option text_option(const std::string& name, std::string value_name, std::string&
                    std::string help, char letter) {
   const auto set = [name, &target](const std::string& value) {
     if (value.empty()) throw UsageError(fmt::format("--{} needs a value that is not empty.", name));
-    if (!target.empty()) throw UsageError(fmt::format("--{} can be given only once.", name));
     target = value;
   };
   return {name, std::move(value_name), std::move(help), set, letter};
+}
+
+Option repeatable(Option option) {
+  option.repeats = true;
+  return option;
 }
 
 Option required(Option option) {

@@ -22,6 +22,8 @@ struct Option {
   char letter = 0;
   bool required = false;
   std::vector<std::string_view> choices = {};
+  /// Whether it may be given several values. Any other option is refused the second one.
+  bool repeats = false;
 };
 
 struct OptionGroup {
@@ -63,6 +65,7 @@ Option flag_option(const std::string& name, bool& target, std::string help);
 Option text_option(const std::string& name, std::string value_name, std::string& target,
                    std::string help, char letter = 0);
 Option required(Option option);
+Option repeatable(Option option);
 
 template <class Target>
 Option count_option(const std::string& name, Target& target, std::uint64_t least, std::string help,

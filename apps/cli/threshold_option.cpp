@@ -25,8 +25,8 @@ Option threshold_option(std::vector<LabelThreshold>& target) {
       rest.remove_prefix(std::min(item.size() + 1, rest.size()));
     } while (!rest.empty());
   };
-  return {"threshold", "LABEL=P", "Give this label from this probability on, and never below it.",
-          add};
+  return repeatable({"threshold", "LABEL=P",
+                     "Give this label from this probability on, and never below it.", add});
 }
 
 }  // namespace bayesift::cli

@@ -63,7 +63,8 @@ class Label : public Verb {
          flag_option("multi-label", several_, "A row of DATA may have several labels."),
          text_option("host", "ADDRESS", host_, "Where to listen. Default: 127.0.0.1."),
          count_option("port", options_.port, 0, "Default: any that is free.", 65535),
-         {"allow-host", "NAME", "Another name that browsers reach it by. May be repeated.", allow},
+         repeatable({"allow-host", "NAME",
+                     "Another name that browsers reach it by. May be repeated.", allow}),
          {"max-body", "SIZE", "The longest file that the page takes. Default: 64MB.", set_body}}};
   }
 

@@ -29,21 +29,23 @@ auto naming(const std::string& path, Step step) {
 class Merge : public Verb {
  public:
   Syntax syntax() override {
-    return {.summary = "Join models that were trained apart.",
-            .usage = "MODEL... -o MODEL [--tune DATA]",
-            .details =
-                "They must have the same options. The model becomes that of training on "
-                "all their rows at once.",
-            .examples = {"bayesift merge north.bsm south.bsm -o all.bsm"},
-            .groups = {{"Options",
-                        {required(output_option(output_, "MODEL", "Where to save the result.")),
+    return {
+        .summary = "Join models that were trained apart.",
+        .usage = "MODEL... -o MODEL [--tune DATA]",
+        .details =
+            "They must have the same options. The model becomes that of training on "
+            "all their rows at once.",
+        .examples = {"bayesift merge north.bsm south.bsm -o all.bsm"},
+        .groups = {{"Options",
+                    {required(output_option(output_, "MODEL", "Where to save the result.")),
+                     repeatable(
                          {"tune", "DATA",
                           "For models of version 0.1.0, which keep no rows: labelled rows to fit "
                           "the mix of --kind auto on again. They are not counted. May be repeated.",
-                          tune_.operands()}}},
-                       tune_.input_group()},
-            .add_operand = [this](const std::string& path) { models_.push_back(path); },
-            .counts_rows = true};
+                          tune_.operands()})}},
+                   tune_.input_group()},
+        .add_operand = [this](const std::string& path) { models_.push_back(path); },
+        .counts_rows = true};
   }
 
   void run(Console& console) override {

@@ -39,18 +39,18 @@ class Serve : public Verb {
  private:
   OptionGroup own_options() {
     const auto allow = [this](const std::string& name) { options_.allowed_hosts.push_back(name); };
-    return {
-        "Options",
-        {required(model_option(options_.model)),
-         text_option("host", "ADDRESS", host_,
-                     "Where to listen. Any but loopback needs a token. Default: 127.0.0.1."),
-         count_option("port", options_.port, 0, "0 takes any free port. Default: 8080.", 65535),
-         text_option("token-file", "FILE", options_.token_file,
-                     "Ask clients for the bearer token on its first line. BAYESIFT_TOKEN may "
-                     "hold it instead."),
-         {"allow-host", "NAME", "Another name that clients reach it by. May be repeated.", allow},
-         flag_option("allow-corrections", options_.allows_corrections,
-                     "Let clients correct wrong answers, which changes the model file.")}};
+    return {"Options",
+            {required(model_option(options_.model)),
+             text_option("host", "ADDRESS", host_,
+                         "Where to listen. Any but loopback needs a token. Default: 127.0.0.1."),
+             count_option("port", options_.port, 0, "0 takes any free port. Default: 8080.", 65535),
+             text_option("token-file", "FILE", options_.token_file,
+                         "Ask clients for the bearer token on its first line. BAYESIFT_TOKEN may "
+                         "hold it instead."),
+             repeatable({"allow-host", "NAME",
+                         "Another name that clients reach it by. May be repeated.", allow}),
+             flag_option("allow-corrections", options_.allows_corrections,
+                         "Let clients correct wrong answers, which changes the model file.")}};
   }
 
   OptionGroup limits() {
