@@ -33,9 +33,10 @@ std::vector<std::string> cautions_of(double accuracy, double baseline, std::uint
   const bool can_compare = baseline > 0 && baseline < 1 && accuracy < 1;
   if (can_compare && accuracy <= baseline + (rows < kRowsToDoubt ? 0 : kNormalQuantile * chance)) {
     lines.push_back(fmt::format(
-        "the model is no better than always giving the commonest label: {} right, against {}. "
+        "the model is no better than always giving the commonest label: {} right, against {}{}. "
         "Check the columns and the labels, or add rows.",
-        percent(accuracy), percent(baseline)));
+        percent(accuracy), percent(baseline),
+        accuracy > baseline ? ", which could be chance" : ""));
   }
 
   std::erase_if(labels, [](const Found& one) {

@@ -183,8 +183,11 @@ Model compact(const Model& model, const CompactOptions& options, const Execution
   }
   const PrivacyFilter privacy(parts.description, options.keep_rare);
   const Ranking ranking = rank_features(parts, *parts.table(execution), privacy,
-                                        options.size / kLeastFeatureBytes, execution);
+                                        options.size / kLeastFeatureBytes + 1, execution);
   if (ranking.features.empty() && !model.schema().has_cells() && model.classes().size() > 1) {
+    if (options.keep_rare) {
+      throw ModelError("no feature of the model tells its classes apart. Train it on more rows.");
+    }
     throw UsageError(
         "no feature is known to occur in two rows or more. Allow the others with --keep-rare.");
   }

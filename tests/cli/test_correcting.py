@@ -161,3 +161,22 @@ def test_compact_drops_what_one_row_had_unless_asked(cli, review_model):
     for options, known in [([], 0), (["--keep-rare"], 1)]:
         cli("compact", "-m", review_model, "-o", "small", *options)
         assert cli.predict("small", "-t", "Gerald")[0]["known"] == known
+
+
+@pytest.mark.parametrize(
+    ("second", "options", "status", "advice"),
+    [
+        ("blue", [], 2, "--keep-rare"),
+        ("blue", ["--keep-rare", "--size", "1"], 2, "--size"),
+        ("red", ["--keep-rare"], 1, "more rows"),
+    ],
+)
+def test_compact_says_why_nothing_is_kept(cli, second, options, status, advice):
+    cli("train", "-", "-o", "full", stdin=f"text,label\nred,a\n{second},b\n")
+    assert advice in cli.error("compact", "-m", "full", "-o", "small", *options, status=status)
+
+
+def test_a_second_label_is_refused_and_not_dropped(cli, review_model):
+    arguments = ["-m", review_model, "-o", "new", "-t", "so so", "--label", "positive"]
+    assert "only once" in cli.error("correct", *arguments, "--label", "negative", status=2)
+    cli("correct", *arguments, "--label", "positive", "-t", "fair enough")
