@@ -41,13 +41,16 @@ class Explanation:
 @dataclass(frozen=True)
 class _Page:
     _draw: Callable[[bool], str] = field(repr=False, compare=False)
+    # The files whose rows the page quotes.
+    _sources: frozenset[str] = field(repr=False, compare=False)
 
     def html(self) -> str:
         """One self-contained page."""
         return self._draw(True)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        _core.write_file(path, self.html())
+        """Writes the page. It is no more readable than any file that its rows came from."""
+        _core.write_file(path, self.html(), list(self._sources))
 
     def _repr_html_(self) -> str:
         return self._draw(False)
@@ -219,7 +222,7 @@ def explanation_of(fitted: Fitted, row: _core.Rows) -> Explanation:
 
 
 def evaluation_of(
-    test: _core.Test, decode: Callable[[list[str]], Any], for_label: Any
+    test: _core.Test, decode: Callable[[list[str]], Any], for_label: Any, sources: frozenset[str]
 ) -> Evaluation:
     found = test.finish()
     labels = decode([each.label for each in found.classes]).tolist()
@@ -231,6 +234,7 @@ def evaluation_of(
     curve = found.for_label
     return Evaluation(
         _draw=test.html,
+        _sources=sources,
         rows=found.rows,
         accuracy=found.accuracy,
         baseline=found.baseline,
@@ -247,7 +251,7 @@ def evaluation_of(
     )
 
 
-def report_of(fitted: Fitted, report: _core.Report) -> Report:
+def report_of(fitted: Fitted, report: _core.Report, sources: frozenset[str]) -> Report:
     def share_of(label: _core.LabelShare) -> Share:
         if (estimate := label.estimate) is None:
             return Share(None, None, None, label.rows, label.share)
@@ -263,6 +267,7 @@ def report_of(fitted: Fitted, report: _core.Report) -> Report:
     groups = {group.value: group_of(group.values, group.distribution) for group in summary.groups}
     return Report(
         _draw=report.html,
+        _sources=sources,
         shares=whole.shares,
         notes=summary.notes(),
         rows=whole.rows,

@@ -221,7 +221,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
         with self._run() as run:
             for rows in Input(vars(self), run, fitted, labels).batches(X, y):
                 test.add(fitted.model, rows, run)
-        return results.evaluation_of(test, labels.decode, for_label)
+        return results.evaluation_of(test, labels.decode, for_label, files_in(X))
 
     def report(
         self,
@@ -254,7 +254,7 @@ class TextClassifier(_parameters.Parameters, ClassifierMixin, BaseEstimator):
                 min_confidence=min_confidence,
                 thresholds=fitted.thresholds(threshold),
             )
-        return results.report_of(fitted, report)
+        return results.report_of(fitted, report, files_in(X))
 
     def audit(self, X: Any, y: Any = None, sample_weight: Any = None) -> results.Audit:
         """The rows whose labels look wrong, each judged by a model of all the others.

@@ -135,9 +135,10 @@ void bind_results(nb::module_& module) {
   bind_reports(module);
   module.def(
       "write_file",
-      [](const std::filesystem::path& path, std::string_view content) {
+      [](const std::filesystem::path& path, std::string_view content,
+         const std::vector<std::filesystem::path>& sources) {
         require_fitting_name(path, Content::report);
-        OutputFile file(path);
+        OutputFile file(path, sources);
         file.write(content);
         file.commit();
       },

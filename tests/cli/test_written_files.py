@@ -325,7 +325,10 @@ def test_python_writes_files_by_the_same_rules(table, review_rows):
     shared.save("shared")
     shared.partial_fit(data).save("updated")
     TextClassifier().fit(table(ROWS)).merge(private).save("merged")
-    assert {mode(name) for name in ("fitted", "loaded", "updated", "merged")} == {0o600}
+    private.report(data).save("report")
+    private.evaluate(data).save("scores")
+    names = ("fitted", "loaded", "updated", "merged", "report", "scores")
+    assert set(map(mode, names)) == {0o600}
     assert (mode("small"), mode("shared")) == (0o644, 0o644)
     with pytest.raises(UsageError, match="bsm"):
         private.save("x.gz")
