@@ -38,7 +38,7 @@ enum class GroupKind {
 };
 
 /// Estimates true shares by the mean probability, moved toward the maximum-likelihood mix (Saerens
-/// et al. 2002) as far as the likelihood ratio supports a shift. docs/reports.md has the method.
+/// et al. 2002) as far as the likelihood ratio supports a shift. docs/shares.md has the method.
 class ShareEstimator {
  public:
   /// For a model that was calibrated on `rows` rows with the shares `mix`, which add up to 1.

@@ -36,8 +36,13 @@ def test_commands_do_what_the_page_shows(page):
             assert doctest.OutputChecker().check_output(shown, printed, FLAGS), command + printed
 
 
-# The example of docs/spark.md runs among the tests that have a session.
-@pytest.mark.parametrize("page", ["docs/python.md", "docs/migrating.md", "docs/reports.md"])
+# These need a Spark session or an encoder, and run among the tests that have one.
+RUN_ELSEWHERE = {"docs/spark.md", "docs/vectors.md"}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python") and page not in RUN_ELSEWHERE]
+)
 def test_python_does_what_the_page_shows(page):
     run_python(page)
 
@@ -49,6 +54,6 @@ def test_the_next_steps_of_the_readme(cli, reviews):
     steps = [code[0] for _, code in table("README.md", "next", "command")]
     commands = [step for step in steps if step.startswith("bayesift ")]
     assert len(commands) == len(steps) - 1
-    with Shell() as shell:
-        for command in commands:
+    for command in commands:
+        with Shell() as shell:
             shell.run(command)
