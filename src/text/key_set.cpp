@@ -9,7 +9,11 @@ KeySet::KeySet(std::span<const Key> keys) {
   if (keys.empty()) return;
   slots_.resize(std::bit_ceil(keys.size() * kSlotsPerKey));
   mask_ = slots_.size() - 1;
-  for (const Key key : keys) slots_[place_of(key)] = key;
+  may_have_.resize(kMarks);
+  for (const Key key : keys) {
+    slots_[place_of(key)] = key;
+    may_have_[key % kMarks] = 1;
+  }
 }
 
 }  // namespace bayesift

@@ -47,14 +47,13 @@ void find_negated(std::span<const Key> tokens, std::vector<Negated>& found) {
   static const KeySet negators = set_of(kNegators);
   static const KeySet clause_ends = set_of(kClauseEnds);
   found.clear();
-  for (std::uint32_t negator = 0; negator < tokens.size(); ++negator) {
-    if (!negators.contains(tokens[negator])) continue;
+  negators.find_among(tokens, [&](std::uint32_t negator) {
     const std::size_t end = std::min(negator + 1 + kReach, tokens.size());
     for (std::uint32_t position = negator + 1; position < end; ++position) {
       if (clause_ends.contains(tokens[position]) || negators.contains(tokens[position])) break;
       found.push_back({position, negator});
     }
-  }
+  });
 }
 
 }  // namespace bayesift
