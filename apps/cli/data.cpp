@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "bayesift/errors.hpp"
@@ -97,15 +99,24 @@ Reader Data::open_for_predicting(const Schema& schema, Console& console) const {
   return announced(Reader::for_predicting(sources_to_label(console), input_, schema), console);
 }
 
-void Data::read_unlabelled(const Schema& schema, const std::function<void(const Rows&)>& take,
-                           Console& console) const {
-  if (unlabelled_.empty()) return;
+std::uint64_t Data::read_unlabelled(const Schema& schema,
+                                    const std::function<void(const Rows&)>& take,
+                                    Console& console) const {
+  if (unlabelled_.empty()) return 0;
   std::vector<Source> sources;
   sources.reserve(unlabelled_.size());
   for (const std::string& path : unlabelled_) sources.push_back({path});
   Reader reader = announced(Reader::for_unlabelled(std::move(sources), input_, schema), console);
-  reader.read([&](const Batch& batch) { take(batch.rows); }, {}, console.execution());
+  std::atomic<std::uint64_t> texts = 0;
+  const auto visit = [&](const Batch& batch) {
+    texts += batch.rows.size() - std::ranges::count(batch.rows.texts, std::string_view());
+    take(batch.rows);
+  };
+  reader.read(visit, {}, console.execution());
   report_reading(reader, console);
+  if (texts != 0) return texts;
+  throw DataError(fmt::format("{}: there is no text in it. Check the file, or drop --unlabelled.",
+                              joined(unlabelled_, ", ")));
 }
 
 std::vector<Source> Data::sources_to_label(Console& console) const {

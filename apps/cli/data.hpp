@@ -38,9 +38,10 @@ class Data {
   Reader open_for_predicting(const Model& model, Console& console) const;
   Reader open_for_predicting(const Schema& schema, Console& console) const;
 
-  /// Reads the texts of --unlabelled, if it was given, from the text columns of `schema`.
-  void read_unlabelled(const Schema& schema, const std::function<void(const Rows&)>& take,
-                       Console& console) const;
+  /// Reads the texts of --unlabelled, if it was given, from the text columns of `schema`. Returns
+  /// how many there were, and throws DataError if there is none.
+  std::uint64_t read_unlabelled(const Schema& schema, const std::function<void(const Rows&)>& take,
+                                Console& console) const;
 
  private:
   std::vector<Source> sources() const;

@@ -23,8 +23,8 @@ class KeySet {
   /// The set must not be empty.
   bool contains(Key key) const { return slots_[place_of(key)] == key; }
 
-  /// Calls `visit(position)` for each of `keys` that is in the set, in order. Where few are, this is
-  /// several times as fast as asking for each. The set must not be empty.
+  /// Calls `visit(position)` for each of `keys` that is in the set, in order. Where few are, this
+  /// is several times as fast as asking for each. The set must not be empty.
   template <class Visit>
   void find_among(std::span<const Key> keys, Visit visit) const {
     std::array<std::uint32_t, 256> candidates;

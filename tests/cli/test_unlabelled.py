@@ -133,5 +133,6 @@ def test_what_cannot_be_done_is_refused(cli, table, labelled, pool):
     cli(*train, "-o", pool, status=2)
     assert pool.read_bytes() == before
     cli(*train, "-o", "m.bsm")
+    assert "no text" in cli.error(*train[:3], table([], ["text"]), "-o", "other.bsm")
     never = table([["never seen"]], ["text"])
     assert "never seen" in cli.error("forget", "-m", "m.bsm", "--unlabelled", never)

@@ -41,11 +41,15 @@ class Train : public Verb {
     Trainer trainer(reader.options(), reader.schema(), execution);
     reader.read([&](const Batch& batch) { trainer.add(batch.rows); }, {}, execution);
     report_reading(reader, console);
-    data_.read_unlabelled(
+    const std::uint64_t unlabelled = data_.read_unlabelled(
         reader.schema(), [&](const Rows& rows) { trainer.add_unlabelled(rows); }, console);
     const Model model = trainer.finish();
     save_model(model, output_, data_.all_paths(), console);
     announce_model(model, output_, "Trained on " + counted(model.rows(), "row"), console);
+    if (model.unlabelled_rows() < unlabelled) {
+      console.note("Of " + counted(unlabelled, "unlabelled text") +
+                   ", copies count once, and past four million words a random sample is enough.");
+    }
     if (model.kept_rows() != 0) {
       console.note(
           "The model holds the words of its rows. Guard it like the data, and compact it to ship "

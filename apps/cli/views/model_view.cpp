@@ -141,8 +141,9 @@ std::string contents_of(const Model& model) {
       : model.kept_rows() < model.rows()
           ? fmt::format("{} of its rows, word for word", grouped(model.kept_rows()))
           : "all its rows, word for word";
-  return fmt::format("every word and phrase that it saw, and {}; it {} update, forget or merge",
-                     rows, model.has_counts() ? "can" : "cannot");
+  return fmt::format("every word and phrase that it saw, and {}{}; it {} update, forget or merge",
+                     rows, model.unlabelled_rows() != 0 ? ", as it does its unlabelled texts" : "",
+                     model.has_counts() ? "can" : "cannot");
 }
 
 std::string fact(std::string_view name, std::string_view value) {
