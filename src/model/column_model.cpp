@@ -34,8 +34,9 @@ ColumnModel::ColumnModel(const ClassTallies& classes, const Options& options, co
   for (std::size_t column = 0; column < schema.numeric.size(); ++column) {
     variances.push_back(plain_variance(classes, column, multi_label_));
   }
+  const double largest = variances.empty() ? 0 : std::ranges::max(variances);
   for (std::size_t column = 0; column < variances.size(); ++column) {
-    const double scale = robust_ ? variances[column] : std::ranges::max(variances);
+    const double scale = robust_ ? variances[column] : largest;
     add_numeric(classes, column, kVarianceFloorShare * (scale > 1e-290 ? scale : 1));
   }
   for (std::size_t column = 0; column < schema.category.size(); ++column)

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/shards.hpp"
+#include "train/lbfgs.hpp"
 #include "train/small_algebra.hpp"
 
 namespace bayesift {
@@ -15,6 +16,9 @@ constexpr std::size_t kMostIntercepts = 128;
 constexpr std::size_t kRivalsPerTask = 2048;
 constexpr std::size_t kMostTasks = 16;
 constexpr int kMostSteps = 40;
+/// Newton's method takes few steps, but their time grows with the square and the cube of the views.
+/// With more than this many, as a wide table has, the fit does without the Hessian.
+constexpr std::size_t kMostViewsForNewton = 128;
 /// The fit ends when a step promises less than this fall in the loss, which is summed over cases.
 constexpr double kSmallGain = 0.2;
 /// A class less likely than this adds too little curvature to be worth its time.
@@ -22,8 +26,9 @@ constexpr float kLeastProbability = 3e-3F;
 
 /// The loss, with its gradient and the lower triangle of its Hessian. The unknowns are the views
 /// and then the intercepts, of which the last is a spare that classes without one write to.
-struct Derivatives {
-  explicit Derivatives(std::size_t unknowns) : gradient(unknowns), hessian(unknowns * unknowns) {}
+struct Derivatives : Slope {
+  Derivatives(std::size_t unknowns, bool with_hessian)
+      : Slope{0, std::vector<double>(unknowns)}, hessian(with_hessian ? unknowns * unknowns : 0) {}
 
   void add(const Derivatives& other) {
     loss += other.loss;
@@ -31,8 +36,6 @@ struct Derivatives {
     std::ranges::transform(hessian, other.hessian, hessian.begin(), std::plus());
   }
 
-  double loss = 0;
-  std::vector<double> gradient;
   std::vector<double> hessian;
 };
 
@@ -40,22 +43,23 @@ struct Derivatives {
 class Differentiator {
  public:
   Differentiator(const Coefficients& at, std::span<const std::size_t> unknown_of_class,
-                 std::size_t unknowns)
+                 std::size_t unknowns, bool with_hessian)
       : at_(at),
         unknown_of_class_(unknown_of_class),
         width_(at.views.size()),
-        result_(unknowns),
+        result_(unknowns, with_hessian),
         mean_(width_),
         centred_(width_),
         view_gradient_(width_),
-        view_columns_(unknowns * width_) {}
+        view_columns_(with_hessian ? unknowns * width_ : 0) {}
 
   void add(const CaseBlock& block) {
     std::vector<float> shares = rival_odds(block, at_);
     for (const CaseBlock::Case& one : block.cases) {
       const std::span rivals(shares.data() + one.rivals_begin, shares.data() + one.rivals_end);
       const float right_share = to_probabilities(rivals, one.weight);
-      if (right_share < 1 - kLeastProbability) add_curvature(block, one, rivals, right_share);
+      if (!result_.hessian.empty() && right_share < 1 - kLeastProbability)
+        add_curvature(block, one, rivals, right_share);
       result_.gradient[unknown_of_class_[one.right_class]] -= one.weight * (1 - right_share);
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i) {
         shares[i] *= one.weight;
@@ -70,7 +74,7 @@ class Differentiator {
 
   Derivatives take() {
     const std::size_t unknowns = result_.gradient.size();
-    for (std::size_t row = 0; row < unknowns; ++row) {
+    for (std::size_t row = 0; row * width_ < view_columns_.size(); ++row) {
       std::copy_n(&view_columns_[row * width_], width_, &result_.hessian[row * unknowns]);
     }
     return std::move(result_);
@@ -169,6 +173,9 @@ class Objective {
   }
 
   std::size_t unknowns() const { return unknowns_; }
+  bool has_hessian() const { return width_ <= kMostViewsForNewton; }
+  /// Each unknown's penalty follows the variance of its factor.
+  std::span<const double> penalties() const { return penalty_; }
 
   Coefficients coefficients(std::span<const double> point) const {
     Coefficients result{{point.begin(), point.begin() + width_}, {}};
@@ -178,24 +185,24 @@ class Objective {
 
   Derivatives derivatives_at(std::span<const double> point, const Execution& execution) const {
     const Coefficients at = coefficients(point);
-    std::vector<Derivatives> parts(shards_.size(), Derivatives(0));
+    std::vector<Derivatives> parts(shards_.size(), Derivatives(0, false));
     parallel_for(execution, "tuning", shards_.size(), [&](std::size_t task, unsigned) {
-      Differentiator differentiator(at, unknown_of_class_, unknowns_);
+      Differentiator differentiator(at, unknown_of_class_, unknowns_, has_hessian());
       for (const CaseBlock& block : blocks_.subspan(shards_[task].begin, shards_[task].size())) {
         differentiator.add(block);
       }
       parts[task] = differentiator.take();
     });
-    Derivatives sum(unknowns_);
+    Derivatives sum(unknowns_, has_hessian());
     for (const Derivatives& part : parts) sum.add(part);
     // The spare stays 0.
     sum.gradient.back() = 0;
-    std::fill(sum.hessian.end() - unknowns_, sum.hessian.end(), 0);
+    if (has_hessian()) std::fill(sum.hessian.end() - unknowns_, sum.hessian.end(), 0);
     for (std::size_t i = 0; i < unknowns_; ++i) {
       const double distance = point[i] - centre_[i];
       sum.loss += penalty_[i] * distance * distance / 2;
       sum.gradient[i] += penalty_[i] * distance;
-      sum.hessian[i * unknowns_ + i] += penalty_[i];
+      if (has_hessian()) sum.hessian[i * unknowns_ + i] += penalty_[i];
     }
     return sum;
   }
@@ -271,6 +278,13 @@ std::vector<float> rival_odds(const CaseBlock& block, const Coefficients& coeffi
 Coefficients fit_softmax(std::span<const CaseBlock> blocks, const FitRules& rules,
                          const Execution& execution) {
   const Objective objective(blocks, rules);
+  if (!objective.has_hessian()) {
+    const auto slope_at = [&](std::span<const double> point) -> Slope {
+      return objective.derivatives_at(point, execution);
+    };
+    return objective.coefficients(
+        minimise_by_lbfgs(slope_at, objective.penalties(), rules.centre.size(), kSmallGain));
+  }
   std::vector<double> point(objective.unknowns());
   std::vector<bool> is_held(rules.centre.size());
   Derivatives here = objective.derivatives_at(point, execution);

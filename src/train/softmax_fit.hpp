@@ -29,7 +29,8 @@ struct FitRules {
   std::vector<double> leeways = {};
 };
 
-/// Fits a softmax regression by Newton's method, with no view's coefficient negative. A free fit
+/// Fits a softmax regression by Newton's method, or by L-BFGS if there are many views, with no
+/// view's coefficient negative. A free fit
 /// would make common words count backward, to offset the phrases that they are in, which spoils
 /// short texts and explanations. With few rows or no signal it would also learn that leaving a row
 /// out tilts the counts against its class.

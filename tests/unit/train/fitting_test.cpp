@@ -55,12 +55,11 @@ TEST(SmallAlgebra, SolvesFromTheLowerTriangle) {
               testing::Pointwise(testing::DoubleNear(1e-12), {1.0, -2.0, 3.0}));
 }
 
-constexpr std::size_t kWidth = 8;
 constexpr std::size_t kClasses = 4;
 constexpr double kRegularization = 3;
 
 /// The first views lean toward the right class; the others are noise, on several scales.
-CaseBlock make_cases(std::mt19937& random) {
+CaseBlock make_cases(std::size_t width, std::mt19937& random) {
   CaseBlock block;
   for (std::uint32_t row = 0; row < 100; ++row) {
     const auto right = static_cast<std::uint32_t>(random() % 6 % kClasses);
@@ -68,9 +67,9 @@ CaseBlock make_cases(std::mt19937& random) {
     block.cases.push_back({row, right, begin, begin + 3, 0.5F + static_cast<float>(row % 3)});
     for (std::uint32_t step = 1; step < kClasses; ++step) {
       block.rivals.push_back({static_cast<std::uint32_t>((right + step) % kClasses), 0.25});
-      const std::vector<float> noise = whole_numbers(kWidth, random);
-      for (std::size_t view = 0; view < kWidth; ++view) {
-        block.leads.push_back(view < 3 ? noise[view] - 2 : noise[view] * (view - 2.9F));
+      const std::vector<float> noise = whole_numbers(width, random);
+      for (std::size_t view = 0; view < width; ++view) {
+        block.leads.push_back(view < 3 ? noise[view] - 2 : noise[view] * (view % 8 + 0.1F));
       }
     }
   }
@@ -80,25 +79,26 @@ CaseBlock make_cases(std::mt19937& random) {
 /// What fit_softmax is to minimise.
 double penalised_loss(std::span<const CaseBlock> blocks, const Coefficients& at,
                       std::span<const double> centre) {
+  const std::size_t width = centre.size();
   double loss = 0;
   double rivals = 0;
-  std::vector<double> squares(kWidth);
+  std::vector<double> squares(width);
   for (const CaseBlock& block : blocks) {
     for (const CaseBlock::Case& one : block.cases) {
       double sum = 1;
       for (std::size_t i = one.rivals_begin; i < one.rivals_end; ++i, ++rivals) {
         double odds = block.rivals[i].offset + at.intercepts[block.rivals[i].class_index] -
                       at.intercepts[one.right_class];
-        for (std::size_t view = 0; view < kWidth; ++view) {
-          odds += at.views[view] * block.leads[i * kWidth + view];
-          squares[view] += std::pow(block.leads[i * kWidth + view], 2);
+        for (std::size_t view = 0; view < width; ++view) {
+          odds += at.views[view] * block.leads[i * width + view];
+          squares[view] += std::pow(block.leads[i * width + view], 2);
         }
         sum += std::exp(odds);
       }
       loss += one.weight * std::log(sum);
     }
   }
-  for (std::size_t view = 0; view < kWidth; ++view) {
+  for (std::size_t view = 0; view < width; ++view) {
     const double variance = squares[view] / (2 * rivals) + 1;
     loss += kRegularization / 2 * variance * std::pow(at.views[view] - centre[view], 2);
   }
@@ -106,33 +106,37 @@ double penalised_loss(std::span<const CaseBlock> blocks, const Coefficients& at,
   return loss;
 }
 
-TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
+void expect_least_loss(std::size_t width) {
   std::mt19937 random(1);
-  const std::vector<CaseBlock> blocks = {make_cases(random), make_cases(random)};
-  const std::vector<double> centre = {1, 0, 0, 0, 0.5, 0, 0, 0};
-  on_each_instruction_set([&] {
-    Coefficients fitted =
-        fit_softmax(blocks, {centre, kRegularization, kClasses, kClasses - 1}, {});
-    EXPECT_EQ(fitted.intercepts.back(), 0);
-    EXPECT_EQ(std::ranges::min(fitted.views), 0);
-    const double here = penalised_loss(blocks, fitted, centre);
-    const auto gain_along = [&](double& coefficient, double least) {
-      constexpr double kStep = 1e-4;
-      coefficient += kStep;
-      const double above = penalised_loss(blocks, fitted, centre);
-      coefficient -= 2 * kStep;
-      const double below = penalised_loss(blocks, fitted, centre);
-      coefficient += kStep;
-      const double slope = (above - below) / (2 * kStep);
-      const double curvature = (above + below - 2 * here) / (kStep * kStep);
-      const double move = std::max(-slope / curvature, least - coefficient);
-      return -move * (slope + curvature * move / 2);
-    };
-    for (double& view : fitted.views) EXPECT_LT(gain_along(view, 0), 0.01);
-    for (std::size_t c = 0; c + 1 < kClasses; ++c)
-      EXPECT_LT(gain_along(fitted.intercepts[c], -HUGE_VAL), 0.01);
-  });
+  const std::vector<CaseBlock> blocks = {make_cases(width, random), make_cases(width, random)};
+  std::vector<double> centre = {1, 0, 0, 0, 0.5};
+  centre.resize(width);
+  Coefficients fitted = fit_softmax(blocks, {centre, kRegularization, kClasses, kClasses - 1}, {});
+  EXPECT_EQ(fitted.intercepts.back(), 0);
+  EXPECT_EQ(std::ranges::min(fitted.views), 0);
+  const double here = penalised_loss(blocks, fitted, centre);
+  const auto gain_along = [&](double& coefficient, double least) {
+    constexpr double kStep = 1e-4;
+    coefficient += kStep;
+    const double above = penalised_loss(blocks, fitted, centre);
+    coefficient -= 2 * kStep;
+    const double below = penalised_loss(blocks, fitted, centre);
+    coefficient += kStep;
+    const double slope = (above - below) / (2 * kStep);
+    const double curvature = (above + below - 2 * here) / (kStep * kStep);
+    const double move = std::max(-slope / curvature, least - coefficient);
+    return -move * (slope + curvature * move / 2);
+  };
+  for (double& view : fitted.views) EXPECT_LT(gain_along(view, 0), 0.01);
+  for (std::size_t c = 0; c + 1 < kClasses; ++c)
+    EXPECT_LT(gain_along(fitted.intercepts[c], -HUGE_VAL), 0.01);
 }
+
+TEST(SoftmaxFit, EndsWhereNoCoefficientCanLowerTheLoss) {
+  on_each_instruction_set([] { expect_least_loss(8); });
+}
+
+TEST(SoftmaxFit, DoesSoWithTooManyViewsForAHessian) { expect_least_loss(136); }
 
 /// The problem of one class against the rest, in doubles. The last unknown is the intercept.
 class PlainSvm {
