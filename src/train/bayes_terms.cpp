@@ -20,6 +20,7 @@ using Floats = hn::Vec<decltype(d)>;
 
 /// Up to this many classes, all are taken to be present, and no loop's length depends on the data.
 constexpr std::size_t kFewClasses = 4;
+constexpr float kSkewDoubt = 3;
 
 HWY_INLINE float sum_of(Floats lanes) { return hn::GetLane(hn::SumOfLanes(d, lanes)); }
 
@@ -147,6 +148,7 @@ class Features {
       classes = {present, all_classes};
       return;
     }
+    if (!block_.shortlist.empty()) return spread_shortlist(vectors, uses);
     std::size_t found = 0;
     for (std::size_t i = 0; i < uses.size(); ++i) {
       for (const Cell cell : std::span(cells + firsts[i], cells + ends[i])) {
@@ -159,6 +161,29 @@ class Features {
     classes = {present, found};
   }
 
+  /// The other classes bear only on the skew, and their part of it follows from the moments.
+  HWY_INLINE void spread_shortlist(const SparseVectors& vectors, std::span<const FeatureUse> uses) {
+    classes = block_.shortlist;
+    std::fill_n(skew_of_others_, size, 0);
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      auto [squares, by_shares] = block_.moments[uses[i].feature];
+      const std::span<const Cell> cells = vectors[uses[i].feature];
+      for (const std::uint32_t index : classes) {
+        // This binary search takes no branch.
+        const Cell* cell = cells.data();
+        for (std::size_t left = cells.size(); left > 1; left -= left / 2) {
+          cell += cell[left / 2].class_index <= index ? left / 2 : 0;
+        }
+        const float own = counts_of(index)[i] = cell->class_index == index ? cell->value : 0;
+        squares -= double{own} * own;
+        by_shares -= double{own} * context_.shares[index];
+      }
+      const double left = totals[i] - removed[i];
+      const double room = std::abs(left) + kSkewDoubt * context_.row_weight;
+      skew_of_others_[i] = static_cast<float>((squares - 2 * left * by_shares) / (room * room));
+    }
+  }
+
   HWY_INLINE Floats count(std::uint32_t class_index, std::size_t i) const {
     return hn::NegMulAdd(hn::Set(d, context_.is_own[class_index]), hn::Load(d, removed + i),
                          hn::Load(d, counts_of(class_index) + i));
@@ -167,13 +192,13 @@ class Features {
   /// The squared distance of the counts from the classes' shares; few counts can show little of it.
   HWY_INLINE Floats skew(std::size_t i) const {
     constexpr float kSkewScale = 8;
-    constexpr float kSkewDoubt = 3;
     // Scaled before they are squared, which large counts would not survive.
     const Floats total = hn::Load(d, left_ + i);
     const Floats room = hn::Add(hn::Abs(total), hn::Set(d, kSkewDoubt * context_.row_weight));
     const Floats scale = hn::Div(hn::Set(d, 1), room);
     const Floats all = hn::Mul(total, scale);
     Floats squares = hn::Mul(hn::Mul(all, all), hn::Set(d, context_.squared_shares));
+    if (!block_.shortlist.empty()) squares = hn::Add(squares, hn::Load(d, skew_of_others_ + i));
     for (const std::uint32_t index : classes) {
       const Floats own = hn::Mul(count(index, i), scale);
       squares =
@@ -186,6 +211,7 @@ class Features {
   CountBlock& block_;
   alignas(64) float left_[CountBlock::kWidest];
   alignas(64) float gains_[CountBlock::kWidest];
+  alignas(64) float skew_of_others_[CountBlock::kWidest];
 
  public:
   /// The number of features, rounded up to whole vectors.

@@ -99,6 +99,12 @@ struct ScoreSums {
   FactorSums factors = {};
 };
 
+/// The sums of a vector's counts times themselves, and times their classes' shares.
+struct CountMoments {
+  double squares = 0;
+  double by_shares = 0;
+};
+
 /// The counts of a few features, laid out by class so that a vector holds one of each. Scratch for
 /// one thread.
 struct CountBlock {
@@ -113,6 +119,10 @@ struct CountBlock {
   /// The classes that have a count.
   std::vector<std::uint32_t> present;
   std::vector<std::uint32_t> is_present;
+  /// Unless this is empty, only these ascending classes are laid out and scored.
+  std::span<const std::uint32_t> shortlist = {};
+  /// With a shortlist: what the counts of each vector add up to, over all classes.
+  std::span<const CountMoments> moments = {};
 };
 
 /// Adds `uses` to `sums`. Here and below, each feature has a count. A feature with a total below

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "base/parallel.hpp"
@@ -21,9 +22,18 @@ class LeaveOneOut {
         gram_times_(families.all.back().counts.size(), 0),
         block_(set.classes()),
         differences_(set.classes()),
-        class_sums_(set.classes()) {}
+        lost_counts_(set.classes()),
+        all_classes_(set.classes()),
+        moments_(families.all.size()) {
+    std::iota(all_classes_.begin(), all_classes_.end(), 0);
+    for (const Family& family : families.all) {
+      all_totals_.push_back(sum_of_classes(family.class_totals, set.options.multi_label));
+    }
+  }
 
   void operator()(const HeldOutRow& row, ScoreTable scores) {
+    if (!row.shortlist.empty() && moments_[0].empty()) find_moments();
+    block_.shortlist = row.shortlist;
     context_.leave_out(row.removal);
     const auto weight = static_cast<float>(row.removal.weight);
     const double scale = length_scale(row.matches[0]);
@@ -38,6 +48,20 @@ class LeaveOneOut {
   }
 
  private:
+  void find_moments() {
+    context_.leave_out({});
+    for (std::size_t family = 0; family < moments_.size(); ++family) {
+      const SparseVectors& counts = families_.all[family].counts;
+      for (std::size_t vector = 0; vector < counts.size(); ++vector) {
+        CountMoments& own = moments_[family].emplace_back();
+        for (const auto [c, count] : counts[vector]) {
+          own.squares += double{count} * count;
+          own.by_shares += double{count} * context_.shares[c];
+        }
+      }
+    }
+  }
+
   void list_grams(const HeldOutRow& row, float weight) {
     const std::span<const std::uint32_t> words = row.matches[0].values;
     std::size_t size = 0;
@@ -69,19 +93,26 @@ class LeaveOneOut {
   /// Scores the features in `uses_`.
   void score_family(std::size_t index, double scale, ScoreTable table) {
     const Family& family = families_.all[index];
-    std::ranges::fill(differences_, FamilyScores{});
-    std::ranges::fill(class_sums_, 0);
-    ScoreSums sums{differences_, class_sums_};
+    const std::span<const std::uint32_t> classes =
+        block_.shortlist.empty() ? all_classes_ : block_.shortlist;
+    for (const std::uint32_t c : classes) {
+      differences_[c] = {};
+      lost_counts_[c] = 0;
+    }
+    ScoreSums sums{differences_, lost_counts_};
+    block_.moments = moments_[index];
     add_scores(family.counts, static_cast<float>(family.floor), context_, uses_, block_, sums);
 
-    const std::span<double> totals = class_sums_;
-    for (std::size_t c = 0; c < totals.size(); ++c) {
-      totals[c] = family.class_totals[c] - sums.lost_counts[c] - context_.is_own[c] * sums.removed;
-    }
-    const double all_total = sum_of_classes(totals, context_.all_rows_class < totals.size());
+    const auto loss_of = [&](std::uint32_t c) {
+      return sums.lost_counts[c] + context_.is_own[c] * sums.removed;
+    };
+    const bool multi_label = context_.all_rows_class < all_classes_.size();
+    double all_total = all_totals_[index];
+    for (const std::uint32_t c : multi_label ? classes.last(1) : classes) all_total -= loss_of(c);
     const double vocabulary = static_cast<double>(family.vocabulary) - sums.lost_features;
-    for (std::uint32_t c = 0; c < totals.size(); ++c) {
-      const auto bases = context_.bases(c, totals[c], all_total, vocabulary);
+    for (const std::uint32_t c : classes) {
+      const auto bases =
+          context_.bases(c, family.class_totals[c] - loss_of(c), all_total, vocabulary);
       float* const scores = table.of_class(c) + index * kScoresPerFamily;
       for (std::size_t i = 0; i < kScoresPerFamily; ++i) {
         const double features = sums.factors[kBayesScores[i].factor];
@@ -97,7 +128,11 @@ class LeaveOneOut {
   Buffer<std::uint32_t> gram_times_;
   CountBlock block_;
   std::vector<FamilyScores> differences_;
-  std::vector<double> class_sums_;
+  std::vector<double> lost_counts_;
+  std::vector<std::uint32_t> all_classes_;
+  /// These two are by family. The moments are worked out once a row has a shortlist.
+  std::vector<double> all_totals_;
+  std::vector<std::vector<CountMoments>> moments_;
 };
 
 class BayesView final : public View {

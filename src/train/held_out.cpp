@@ -15,6 +15,7 @@ HeldOutScorer::HeldOutScorer(const TrainingSet& set, const Families& families, c
       views_(views),
       finder_(set.options, Contents::counts, families.indexes()),
       cells_(set.schema),
+      shortlister_(set, families),
       removed_(set.classes()),
       removed_cells_(set.classes()),
       is_known_(set.kept->words.size()),
@@ -45,7 +46,8 @@ bool HeldOutScorer::can_be_judged(const CountedRow& row) const {
          removal_.weight_in(classes.back()) < set_.class_weights[classes.back()] * kNearlyAll;
 }
 
-std::span<const float> HeldOutScorer::score(const CountedRow& row) {
+std::span<const float> HeldOutScorer::score(const CountedRow& row,
+                                            std::span<const std::uint32_t> sampled) {
   const std::span<const Key> tokens = set_.keys_of(row, keys_);
   const std::span<const Matches> matches = finder_.find(tokens);
   grams_.clear();
@@ -66,6 +68,8 @@ std::span<const float> HeldOutScorer::score(const CountedRow& row) {
                      : 0;
         });
   }
+  if (!sampled.empty()) held_out.shortlist = shortlister_.of(held_out, sampled);
+  shortlist_ = held_out.shortlist;
   for (std::size_t view = 0; view < scorers_.size(); ++view) {
     scorers_[view](held_out, {scores_.data() + views_.places[view].begin, views_.scores.size()});
   }

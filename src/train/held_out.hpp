@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "count/class_sums.hpp"
+#include "train/shortlister.hpp"
 #include "train/views.hpp"
 
 namespace bayesift {
@@ -21,8 +22,12 @@ class HeldOutScorer {
   /// Whether each class of `row` has other rows than those that are held out.
   bool can_be_judged(const CountedRow& row) const;
 
-  /// The scores of a row that is held out, class after class, valid until the next call.
-  std::span<const float> score(const CountedRow& row);
+  /// The scores of a row that is held out, class after class, valid until the next call. With
+  /// `sampled` classes, only those and a shortlist of the likeliest get scores.
+  std::span<const float> score(const CountedRow& row, std::span<const std::uint32_t> sampled = {});
+
+  /// All the classes that got scores then, if there was a shortlist.
+  std::span<const std::uint32_t> shortlist() const { return shortlist_; }
 
   /// The share of that row's words that other rows have too.
   double known() const { return known_; }
@@ -40,6 +45,7 @@ class HeldOutScorer {
   std::vector<View::Scorer> scorers_;
   FeatureFinder finder_;
   CellReader cells_;
+  Shortlister shortlister_;
 
   std::span<const CountedRow> group_;
   ClassSums removed_;
@@ -51,6 +57,7 @@ class HeldOutScorer {
   /// For each word of the latest row, whether other rows have it too.
   std::vector<std::uint8_t> is_known_;
   std::vector<float> scores_;
+  std::span<const std::uint32_t> shortlist_;
   double known_ = 0;
 };
 

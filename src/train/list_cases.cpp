@@ -20,6 +20,7 @@ class alignas(64) CaseLister {
   CaseLister(const TrainingSet& set, const Families& families, const Views& views)
       : set_(set),
         width_(views.scores.size()),
+        has_many_classes_(Shortlister::suits(set)),
         log_priors_(log_shares(set.prior_classes, set.options)),
         scorer_(set, families, views) {
     for (std::size_t score = 0; score < width_; ++score) {
@@ -34,25 +35,29 @@ class alignas(64) CaseLister {
         return set_.stored(row).hash != set_.stored(rest[0]).hash;
       };
       const std::span text(rest.begin(), std::ranges::find_if(rest, is_other));
-      add_text(text, out);
+      add_text(text, members == Members::all && has_many_classes_, out);
       rest = rest.subspan(members == Members::all ? text.size() : rest.size());
     }
   }
 
  private:
   /// The copies of a text share the weight of one row, unless it has no words.
-  void add_text(std::span<const CountedRow> text, CaseBlock& out) {
+  void add_text(std::span<const CountedRow> text, bool with_shortlist, CaseBlock& out) {
     double copies = 0;
     for (const CountedRow& row : text) copies += static_cast<double>(set_.stored(row).copies);
     if (set_.tokens_of(text[0]).empty()) copies = 1;
     scores_ = {};
+    sampled_.clear();
+    for (std::size_t i = 0; with_shortlist && i < kStandIns; ++i) {
+      sampled_.push_back(draw(text[0], i, set_.classes()));
+    }
     for (const CountedRow& row : text) {
       const auto rows = static_cast<float>(static_cast<double>(set_.stored(row).copies) / copies);
       if (!scorer_.can_be_judged(row)) {
         out.lone_rows += rows;
         continue;
       }
-      if (scores_.empty()) scores_ = scorer_.score(row);
+      if (scores_.empty()) scores_ = scorer_.score(row, sampled_);
       add_cases(row, rows, out);
     }
   }
@@ -88,7 +93,9 @@ class alignas(64) CaseLister {
   template <class Visit>
   void for_each_rival(const CountedRow& row, Visit visit) {
     ranking_.clear();
-    for (std::uint32_t c = 0; c < log_priors_.size(); ++c) {
+    const std::span<const std::uint32_t> shortlist = scorer_.shortlist();
+    for (std::size_t i = 0; i < (shortlist.empty() ? set_.classes() : shortlist.size()); ++i) {
+      const std::uint32_t c = shortlist.empty() ? i : shortlist[i];
       if (!std::ranges::binary_search(set_.classes_of(row), c))
         ranking_.emplace_back(-strength(c), c);
     }
@@ -97,10 +104,18 @@ class alignas(64) CaseLister {
     std::partial_sort(ranking_.begin(), ranking_.begin() + strong, ranking_.end());
     for (std::size_t i = 0; i < strong; ++i) visit(ranking_[i].second, 1);
     const std::size_t rest = ranking_.size() - strong;
-    for (std::size_t i = 0; i < kStandIns && rest != 0; ++i) {
-      const std::size_t drawn = (set_.stored(row).hash % rest + i * rest / kStandIns) % rest;
-      visit(ranking_[strong + drawn].second, static_cast<float>(rest) / kStandIns);
+    const auto is_sampled = [&](std::uint32_t c) { return std::ranges::count(sampled_, c) != 0; };
+    for (const auto& [weakness, c] : std::span(ranking_).last(shortlist.empty() ? 0 : rest)) {
+      if (is_sampled(c)) visit(c, static_cast<float>(set_.classes() - 1 - strong) / kStandIns);
     }
+    for (std::size_t i = 0; shortlist.empty() && i < kStandIns && rest != 0; ++i) {
+      visit(ranking_[strong + draw(row, i, rest)].second, static_cast<float>(rest) / kStandIns);
+    }
+  }
+
+  /// The place among `choices` of the row's `nth` stand-in.
+  std::uint32_t draw(const CountedRow& row, std::size_t nth, std::size_t choices) const {
+    return (set_.stored(row).hash % choices + nth * choices / kStandIns) % choices;
   }
 
   /// A rough score of a class, before any mix is known.
@@ -125,10 +140,13 @@ class alignas(64) CaseLister {
 
   const TrainingSet& set_;
   const std::size_t width_;
+  const bool has_many_classes_;
   std::vector<double> log_priors_;
   HeldOutScorer scorer_;
   std::vector<std::size_t> ranking_scores_;
   std::span<const float> scores_;
+  /// With a shortlist, the classes that stand for those that are no strong rivals.
+  std::vector<std::uint32_t> sampled_;
   std::vector<std::pair<float, std::uint32_t>> ranking_;
 };
 

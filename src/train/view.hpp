@@ -28,6 +28,8 @@ struct HeldOutRow {
   std::span<const std::uint32_t> grams_of_unknown_words;
   /// Its numeric and category cells.
   Rows cells;
+  /// If there are any, only these classes need scores. They ascend, and include those of `removal`.
+  std::span<const std::uint32_t> shortlist = {};
 };
 
 /// Where a view writes the scores of a held-out row.

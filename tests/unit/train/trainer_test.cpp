@@ -2,6 +2,7 @@
 
 #include "bayesift/audit.hpp"
 #include "corpus.hpp"
+#include "text/word_key.hpp"
 
 namespace bayesift {
 namespace {
@@ -156,6 +157,21 @@ TEST(Audit, PutsFlippedLabelsFirst) {
     EXPECT_LT(suspect.row, 20);
     EXPECT_EQ(suspect.suggested, truth[suspect.row].label);
     EXPECT_THAT(suspect.confidence, testing::AllOf(testing::Gt(0.5), testing::Le(1)));
+  }
+}
+
+TEST(Audit, FindsTheRightOneOfHundredsOfClasses) {
+  constexpr std::size_t kClasses = 400;
+  Corpus corpus = make_corpus({.rows = 6 * kClasses, .longest_text = 8});
+  for (std::size_t row = 0; row < corpus.size(); ++row) {
+    corpus[row].text += " " + std::to_string(word_key(label_of(row % kClasses)));
+    corpus[row].label = label_of((row + (row < 10 ? 100 : 0)) % kClasses);
+  }
+  const Audit found = audit(Lent(corpus));
+  ASSERT_GE(found.suspects.size(), 10);
+  for (const Suspect& suspect : std::span(found.suspects).first(10)) {
+    EXPECT_LT(suspect.row, 10);
+    EXPECT_EQ(suspect.suggested, label_of(suspect.row));
   }
 }
 

@@ -29,6 +29,23 @@ class Engine {
 
   ViewTable leave_out(std::size_t group) const { return leave_out(set_, group); }
 
+  /// Expects a shortlist to leave the scores of its classes as they are.
+  void expect_shortlist_agrees(std::size_t group) const {
+    const ViewTable all = leave_out(group);
+    HeldOutScorer scorer(set_, families_, views_);
+    scorer.hold_out(set_.groups[group]);
+    const std::array<std::uint32_t, 1> sampled = {7};
+    const std::span<const float> scores = scorer.score(set_.groups[group][0], sampled);
+    EXPECT_LT(scorer.shortlist().size(), all.size() / 4);
+    EXPECT_EQ(std::ranges::count(scorer.shortlist(), 7), 1);
+    for (const std::uint32_t c : scorer.shortlist()) {
+      for (std::size_t score = 0; score < 4 * kScoresPerFamily; ++score) {
+        const double expected = all[c][score];
+        ASSERT_NEAR(scores[c * all[c].size() + score], expected, 2e-3 * (1 + std::abs(expected)));
+      }
+    }
+  }
+
   /// The scores of a row that need not be among those counted.
   ViewTable score_as_other(const TestRow& row) const {
     return leave_out(with_other_rows(set_, learn({row}).kept, execution_), 0);
@@ -299,6 +316,13 @@ TEST(LeaveOneOut, ScoresARowThatWasNeverCountedAsItIs) {
   const Engine engine(make_corpus({}), {}, {});
   const TestRow row{label_of(0), "a ba unheard"};
   expect_same_views(engine.score_as_other(row), engine.score(row), 4 * kScoresPerFamily);
+}
+
+TEST(LeaveOneOut, GivesTheClassesOfAShortlistTheScoresThatTheyHaveAmongAll) {
+  const Engine engine(make_corpus({.rows = 1500, .classes = 300}), {}, {});
+  on_each_instruction_set([&] {
+    for (std::size_t group = 0; group < 10; ++group) engine.expect_shortlist_agrees(group);
+  });
 }
 
 /// The log-probabilities that the mix of `model` gives to the views of `row`.
