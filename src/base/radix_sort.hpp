@@ -12,15 +12,14 @@
 namespace bayesift {
 
 /// Sorts by the bits from `low` up to `high`; those above must be equal. Returns the sorted values,
-/// which are either in `values` or in `spare`.
+/// which are either in `values` or in `spare`. Values that tie and were in order stay so.
 template <class Integer>
 std::span<Integer> sort_by_bits(std::span<Integer> values, unsigned low, unsigned high,
                                 Buffer<Integer>& spare) {
-  constexpr std::size_t kFewestForRadix = 256;
   constexpr unsigned kMostDigitBits = 12;
-  if (values.size() < kFewestForRadix) {
+  if (values.size() < kFewIntegers) {
     if constexpr (std::is_same_v<Integer, std::uint64_t>) {
-      sort_integers(values);
+      sort_few_integers(values);
     } else {
       std::sort(values.begin(), values.end());
     }

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
 namespace bayesift {
 
-/// Sorts into ascending order with vector instructions.
-void sort_integers(std::span<std::uint64_t> values);
+inline constexpr std::size_t kFewIntegers = 192;
+
+/// Sorts fewer than kFewIntegers values.
+void sort_few_integers(std::span<std::uint64_t> values);
 
 }  // namespace bayesift

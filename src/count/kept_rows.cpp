@@ -5,20 +5,18 @@
 #include <tuple>
 
 #include "base/parallel.hpp"
-#include "base/sort.hpp"
+#include "base/radix_sort.hpp"
 
 namespace bayesift {
 namespace {
 
 constexpr std::size_t kKeptTokensPerShard = 1 << 16;
-/// Short rows take more room than their tokens.
-constexpr std::size_t kLeastCost = 8;
 /// One huge row must not crowd out all the others.
 constexpr std::size_t kMostCost = 1 << 16;
 
 std::size_t cost_of(const RowList& list, std::size_t row) {
   const std::size_t cost = list.tokens_of(row).size() + list.cells_of(row).size() / sizeof(double);
-  return std::clamp(cost, kLeastCost, kMostCost);
+  return std::clamp(cost, kLeastCostOfRow, kMostCost);
 }
 
 std::size_t cost_of(const RowList& list) {
@@ -51,6 +49,14 @@ class Gatherer {
     return (*sources_[row.source].list)[row.row];
   }
 
+  /// Rows in hash order come from all over their sources, so all threads share the cache misses.
+  template <class Work>
+  void for_each_stretch(std::size_t rows, Work work) const {
+    const std::vector<Shard> shards = cut_shards(rows, kKeptTokensPerShard);
+    parallel_for(execution_, "keeping rows", shards.size(),
+                 [&](std::size_t task, unsigned) { work(shards[task]); });
+  }
+
   auto identity(const RowChoice& row) const {
     const StoredRow& own = stored(row);
     const RowSource& source = sources_[row.source];
@@ -61,17 +67,21 @@ class Gatherer {
   /// Sorts the rows and joins equal ones. The top bits of the hashes put nearly all in order, and
   /// only rows that tie in those are compared.
   Buffer<RowChoice> in_order(std::span<const RowChoice> chosen) const {
-    const std::uint64_t mask = std::bit_ceil(chosen.size() + 1) - 1;
-    Buffer<std::uint64_t> order;
-    order.reserve(chosen.size());
+    constexpr unsigned kLowBits = 32;
+    constexpr std::uint64_t mask = (1ULL << kLowBits) - 1;
+    Buffer<std::uint64_t> unsorted;
+    unsorted.reserve(chosen.size());
     for (std::size_t i = 0; i < chosen.size(); ++i) {
       const std::uint64_t hash = stored(chosen[i]).hash;
       const bool may_stay = hash <= kept_.highest_hash || chosen[i].revision != 0;
-      if (may_stay && chosen[i].copies != 0) order.push_back((hash & ~mask) | i);
+      if (may_stay && chosen[i].copies != 0) unsorted.push_back((hash & ~mask) | i);
     }
-    sort_integers(order);
+    Buffer<std::uint64_t> spare;
+    const std::span order = sort_by_bits(std::span(unsorted), kLowBits, 64, spare);
     Buffer<RowChoice> rows(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i) rows[i] = chosen[order[i] & mask];
+    for_each_stretch(rows.size(), [&](Shard own) {
+      for (std::size_t i = own.begin; i < own.end; ++i) rows[i] = chosen[order[i] & mask];
+    });
     const auto comes_first = [&](const RowChoice& a, const RowChoice& b) {
       return identity(a) < identity(b);
     };
@@ -113,21 +123,34 @@ class Gatherer {
   void list_rows(std::span<const RowChoice> rows) {
     constexpr std::size_t kAhead = 16;
     RowList& list = kept_.list;
-    list.rows.reserve(rows.size());
-    starts_.reserve(rows.size());
+    list.rows.resize(rows.size());
+    starts_.resize(rows.size());
+    // At first the ends are sizes.
+    for_each_stretch(rows.size(), [&](Shard own) {
+      for (std::size_t i = own.begin; i < own.end; ++i) {
+        // A row starts where the one before it ends, which may be in another cache line.
+        const RowChoice& later = rows[std::min(i + kAhead, own.end - 1)];
+        __builtin_prefetch(&stored(later).label);
+        __builtin_prefetch(
+            &(*sources_[later.source].list)[later.row - (later.row != 0)].tokens_end);
+        const auto [source, row, copies, revision] = rows[i];
+        const RowList& from = *sources_[source].list;
+        starts_[i] = from.tokens_of(row).data();
+        list.rows[i] = {from[row].hash,
+                        from.tokens_of(row).size(),
+                        from.cells_of(row).size(),
+                        from[row].weight,
+                        copies,
+                        from[row].label,
+                        revision};
+      }
+    });
     std::size_t tokens = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      // A row starts where the one before it ends, which may be in another cache line.
-      const RowChoice& later = rows[std::min(i + kAhead, rows.size() - 1)];
-      __builtin_prefetch(&stored(later).label);
-      __builtin_prefetch(&(*sources_[later.source].list)[later.row - (later.row != 0)].tokens_end);
-      const auto [source, row, copies, revision] = rows[i];
-      const RowList& from = *sources_[source].list;
-      starts_.push_back(from.tokens_of(row).data());
-      tokens += from.tokens_of(row).size();
-      list.cells.raw(from.cells_of(row));
-      list.rows.push_back({from[row].hash, tokens, list.cells.size(), from[row].weight, copies,
-                           from[row].label, revision});
+      StoredRow& own = list.rows[i];
+      if (own.cells_end != 0) list.cells.raw(sources_[rows[i].source].list->cells_of(rows[i].row));
+      own.tokens_end = tokens += own.tokens_end;
+      own.cells_end = list.cells.size();
     }
     list.tokens.resize(tokens);
   }
@@ -171,7 +194,9 @@ class Gatherer {
     });
 
     RowList& list = kept_.list;
-    const auto size_of = [&](std::size_t row) { return list.tokens_of(row).size() + kLeastCost; };
+    const auto size_of = [&](std::size_t row) {
+      return list.tokens_of(row).size() + kLeastCostOfRow;
+    };
     const std::vector<Shard> shards = cut_shards(rows.size(), kKeptTokensPerShard, size_of);
     std::vector<std::vector<std::uint8_t>> is_used(worker_count(execution_));
     parallel_for(execution_, "keeping rows", shards.size(), [&](std::size_t task, unsigned worker) {
@@ -180,7 +205,9 @@ class Gatherer {
       const auto [begin, end] = shards[task];
       std::uint32_t* out = list.tokens.data() + (begin == 0 ? 0 : list[begin - 1].tokens_end);
       for (std::size_t i = begin; i < end; ++i) {
-        __builtin_prefetch(starts_[std::min(i + 8, end - 1)]);
+        const std::uint32_t* const later = starts_[std::min(i + 16, end - 1)];
+        __builtin_prefetch(later);
+        __builtin_prefetch(later + 15);
         const std::uint32_t* const numbers = new_numbers[rows[i].source].data();
         for (const std::uint32_t token : std::span(starts_[i], list.tokens_of(i).size())) {
           used[*out++ = numbers[token]] = 1;
@@ -225,6 +252,8 @@ std::uint64_t KeptRows::ordinary_rows() const {
 }
 
 std::size_t KeptRows::cost() const { return cost_of(list); }
+
+std::size_t KeptRows::cost_of_row(std::size_t row) const { return cost_of(list, row); }
 
 Shard KeptRows::rows_of_text(std::size_t first) const {
   std::size_t end = first;

@@ -14,6 +14,9 @@
 
 namespace bayesift {
 
+/// What a row takes of a budget, however few its tokens are.
+inline constexpr std::size_t kLeastCostOfRow = 8;
+
 /// The rows that a model keeps: all of them, or those with the lowest hashes. The same rows give
 /// the same object, in whatever order and parts they came.
 struct KeptRows {
@@ -30,6 +33,7 @@ struct KeptRows {
   std::uint64_t ordinary_rows() const;
   /// What the rows take of a budget; see gather_rows.
   std::size_t cost() const;
+  std::size_t cost_of_row(std::size_t row) const;
   /// The rows with the same hash as `first`, from that one on.
   Shard rows_of_text(std::size_t first) const;
   /// The rows with this hash.

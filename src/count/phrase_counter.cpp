@@ -1,6 +1,7 @@
 #include "count/phrase_counter.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <optional>
 
@@ -17,20 +18,21 @@ constexpr std::size_t kTokensPerShard = 1 << 15;
 /// Places and features are then told apart in 32 bits. Only one huge text can bring more.
 constexpr std::size_t kMostTokens = UINT32_MAX / kLongestPhrase;
 
-struct RowState {
-  double weight;
-  std::uint32_t first_class;
-  /// The latest feature that counted the row.
-  std::uint32_t last_feature = 0;
+/// The low bits of an occurrence: its row and, below that, a mark. The mark of a row of weight 1
+/// and one class is that class plus 1, if there is room, so that the row need not be looked up. Any
+/// other row's is 0.
+struct Origins {
+  std::size_t of(std::size_t index, const WeightedRow& row) const {
+    const std::size_t mark = row.classes[0] + 1;
+    const bool is_plain = row.weight == 1 && row.classes.size() == 1 && mark >> mark_bits == 0;
+    return index << mark_bits | (is_plain ? mark : 0);
+  }
+
+  Buffer<const WeightedRow*> rows;
+  unsigned mark_bits = 0;
 };
 
-struct RowStates {
-  Buffer<RowState> states;
-  /// With several labels a row, each row's classes after the first; else empty.
-  std::vector<std::span<const std::uint32_t>> other_classes;
-};
-
-/// The occurrences of each word, in no order.
+/// The occurrences of each word, in the order of their rows.
 template <class Packed>
 struct Occurrences {
   Packed* packed;
@@ -48,13 +50,16 @@ struct Bin {
 };
 
 template <class Packed>
-void bin_tokens(std::span<const WeightedRow> rows, std::size_t origin, PhraseLayout layout,
-                Bin* bins, Packed* packed) {
-  constexpr std::size_t kAhead = 12;
+void bin_tokens(std::span<const WeightedRow> rows, std::size_t index, const Origins& origins,
+                PhraseLayout layout, Bin* bins, Packed* packed) {
+  constexpr std::size_t kAhead = 24;
   const unsigned top = layout.longest > 1 ? layout.shift(2) - layout.origin_bits : 0;
   const Packed mask = layout.longest > 1 ? ~Packed{0} : 0;
   for (const WeightedRow& row : rows) {
     const std::uint32_t* const tokens = row.tokens.data();
+    const std::size_t origin = origins.of(index++, row);
+    for (const std::uint32_t word : row.tokens.last(std::min(kAhead, row.tokens.size())))
+      __builtin_prefetch(&bins[word]);
     Packed following = 0;
     for (std::size_t token = row.tokens.size(); token-- > 0;) {
       if (token >= kAhead) __builtin_prefetch(&bins[tokens[token - kAhead]]);
@@ -62,13 +67,12 @@ void bin_tokens(std::span<const WeightedRow> rows, std::size_t origin, PhraseLay
       packed[word.next++] = following << layout.origin_bits | origin;
       following = (following >> layout.word_bits | Packed{word.number} << top) & mask;
     }
-    ++origin;
   }
 }
 
 template <class Packed>
 Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t words,
-                                    PhraseLayout layout, Buffer<char>& room,
+                                    const Origins& origins, PhraseLayout layout, Buffer<char>& room,
                                     const Execution& execution) {
   std::vector<std::vector<Bin>> bins_of_run(runs.size());
   parallel_for(execution, "counting", runs.size(), [&](std::size_t task, unsigned) {
@@ -102,7 +106,8 @@ Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t wo
   parallel_for(execution, "counting", runs.size(), [&](std::size_t task, unsigned) {
     std::size_t first_row = 0;
     for (const RowRun& before : runs.first(task)) first_row += before.rows.size();
-    bin_tokens(runs[task].rows, first_row, layout, bins_of_run[task].data(), occurrences.packed);
+    bin_tokens(runs[task].rows, first_row, origins, layout, bins_of_run[task].data(),
+               occurrences.packed);
     if (runs[task].spent_tokens != nullptr) *runs[task].spent_tokens = Buffer<std::uint32_t>();
   });
   return occurrences;
@@ -112,37 +117,45 @@ Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t wo
 template <class Packed>
 class alignas(64) RecordCounter {
  public:
-  RecordCounter(const RowStates& rows, const PhraseRules& rules, PhraseLayout layout)
-      : rows_(rows.states),
-        other_classes_(rows.other_classes),
+  RecordCounter(const Origins& origins, const PhraseRules& rules, PhraseLayout layout)
+      : origins_(origins),
         layout_(layout),
-        row_mask_((std::size_t{1} << layout.origin_bits) - 1),
+        mark_bits_(origins.mark_bits),
+        mark_mask_((std::size_t{1} << mark_bits_) - 1),
+        origin_mask_((std::size_t{1} << layout.origin_bits) - 1),
         word_mask_((std::size_t{1} << layout.word_bits) - 1),
-        presence_(counts_presence(rules.options)),
+        counts_repeats_(!counts_presence(rules.options)),
+        is_binary_(rules.classes <= 2),
         lone_floor_(rules.lone_floor),
-        sums_(rules.classes) {}
+        sums_(rules.classes),
+        last_feature_(origins.rows.size(), 0) {}
 
   void write(std::span<Packed> occurrences, RecordWriter& writer) {
-    if (layout_.longest == 1) return write_feature(0, occurrences, writer);
-    occurrences = sort_by_bits(occurrences, layout_.origin_bits, layout_.shift(1), spare_);
-    write_feature(0, occurrences, writer);
-    write_phrases(2, occurrences, writer);
+    // A row's occurrences stand together until they are sorted.
+    write_feature<true>(0, occurrences, 0, writer);
+    if (layout_.longest == 1) return;
+    write_phrases(2, sort_by_bits(occurrences, layout_.origin_bits, layout_.shift(1), spare_),
+                  writer);
   }
 
  private:
   /// Writes the phrases of `length` words or more among occurrences that share a shorter one.
   void write_phrases(unsigned length, std::span<const Packed> occurrences, RecordWriter& writer) {
     const unsigned shift = layout_.shift(length);
-    for (std::size_t begin = 0, end = 0; begin < occurrences.size(); begin = end) {
-      const Packed phrase = occurrences[begin] >> shift;
-      while (++end < occurrences.size() && occurrences[end] >> shift == phrase) {
-      }
-      if (end - begin == 1) {
-        write_lone_phrases(length, occurrences[begin], writer);
-      } else if (const WordNumber word = phrase & word_mask_; word != 0) {
-        const std::span<const Packed> group = occurrences.subspan(begin, end - begin);
-        write_feature(CellFormat::tag_of(length, word), group, writer);
-        if (length < layout_.longest) write_phrases(length + 1, group, writer);
+    const Packed mask = ~Packed{0} << shift;
+    for (std::size_t size = 1; !occurrences.empty(); occurrences = occurrences.subspan(size)) {
+      const WordNumber word = occurrences[0] >> shift & word_mask_;
+      const std::uint64_t tag = CellFormat::tag_of(length, word);
+      size = 1;
+      if (word == 0) continue;
+      if (occurrences.size() == 1 || ((occurrences[0] ^ occurrences[1]) & mask) != 0) {
+        write_lone_phrases(length, occurrences[0], writer);
+      } else if (length == layout_.longest) {
+        // The sort has left a row's occurrences of one whole phrase together.
+        size = write_feature<true>(tag, occurrences, mask, writer);
+      } else {
+        size = write_feature<false>(tag, occurrences, mask, writer);
+        write_phrases(length + 1, occurrences.first(size), writer);
       }
     }
   }
@@ -150,8 +163,8 @@ class alignas(64) RecordCounter {
   /// Most phrases occur once, and then so do the longer ones that start with them.
   [[gnu::always_inline]] void write_lone_phrases(unsigned length, Packed occurrence,
                                                  RecordWriter& writer) {
-    const RowState& row = rows_[occurrence & row_mask_];
-    if (row.weight < lone_floor_) {
+    const std::size_t mark = occurrence & mark_mask_;
+    if ((mark != 0 ? 1 : origins_.rows[row_of(occurrence)]->weight) < lone_floor_) {
       for (; length <= layout_.longest; ++length) {
         writer.skip((occurrence >> layout_.shift(length) & word_mask_) != 0);
       }
@@ -159,57 +172,84 @@ class alignas(64) RecordCounter {
     for (; length <= layout_.longest; ++length) {
       const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
       if (word == 0) return;
-      if (other_classes_.empty()) [[likely]] {
-        writer.cell(CellFormat::tag_of(length, word), row.first_class, row.weight);
+      if (mark != 0) [[likely]] {
+        writer.cell(CellFormat::tag_of(length, word), mark - 1, 1);
       } else {
-        write_feature(CellFormat::tag_of(length, word), {&occurrence, 1}, writer);
+        write_feature<true>(CellFormat::tag_of(length, word), {&occurrence, 1}, 0, writer);
       }
     }
   }
 
-  void write_feature(std::uint64_t tag, std::span<const Packed> occurrences, RecordWriter& writer) {
+  /// Counts the first occurrences, as far as they agree under `mask`, and returns their number.
+  /// Whether a row comes again is too hard to predict for a branch.
+  template <bool kRowsStandTogether>
+  std::size_t write_feature(std::uint64_t tag, std::span<const Packed> occurrences, Packed mask,
+                            RecordWriter& writer) {
     const std::uint32_t feature = ++feature_;
-    RowState* const rows = rows_.data();
-    const std::size_t mask = row_mask_;
-    const double* const factors = presence_ ? kOneAndZero : kOnes;
-    for (const Packed occurrence : occurrences) {
-      RowState& row = rows[occurrence & mask];
-      const double weight =
-          row.weight * factors[std::exchange(row.last_feature, feature) == feature];
-      sums_.add(row.first_class, weight);
-      if (other_classes_.empty()) continue;
-      for (const std::uint32_t other : other_classes_[occurrence & mask]) sums_.add(other, weight);
-    }
-    sums_.drain([&](std::uint32_t index, double sum) { writer.cell(tag, index, sum, sum > 0); });
+    std::uint32_t* const last_feature = last_feature_.data();
+    const Packed phrase = occurrences[0] & mask;
+    std::size_t last_row = SIZE_MAX;
+    // The counts of two classes share a register, which is quicker than sums in memory.
+    std::uint64_t both = 0;
+    std::size_t size = 0;
+    do {
+      if (!kRowsStandTogether) {
+        constexpr std::size_t kAhead = 32;
+        __builtin_prefetch(last_feature +
+                           row_of(occurrences[std::min(size + kAhead, occurrences.size() - 1)]));
+      }
+      const std::size_t mark = occurrences[size] & mark_mask_;
+      const std::size_t row = row_of(occurrences[size]);
+      const bool is_new = kRowsStandTogether ? std::exchange(last_row, row) != row
+                                             : std::exchange(last_feature[row], feature) != feature;
+      const std::int64_t times = static_cast<int>(is_new) | static_cast<int>(counts_repeats_);
+      if (mark == 0) [[unlikely]] {
+        const WeightedRow& own = *origins_.rows[row];
+        for (const std::uint32_t c : own.classes)
+          sums_.add(c, own.weight * static_cast<double>(times));
+      } else if (is_binary_) {
+        both += times << (mark - 1) * 32;
+      } else {
+        sums_.add(mark - 1, static_cast<double>(times));
+      }
+    } while (++size < occurrences.size() && (occurrences[size] & mask) == phrase);
+    const std::array<std::uint32_t, 2> halves = std::bit_cast<std::array<std::uint32_t, 2>>(both);
+    sums_.drain([&](std::uint32_t index, double sum) {
+      sum += halves[index % 2];
+      writer.cell(tag, index, sum, sum > 0);
+    });
+    return size;
   }
 
-  /// Whether a row comes again is too hard to predict for a branch.
-  static constexpr double kOneAndZero[] = {1, 0};
-  static constexpr double kOnes[] = {1, 1};
+  std::size_t row_of(Packed occurrence) const { return (occurrence & origin_mask_) >> mark_bits_; }
 
-  Buffer<RowState> rows_;
-  std::span<const std::span<const std::uint32_t>> other_classes_;
-  PhraseLayout layout_;
-  std::size_t row_mask_;
-  std::size_t word_mask_;
-  bool presence_;
-  double lone_floor_;
+  const Origins& origins_;
+  const PhraseLayout layout_;
+  const std::size_t mark_bits_;
+  const std::size_t mark_mask_;
+  const std::size_t origin_mask_;
+  const std::size_t word_mask_;
+  const bool counts_repeats_;
+  const bool is_binary_;
+  const double lone_floor_;
   ClassSums sums_;
   Buffer<Packed> spare_;
+  /// For each row, the latest feature that counted it.
+  Buffer<std::uint32_t> last_feature_;
   std::uint32_t feature_ = 0;
 };
 
 template <class Packed>
-CountTable count_as(std::span<const RowRun> runs, WordList words, const RowStates& rows,
+CountTable count_as(std::span<const RowRun> runs, WordList words, const Origins& origins,
                     const PhraseRules& rules, PhraseLayout layout, Buffer<char>& room,
                     const Execution& execution) {
-  auto occurrences = bin_occurrences<Packed>(runs, words.size(), layout, room, execution);
+  auto occurrences = bin_occurrences<Packed>(runs, words.size(), origins, layout, room, execution);
   const auto shards = cut_shards(words.size(), kTokensPerShard,
                                  [&](std::size_t word) { return occurrences.of(word).size(); });
   std::vector<std::optional<RecordCounter<Packed>>> counters(worker_count(execution));
   const auto write = [&](Shard shard, unsigned worker, RecordWriter& writer) {
     auto& counter = counters[worker];
-    if (!counter) counter.emplace(rows, rules, layout);
+    if (!counter) counter.emplace(origins, rules, layout);
     for (std::size_t word = shard.begin; word < shard.end; ++word) {
       counter->write(occurrences.of(word), writer);
       writer.end_record();
@@ -222,22 +262,24 @@ CountTable count_as(std::span<const RowRun> runs, WordList words, const RowState
 
 CountTable count_phrases(std::span<const RowRun> runs, WordList words, const PhraseRules& rules,
                          Buffer<char>& room, const Execution& execution) {
-  RowStates rows;
-  std::size_t row_count = 0;
-  for (const RowRun& run : runs) row_count += run.rows.size();
-  rows.states.reserve(row_count);
+  Origins origins;
+  std::size_t rows = 0;
+  for (const RowRun& run : runs) rows += run.rows.size();
+  origins.rows.reserve(rows);
   std::size_t tokens = 0;
   for (const RowRun& run : runs) {
     for (const WeightedRow& row : run.rows) {
       tokens += row.tokens.size();
-      rows.states.push_back({row.weight, row.classes[0]});
-      if (rules.options.multi_label) rows.other_classes.push_back(row.classes.subspan(1));
+      origins.rows.push_back(&row);
     }
   }
   if (tokens > kMostTokens) throw DataError("a text has too many words. Cut it into several rows.");
-  const PhraseLayout layout(longest_phrase(rules.options), words.size(), rows.states.size());
+  PhraseLayout layout(longest_phrase(rules.options), words.size(), rows);
+  const unsigned spare_bits = (layout.fits_64_bits() ? 64 : 128) - layout.shift(1);
+  origins.mark_bits = std::min<unsigned>(std::bit_width(rules.classes), spare_bits);
+  layout.origin_bits += origins.mark_bits;
   const auto count = layout.fits_64_bits() ? count_as<std::uint64_t> : count_as<__uint128_t>;
-  return count(runs, std::move(words), rows, rules, layout, room, execution);
+  return count(runs, std::move(words), origins, rules, layout, room, execution);
 }
 
 }  // namespace bayesift

@@ -17,19 +17,19 @@ constexpr std::size_t kTokensOfBatch = 1 << 18;
 /// twice as wide for long phrases; a word is in a hash table, and in several lists.
 constexpr std::size_t kBytesPerToken = 12;
 constexpr std::size_t kBytesPerTokenOfLongPhrases = 20;
-constexpr std::size_t kBytesPerRow = 140;
+constexpr std::size_t kBytesPerRow = 100;
 constexpr std::size_t kBytesPerWord = 144;
 constexpr std::size_t kCopiesOfSpelling = 4;
 
 }  // namespace
 
-bool RowBuffer::is_full(const Options& options) const {
+bool RowBuffer::is_full(const Options& options, std::size_t bytes) const {
   const bool is_narrow =
       PhraseLayout(longest_phrase(options), words.size(), list.size()).fits_64_bits();
   return list.tokens.size() * (is_narrow ? kBytesPerToken : kBytesPerTokenOfLongPhrases) +
              list.size() * kBytesPerRow + 2 * list.cells.size() + words.size() * kBytesPerWord +
              spellings.size() * kCopiesOfSpelling + word_counts.bytes() >
-         limit_;
+         bytes;
 }
 
 void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys,
@@ -59,7 +59,7 @@ void RowBuffer::add(const Rows& from, std::size_t row, std::span<const Key> keys
     const bool may_be_kept = tunes_itself(options.kind);
     if (may_be_kept) write_cells(cells, list.cells);
     list.rows.push_back({may_be_kept ? content_hash(keys, cells) : 0, tokens.size(),
-                         list.cells.size(), weight, 1, label});
+                         list.cells.size(), weight, 1, label, 0});
   } else {
     const std::span numbers(at_least(scratch_, keys.size()), keys.size());
     words.number(keys, numbers.data(), keep_spelling);

@@ -47,7 +47,7 @@ struct SortedWords {
 /// A textbook kind counts single words at once. Otherwise the rows are held as word numbers, and
 /// counted later by sorting, which beats a hash table that outgrows the cache.
 struct RowBuffer {
-  /// It will be counted once that takes about `bytes`.
+  /// It makes room for as many rows as take `bytes` to count.
   explicit RowBuffer(std::size_t bytes) : limit_(bytes) {}
 
   /// Takes in a row whose text `tokenizer` has just scanned to `keys`.
@@ -61,8 +61,8 @@ struct RowBuffer {
 
   SortedWords sort_words() const;
 
-  /// Whether counting it would take as much memory as it may.
-  bool is_full(const Options& options) const;
+  /// Whether counting it would take more than `bytes`.
+  bool is_full(const Options& options, std::size_t bytes) const;
 
   /// Starts afresh, in the same large buffers.
   void restart();

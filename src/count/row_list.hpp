@@ -23,11 +23,11 @@ struct StoredRow {
   std::size_t cells_end;
   /// The weight of one copy.
   double weight;
-  std::uint64_t copies = 1;
+  std::uint64_t copies;
   /// The number of its label cell.
-  std::uint32_t label = 0;
+  std::uint32_t label;
   /// It is 0 for an ordinary row. Of the corrections of one text, the highest revision holds.
-  std::uint32_t revision = 0;
+  std::uint32_t revision;
 
   bool is_correction() const { return revision != 0; }
   double total_weight() const { return weight * static_cast<double>(copies); }

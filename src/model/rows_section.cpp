@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "base/sort.hpp"
+#include "base/radix_sort.hpp"
 
 namespace bayesift {
 namespace {
@@ -26,10 +27,12 @@ Buffer<std::uint32_t> code_words(const KeptRows& kept) {
   for (const std::uint32_t word : tokens.first(std::min(tokens.size(), kSampledTokens))) {
     order[word] -= 1ULL << 32;
   }
-  sort_integers(order);
+  Buffer<std::uint64_t> spare;
+  const std::span sorted =
+      sort_by_bits(std::span(order), 32, 32 + std::bit_width(kSampledTokens), spare);
   Buffer<std::uint32_t> codes(order.size());
   for (std::size_t code = 0; code < order.size(); ++code) {
-    codes[static_cast<std::uint32_t>(order[code])] = code;
+    codes[static_cast<std::uint32_t>(sorted[code])] = code;
   }
   return codes;
 }
@@ -100,6 +103,8 @@ void read_rows(ByteReader& in, std::size_t most_tokens, KeptRows& kept) {
     const std::uint64_t head = in.integer();
     row.label = head / 2;
     row.weight = 1;
+    row.copies = 1;
+    row.revision = 0;
     if (head % 2 != 0) {
       row.weight = in.real();
       row.copies = in.integer();

@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "count/class_sums.hpp"
 #include "count/row_buffer.hpp"
+#include "count/sorted_runs.hpp"
 #include "model/feature_finder.hpp"
 #include "train/feature_list.hpp"
 
@@ -30,20 +31,19 @@ FeatureLists list_words_and_phrases(const CountTable& table, const FeatureFilter
         worker_count(execution),
         FeatureList{shares_vectors, static_cast<float>(filter.svm_floor(length))});
   }
+  Spool spool(MemoryAllowance(share_of_memory(execution) / 16));
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
-    const auto size_of = [&](unsigned family) {
-      return lists.by_worker[family][worker].entries.size();
+    const auto add = [&, multi_label = options.multi_label](const CountedFeature& feature) {
+      const double total = total_of(feature.counts(), multi_label);
+      if (!filter.admits(feature, total)) return;
+      require_well_formed(feature.length() <= longest && total > 0);
+      lists.by_worker[feature.length() - 1][worker].add(table.key_of(feature.words()),
+                                                        feature.counts(), total);
     };
-    for (unsigned f = 0; f < longest; ++f) lists.parts[f][task] = {worker, {size_of(f), 0}};
-    table.for_each_feature(shards[task],
-                           [&, multi_label = options.multi_label](const CountedFeature& feature) {
-                             const double total = total_of(feature.counts(), multi_label);
-                             if (!filter.admits(feature, total)) return;
-                             require_well_formed(feature.length() <= longest && total > 0);
-                             lists.by_worker[feature.length() - 1][worker].add(
-                                 table.key_of(feature.words()), feature.counts(), total);
-                           });
-    for (unsigned f = 0; f < longest; ++f) lists.parts[f][task].features.end = size_of(f);
+    table.for_each_feature(shards[task], add);
+    for (unsigned f = 0; f < longest; ++f) {
+      lists.parts[f][task] = lists.by_worker[f][worker].take_part(worker, spool);
+    }
   });
   return lists;
 }
@@ -91,7 +91,7 @@ void derive_grams(const CountTable& table, bool multi_label, Families& families)
     const std::span<const ClassCount> counts = sums.take();
     list.add(numbers.keys()[gram], counts, total_of(counts, multi_label));
   }
-  const ListPart all{0, {0, numbers.size()}};
+  const ListPart all{0, SharedBytes::of(std::move(list.entries))};
   join_lists({&list, 1}, {&all, 1}, table.classes(), families.all.back());
 }
 
@@ -119,6 +119,7 @@ Families list_families(const CountTable& table, Extent extent, const Options& op
   parallel_for(execution, "weighing", longest, [&](std::size_t family, unsigned) {
     join_lists(lists.by_worker[family], lists.parts[family], table.classes(), families.all[family]);
     lists.by_worker[family].clear();
+    lists.parts[family].clear();
     if (has_grams && family == 0) derive_grams(table, options.multi_label, families);
   });
   return families;

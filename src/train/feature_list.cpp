@@ -1,5 +1,7 @@
 #include "train/feature_list.hpp"
 
+#include <cstring>
+
 namespace bayesift {
 namespace {
 
@@ -48,24 +50,39 @@ class VectorJoiner {
 
 }  // namespace
 
+ListPart FeatureList::take_part(std::size_t list, Spool& spool) {
+  ListPart part{list, spool.keep({reinterpret_cast<const char*>(entries.data()),
+                                  entries.size() * sizeof(IndexEntry)})};
+  entries.clear();
+  return part;
+}
+
 void join_lists(std::span<FeatureList> lists, std::span<const ListPart> parts, std::size_t classes,
                 Family& family) {
   const auto floor = static_cast<float>(family.floor);
-  const auto entries_of = [&](const ListPart& part) {
-    return std::span(lists[part.list].entries).subspan(part.features.begin, part.features.size());
-  };
   VectorJoiner joiner(lists, family.counts);
+  Buffer<char> window;
+  Buffer<IndexEntry> room;
+  // Their values are places in the family. They are valid until the next call.
+  const auto entries_of = [&](const ListPart& part) {
+    const std::size_t size = part.entries.size() / sizeof(IndexEntry);
+    const std::span entries(at_least(room, size + 1), size);
+    if (size == 0) return entries;
+    std::memcpy(entries.data(), part.entries.read(0, entries.size_bytes(), window).data(),
+                entries.size_bytes());
+    for (IndexEntry& entry : entries) entry.value = joiner.place_of(part.list, entry.value);
+    return entries;
+  };
   family.multiplicity.assign(family.counts.heads.capacity(), 0);
   for (const ListPart& part : parts) {
-    for (IndexEntry& entry : entries_of(part)) {
-      entry.value = joiner.place_of(part.list, entry.value);
+    const std::span<const IndexEntry> entries = entries_of(part);
+    for (const IndexEntry& entry : entries) {
       family.multiplicity[entry.value] += family.counts.heads[entry.value].total >= floor;
     }
     if (std::isinf(lists[0].svm_floor)) continue;
-    std::ranges::copy_if(entries_of(part), std::back_inserter(family.svm_features),
-                         [&](IndexEntry entry) {
-                           return family.counts.heads[entry.value].total >= lists[0].svm_floor;
-                         });
+    std::ranges::copy_if(entries, std::back_inserter(family.svm_features), [&](IndexEntry entry) {
+      return family.counts.heads[entry.value].total >= lists[0].svm_floor;
+    });
   }
   family.multiplicity.resize(family.counts.size());
 
@@ -78,17 +95,17 @@ void join_lists(std::span<FeatureList> lists, std::span<const ListPart> parts, s
   }
 
   family.index = IndexBuilder(family.vocabulary);
-  Buffer<IndexEntry> chosen;
   for (const bool common : {true, false}) {
     for (const ListPart& part : parts) {
-      IndexEntry* next = at_least(chosen, part.features.size() + 1);
-      for (const IndexEntry& entry : entries_of(part)) {
+      const std::span<IndexEntry> entries = entries_of(part);
+      IndexEntry* next = entries.data();
+      for (const IndexEntry entry : entries) {
         const float total = family.counts.heads[entry.value].total;
         *next = entry;
         next +=
             static_cast<int>(total >= floor) & static_cast<int>((total >= kCommonTotal) == common);
       }
-      family.index.insert({chosen.data(), next});
+      family.index.insert({entries.data(), next});
     }
   }
 }

@@ -4,10 +4,18 @@
 #include <cmath>
 #include <span>
 
+#include "base/spool.hpp"
 #include "count/key_numbers.hpp"
 #include "train/families.hpp"
 
 namespace bayesift {
+
+/// The features that one task added to a list.
+struct ListPart {
+  std::size_t list;
+  /// The bytes of their entries.
+  StoredBytes entries;
+};
 
 /// The features of one family that one worker has come across.
 struct alignas(64) FeatureList {
@@ -28,6 +36,9 @@ struct alignas(64) FeatureList {
     vectors.end_vector(static_cast<float>(total));
   }
 
+  /// Moves out the entries that were added since the last call. `list` is this list's number.
+  ListPart take_part(std::size_t list, Spool& spool);
+
   bool shares_vectors;
   /// A feature with such a total is in the SVM, and so has a vector of its own all the same.
   float svm_floor = HUGE_VALF;
@@ -35,12 +46,6 @@ struct alignas(64) FeatureList {
   SparseVectors vectors = {};
   /// If vectors are shared, this numbers them by a hash of their counts.
   KeyNumbers vector_by_counts = KeyNumbers();
-};
-
-/// The features that one task added to a list.
-struct ListPart {
-  std::size_t list;
-  Shard features;
 };
 
 /// Fills in `family`, whose floor is set, with the features of `parts` in that order.

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "base/radix_sort.hpp"
 #include "base/shards.hpp"
 #include "base/simd.hpp"
-#include "base/sort.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "train/near_copies.cpp"
@@ -124,25 +124,39 @@ std::vector<Link> find_links(std::span<const Text> texts, std::span<const Sketch
   // Most texts share the band with no other, and need not be sorted.
   const Repeats repeats(keys);
   const unsigned index_bits = std::bit_width(texts.size());
-  Buffer<std::uint64_t> order;
+  Buffer<std::uint64_t> unsorted;
+  unsorted.reserve(texts.size());
   for (std::size_t text = 0; text < texts.size(); ++text) {
     if (!repeats.has(keys[text]) || texts[text].size() < kFewestTokens) continue;
     const std::uint64_t next = sketches[text][band.end % Sketch().size()];
-    order.push_back(std::uint64_t{keys[text]} << kSpareBits |
-                    (next << index_bits | text) % (1ULL << kSpareBits));
+    unsorted.push_back(std::uint64_t{keys[text]} << kSpareBits |
+                       (next << index_bits | text) % (1ULL << kSpareBits));
   }
-  sort_integers(order);
+  Buffer<std::uint64_t> spare;
+  const std::span order = sort_by_bits(std::span(unsorted), index_bits, 64, spare);
   std::vector<Link> links;
-  std::vector<std::uint64_t> bits;
   for (std::size_t i = 1; i < order.size(); ++i) {
     if ((order[i - 1] ^ order[i]) >> kSpareBits != 0) continue;
-    const std::size_t a = order[i - 1] % (1ULL << index_bits);
-    const std::size_t b = order[i] % (1ULL << index_bits);
+    links.emplace_back(order[i - 1] % (1ULL << index_bits), order[i] % (1ULL << index_bits));
+  }
+  // The texts lie all over memory, so each step of the way to them is prefetched.
+  constexpr std::size_t kAhead = 12;
+  std::vector<std::uint64_t> bits;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const auto [far_a, far_b] = links[std::min(i + 2 * kAhead, links.size() - 1)];
+    const auto [near_a, near_b] = links[std::min(i + kAhead, links.size() - 1)];
+    for (const std::uint32_t text : {far_a, far_b}) {
+      __builtin_prefetch(&sketches[text]);
+      __builtin_prefetch(&texts[text]);
+    }
+    for (const std::uint32_t text : {near_a, near_b}) __builtin_prefetch(texts[text].data());
+    const auto [a, b] = links[i];
     if (agree_twice(sketches[a], sketches[b]) && are_near_copies(texts[a], texts[b], bits)) {
-      links.emplace_back(a, b);
+      links[kept++] = {a, b};
     }
   }
-  return links;
+  return {links.begin(), links.begin() + static_cast<std::ptrdiff_t>(kept)};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "count/learned_rows.hpp"
 #include "count/row_buffer.hpp"
 #include "count/sorted_runs.hpp"
+#include "train/spilled_rows.hpp"
 
 namespace bayesift {
 
@@ -20,7 +21,7 @@ std::size_t row_budget_of(Kind kind);
 
 /// Takes in rows from any number of threads. It keeps as many as fit a budget and, unless all do,
 /// counts them. To stay within Execution::memory_limit, a thread's buffer is counted whenever it
-/// grows large.
+/// grows large, and the rows of it that may be kept are spilled.
 class RowCounter {
  public:
   /// The arguments must outlive the counter.
@@ -52,9 +53,11 @@ class RowCounter {
 
   std::unique_ptr<Worker> borrow_worker();
   void flush(RowBuffer& buffer);
-  void keep(std::span<RowBuffer* const> buffers);
+  void spill(RowBuffer& buffer);
+  void take_back_spilled_rows();
   SharedRows gather(std::span<RowBuffer* const> buffers, std::span<const SharedRows> parts,
                     std::uint64_t highest_hash, const Execution& execution) const;
+  void count_idle_buffers(bool spills);
   void count_the_rest();
 
   const Options& options_;
@@ -63,14 +66,18 @@ class RowCounter {
   /// This is for work that uses its input up, and so must not be stopped halfway.
   const Execution unwatched_;
   const std::size_t row_budget_;
-  /// The bytes that each worker's buffer may take.
-  const std::size_t buffer_limit_;
+  /// The bytes that each worker's buffer may take, and those at which it is best counted.
+  const std::size_t largest_buffer_;
+  const std::size_t quickest_buffer_;
   std::atomic<std::uint64_t> rows_ = 0;
+  /// Roughly what the rows that were read would take of the budget.
+  std::atomic<std::uint64_t> cost_ = 0;
   SortedRuns runs_;
+  SpilledRows spilled_;
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<Worker>> idle_workers_;
-  /// The rows that may be kept, in parts, but for those that are still in the buffers.
+  /// The rows that may be kept, in parts, but for those that are spilled or in the buffers.
   std::vector<SharedRows> kept_;
   std::uint64_t highest_hash_ = UINT64_MAX;
   /// The rows that are neither among the runs nor in the buffers.

@@ -16,7 +16,7 @@ namespace {
 
 TEST(Sorting, AgreesWithTheStandardSort) {
   std::mt19937_64 random(1);
-  for (const std::size_t size : {0, 1, 7, 8, 33, 255, 256, 5000}) {
+  for (const std::size_t size : {0, 1, 7, 8, 33, 191, 192, 5000}) {
     for (const unsigned bits : {2, 13, 64}) {
       std::vector<std::uint64_t> values(size);
       for (std::uint64_t& value : values) value = random() >> (64 - bits);
@@ -24,9 +24,6 @@ TEST(Sorting, AgreesWithTheStandardSort) {
       std::ranges::sort(sorted);
       on_each_instruction_set([&] {
         std::vector<std::uint64_t> copy = values;
-        sort_integers(copy);
-        EXPECT_EQ(copy, sorted);
-        copy = values;
         Buffer<std::uint64_t> spare;
         EXPECT_TRUE(std::ranges::equal(sort_by_bits(std::span(copy), 0, bits, spare), sorted));
       });
