@@ -1,6 +1,7 @@
 #include "eval/likelihood_tally.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -69,10 +70,13 @@ void LikelihoodTally::add(std::uint32_t group, std::span<const Guess> likelihood
   const std::uint64_t key = std::uint64_t{group} << kGroupShift | bin_of(likelihoods) << kBlockBits;
   for (auto one = likelihoods.begin(); one != likelihoods.end();) {
     const std::uint32_t block = one->class_index / kBlock;
-    Block& sums = sums_[key | block];
+    auto& [present, sums] = sums_[key | block];
     for (; one != likelihoods.end() && one->class_index / kBlock == block; ++one) {
-      sums[one->class_index % kBlock] +=
-          ExactSum{weight} * static_cast<std::uint32_t>(one->probability * units);
+      const std::uint64_t bit = std::uint64_t{1} << one->class_index % kBlock;
+      const std::size_t place = std::popcount(present & (bit - 1));
+      if ((present & bit) == 0) sums.insert(sums.begin() + place, 0);
+      present |= bit;
+      sums[place] += ExactSum{weight} * static_cast<std::uint32_t>(one->probability * units);
     }
   }
 }
@@ -90,9 +94,13 @@ std::vector<Observed> LikelihoodTally::gather(std::span<const std::uint32_t> set
   std::vector<Observed> all(sets);
   for (auto entry = entries.begin(); entry != entries.end();) {
     const std::uint64_t key = entry->first;
-    Block sums{};
+    std::array<ExactSum, kBlock> sums{};
     for (; entry != entries.end() && entry->first == key; ++entry) {
-      for (std::size_t lane = 0; lane < kBlock; ++lane) sums[lane] += (*entry->second)[lane];
+      std::uint64_t rest = entry->second->present;
+      for (const ExactSum sum : entry->second->sums) {
+        sums[std::countr_zero(rest)] += sum;
+        rest &= rest - 1;
+      }
     }
     Observed& observed = all[key >> kGroupShift];
     for (std::size_t lane = 0; lane < kBlock; ++lane) {

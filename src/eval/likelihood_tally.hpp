@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstddef>
 #include <cstdint>
@@ -51,10 +50,15 @@ class LikelihoodTally {
   std::vector<Observed> gather(std::span<const std::uint32_t> set_of_group, std::size_t sets) const;
 
  private:
-  /// One look-up serves all the classes of a small model, and a large one keeps only the blocks of
-  /// classes that occur.
-  static constexpr std::size_t kBlock = 4;
-  using Block = std::array<ExactSum, kBlock>;
+  /// One look-up serves this many classes.
+  static constexpr std::size_t kBlock = 64;
+
+  struct Block {
+    /// A bit for each class that has occurred.
+    std::uint64_t present = 0;
+    /// There is one for each of those bits, in order.
+    std::vector<ExactSum> sums;
+  };
 
   std::uint64_t bin_of(std::span<const Guess> likelihoods) const;
 

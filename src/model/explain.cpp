@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "bayesift/model.hpp"
+#include "model/reasons.hpp"
 #include "model/row_checks.hpp"
 #include "model/scorer.hpp"
 #include "model/softmax.hpp"
@@ -44,12 +45,12 @@ std::optional<std::uint32_t> runner_up(std::span<const double> scores, std::uint
 
 }  // namespace
 
-/// Scores one row, and takes the lead of its winner apart.
+/// Takes apart the lead of the winner of the row that was just scored.
 class Explainer {
  public:
-  Explainer(Scorer& scorer, const Rows& row, bool with_origins, std::optional<std::uint32_t> of)
+  Explainer(Scorer& scorer, const Rows& row, std::span<const double> scores,
+            std::optional<std::uint32_t> of)
       : scorer_(scorer), row_(row) {
-    const std::span<const double> scores = scorer.score(row, with_origins);
     const Softmax softmax = softmax_of(scores);
     const std::uint32_t winner = of.value_or(softmax.winner);
     if (winner >= scores.size()) throw UsageError("there is no such class to explain.");
@@ -87,13 +88,17 @@ class Explainer {
       *end = part;
       end += part.lead > 0;
     }
-    const auto is_weaker = [](const Part& a, const Part& b) { return is_stronger(b, a); };
-    std::make_heap(parts_.begin(), end, is_weaker);
     std::vector<std::string> reasons;
-    for (; reasons.size() < count && end != parts_.begin(); --end) {
-      std::string feature = spell(parts_.front());
+    // A feature may be listed many times, so more are sorted if the strongest few do not suffice.
+    auto sorted = parts_.begin();
+    for (auto next = sorted; reasons.size() < count && next != end; ++next) {
+      if (next == sorted) {
+        sorted += std::min<std::size_t>(count + 3 * (next - parts_.begin()), end - next);
+        std::partial_sort(next, sorted, end,
+                          [](const Part& a, const Part& b) { return is_stronger(a, b); });
+      }
+      std::string feature = spell(*next);
       if (std::ranges::count(reasons, feature) == 0) reasons.push_back(std::move(feature));
-      std::pop_heap(parts_.begin(), end, is_weaker);
     }
     return reasons;
   }
@@ -224,12 +229,19 @@ Rows row_to_explain(const Rows& rows, std::size_t row, const Schema& schema) {
 
 }  // namespace
 
+Reasons reasons_of_scored_row(Scorer& scorer, const Rows& row, std::span<const double> scores,
+                              std::size_t count, std::uint32_t of) {
+  return Explainer(scorer, row, scores, of).reasons(count);
+}
+
 Explanation Model::explain(const Rows& rows, std::size_t row,
                            std::optional<std::uint32_t> of) const {
   const Rows one = row_to_explain(rows, row, schema());
   Explanation explanation{};
   parts_->scorers.use(
-      [&](Scorer& scorer) { explanation = Explainer(scorer, one, true, of).explanation(); },
+      [&](Scorer& scorer) {
+        explanation = Explainer(scorer, one, scorer.score(one, true), of).explanation();
+      },
       *parts_);
   return explanation;
 }
@@ -239,7 +251,10 @@ std::vector<std::string> Model::reasons(const Rows& rows, std::size_t row, std::
   const Rows one = row_to_explain(rows, row, schema());
   std::vector<std::string> reasons;
   parts_->scorers.use(
-      [&](Scorer& scorer) { reasons = Explainer(scorer, one, false, of).reasons(count); }, *parts_);
+      [&](Scorer& scorer) {
+        reasons = Explainer(scorer, one, scorer.score(one), of).reasons(count);
+      },
+      *parts_);
   return reasons;
 }
 

@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t kWindow = 2048;
 /// A set with more room takes too long to clear for each text.
 constexpr std::size_t kMostKeptRoom = 1024;
+/// Up to this many words, a text has too few keys of one family to keep the memory busy.
+constexpr std::size_t kShortText = 32;
 constexpr Key kHopelessKey = 1;
 constexpr std::size_t kGramLength = 4;
 constexpr std::size_t kMostCharacters = kMostGramsOfWord + kGramLength - 3;
@@ -65,8 +67,20 @@ std::span<const Matches> FeatureFinder::find(std::span<const Key> words) {
   if (missing_keys_.bucket_count() > kMostKeptRoom) missing_keys_ = decltype(missing_keys_)();
   if (!missing_keys_.empty()) missing_keys_.clear();
   unknown_words_ = 0;
+  if (words.size() <= kShortText) prefetch(words);
   for (std::size_t first = 0; first < words.size(); first += kWindow) find_in_window(words, first);
   return matches_;
+}
+
+void FeatureFinder::prefetch(std::span<const Key> words) const {
+  for (std::size_t first = 0; first < words.size(); ++first) {
+    Key key = words[first];
+    for (std::size_t family = 1; family < std::min(searches_.size(), words.size() - first);
+         ++family) {
+      key = phrase_key(key, words[first + family]);
+      __builtin_prefetch(&indexes_[family][home_bucket(key, indexes_[family].size())]);
+    }
+  }
 }
 
 void FeatureFinder::find_in_window(std::span<const Key> words, std::size_t first) {

@@ -46,6 +46,8 @@ class FeatureFinder {
     std::vector<std::uint32_t> missing;
   };
 
+  /// Starts to load the buckets of all the phrases.
+  [[gnu::always_inline]] inline void prefetch(std::span<const Key> words) const;
   void find_in_window(std::span<const Key> words, std::size_t first);
   std::span<const Key> lengthen(std::span<const Key> prefixes, std::span<const Key> last_words,
                                 std::span<const std::uint32_t> missing_parts);

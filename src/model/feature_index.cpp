@@ -134,6 +134,17 @@ constexpr double kSmallIndexLoad = 3.5;
 constexpr double kLargeIndexLoad = 5;
 constexpr std::size_t kPrefetchDistance = 16;
 
+/// The slot of a hash set of `1 << bits` that holds `item`, or else the empty one that it would
+/// take.
+std::uint32_t slot_for(std::uint32_t item, const std::uint32_t* set, unsigned bits) {
+  std::uint32_t slot = item * 0x9E3779B1 >> (32 - bits);
+  // Whether the slot is empty or has the item cannot be predicted, so one test covers both.
+  while (std::uint64_t{set[slot]} * (set[slot] ^ item) != 0) [[unlikely]] {
+      slot = (slot + 1) & ((1U << bits) - 1);
+    }
+  return slot;
+}
+
 }  // namespace
 
 IndexBuilder::IndexBuilder(std::size_t keys)
@@ -175,11 +186,28 @@ void Matcher::reserve(std::size_t matches) {
 }
 
 void Matcher::clear() {
-  std::uint8_t* const seen = seen_.data();
-  for (const std::uint32_t bucket : std::span(seen_buckets_.data(), std::exchange(distinct_, 0))) {
-    seen[bucket] = 0;
+  std::uint32_t* const seen = seen_.data();
+  for (const std::uint32_t slot : std::span(seen_slots_.data(), std::exchange(distinct_, 0))) {
+    seen[slot] = 0;
   }
-  searched_ = found_ = 0;
+  searched_ = found_ = seen_bits_ = 0;
+}
+
+void Matcher::make_room_to_see(std::size_t places) {
+  // While that costs little, the set is so empty that a search seldom takes a second step.
+  constexpr std::size_t kMostSparePlaces = 1 << 16;
+  const unsigned bits =
+      std::bit_width(std::max(std::min(10 * places, kMostSparePlaces), places * 3 / 2) | 511);
+  const std::span<std::uint32_t> taken(at_least(seen_slots_, places), distinct_);
+  if (bits <= seen_bits_) return;
+  seen_bits_ = bits;
+  for (std::uint32_t& slot : taken) slot = std::exchange(seen_[slot], 0);
+  if (seen_.size() >> bits == 0) seen_.assign(std::size_t{1} << bits, 0);
+  for (std::uint32_t& slot : taken) {
+    const std::uint32_t item = slot;
+    slot = slot_for(item, seen_.data(), bits);
+    seen_[slot] = item;
+  }
 }
 
 Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinct) {
@@ -193,17 +221,17 @@ Matches Matcher::add(FeatureIndex index, std::span<const Key> keys, bool distinc
   const std::uint32_t first = std::exchange(searched_, searched_ + keys.size());
   std::size_t found = found_;
   if (distinct) {
-    if (seen_.size() < index.size()) seen_.resize(index.size(), 0);
-    std::uint8_t* const seen = seen_.data();
-    std::uint32_t* const buckets = at_least(seen_buckets_, room);
+    make_room_to_see(room);
+    std::uint32_t* const seen = seen_.data();
+    std::uint32_t* const slots = seen_slots_.data();
+    const unsigned bits = seen_bits_;
     for (std::size_t i = 0; i < places.size(); ++i) {
       const std::uint32_t place = places[i];
-      const unsigned before = seen[place / Bucket::kUnits];
-      seen[place / Bucket::kUnits] = before | 1U << place % Bucket::kUnits;
-      buckets[found] = place / Bucket::kUnits;
+      const std::uint32_t slot = slot_for(place + 1, seen, bits);
+      slots[found] = slot;
       values[found] = slot_values[place];
       positions[found] = first + from[i];
-      found += ~before >> place % Bucket::kUnits & 1;
+      found += std::exchange(seen[slot], place + 1) == 0;
     }
     distinct_ = found;
   } else {

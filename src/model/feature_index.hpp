@@ -88,16 +88,20 @@ class Matcher {
   void reserve(std::size_t matches);
 
  private:
+  void make_room_to_see(std::size_t places);
+
   Buffer<std::uint32_t> lists_;
   std::size_t searched_ = 0;
   std::size_t found_ = 0;
   Buffer<std::uint32_t> values_;
   Buffer<std::uint32_t> positions_;
 
-  /// A byte for each bucket, with a bit for each slot that was found, and the first `distinct_` of
-  /// `seen_buckets_` say where those are.
-  Buffer<std::uint8_t> seen_;
-  Buffer<std::uint32_t> seen_buckets_;
+  /// The places that were found, plus 1, in a hash set that is far smaller than a large index, and
+  /// so stays in the cache. It has `1 << seen_bits_` slots, of which the first `distinct_` of
+  /// `seen_slots_` are taken.
+  Buffer<std::uint32_t> seen_;
+  unsigned seen_bits_ = 0;
+  Buffer<std::uint32_t> seen_slots_;
   std::size_t distinct_ = 0;
 };
 

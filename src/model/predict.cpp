@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "bayesift/model.hpp"
 #include "model/ranker.hpp"
+#include "model/reasons.hpp"
 #include "model/row_checks.hpp"
 #include "model/scorer.hpp"
 #include "model/softmax.hpp"
@@ -22,9 +23,8 @@ bool is_blank(const Rows& row) {
          std::ranges::all_of(row.vectors, [](float number) { return number == 0; });
 }
 
-Prediction predict_row(const Rows& row, Kind kind, const PredictOptions& options, Scorer& scorer,
-                       Ranker& ranker) {
-  const std::span<const double> scores = scorer.score(row);
+Prediction predict_row(const Rows& row, std::span<const double> scores, Kind kind,
+                       const PredictOptions& options, Scorer& scorer, Ranker& ranker) {
   Prediction prediction = ranker.rank(scores);
   prediction.known = scorer.known();
   prediction.blank = prediction.known == 0 && reads_text(kind) && is_blank(row);
@@ -63,16 +63,30 @@ void score_shards(const ModelParts& model, const Rows& rows, std::span<const Sha
 
 Predictions Model::predict(const Rows& rows, const PredictOptions& options,
                            const Execution& execution) const {
-  require_columns(rows, schema());
+  std::vector<Reasons> none;
+  return predict_with_reasons(*this, rows, options, execution, 0, none);
+}
+
+Predictions predict_with_reasons(const Model& model, const Rows& rows,
+                                 const PredictOptions& options, const Execution& execution,
+                                 std::size_t count, std::vector<Reasons>& reasons) {
+  require_columns(rows, model.schema());
+  if (count != 0) reasons.resize(rows.size());
   const std::vector<Shard> shards = shard_rows(rows);
   std::vector<Predictions> parts(std::max<std::size_t>(shards.size(), 1));
-  const Ranker checked(*this, options);
-  const Kind kind = this->options().kind;
-  score_shards(*parts_, rows, shards, execution, [&](std::size_t shard, Scorer& scorer) {
+  const Ranker checked(model, options);
+  const Kind kind = model.options().kind;
+  score_shards(model.parts(), rows, shards, execution, [&](std::size_t shard, Scorer& scorer) {
     Ranker ranker = checked;
     Predictions part(options.for_summary);
     for (std::size_t row = shards[shard].begin; row < shards[shard].end; ++row) {
-      part.push_back(predict_row(rows.slice(row, 1), kind, options, scorer, ranker));
+      const Rows one = rows.slice(row, 1);
+      const std::span<const double> scores = scorer.score(one);
+      const Prediction prediction = predict_row(one, scores, kind, options, scorer, ranker);
+      part.push_back(prediction);
+      if (count == 0) continue;
+      reasons[row] =
+          reasons_of_scored_row(scorer, one, scores, count, prediction.answer().class_index);
     }
     parts[shard] = std::move(part);
   });

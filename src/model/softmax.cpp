@@ -36,6 +36,7 @@ Softmax softmax_of_many(std::span<const double> scores) {
     const auto logs = hn::Sub(hn::LoadU(d, &scores[first]), largest);
     const auto counts =
         hn::AndNot(hn::FirstN(d, c - first), hn::Gt(logs, hn::Set(d, kNegligibleLog)));
+    if (hn::AllFalse(d, counts)) continue;
     sums = hn::Add(sums, hn::IfThenElseZero(counts, hn::Exp(d, hn::IfThenElseZero(counts, logs))));
     const std::intptr_t lane = hn::FindFirstTrue(d, hn::Eq(logs, hn::Zero(d)));
     winner = std::min(winner, lane < 0 ? winner : first + lane);

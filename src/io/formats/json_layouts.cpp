@@ -220,7 +220,7 @@ class Finder {
     const auto is_numbered = [&](const Members& members) {
       return skip(key_of(members[0]), 0, "0123456789") > 0;
     };
-    if (names_text(outer) && is_numbered(inner)) return from_columns(outer);
+    if (is_numbered(inner) && names_text(outer)) return from_columns(outer);
     if (inner[0].key != last[0].key && !(names_text(inner) && names_text(last))) return {};
     const auto is_string = [](const JsonMember& member) { return member.value.starts_with('"'); };
     const auto is_listing = [](const JsonMember& member) {

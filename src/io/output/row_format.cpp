@@ -92,8 +92,8 @@ class TableFormat final : public RowFormat {
     return output_.header(names);
   }
 
-  void append(std::string& out, const Batch& batch, std::size_t row,
-              const Prediction& prediction) const override {
+  void append(std::string& out, const Batch& batch, std::size_t row, const Prediction& prediction,
+              std::span<const std::string> reasons) const override {
     for (std::size_t index = 0; index < plan_.kept.size(); ++index) {
       const std::size_t cell = row * batch.width + plan_.kept[index];
       output_.add_cell(out, batch.cells[cell],
@@ -111,10 +111,7 @@ class TableFormat final : public RowFormat {
     }
     if (plan_.output.reasons > 0) {
       std::string cell;
-      append_joined(cell,
-                    plan_.model.reasons(batch.rows, row, plan_.output.reasons,
-                                        prediction.answer().class_index),
-                    " | ", [&](auto& one) { cell += one; });
+      append_joined(cell, reasons, " | ", [&](auto& one) { cell += one; });
       output_.add_cell(out, cell);
     }
     output_.end_row(out);
@@ -172,8 +169,8 @@ class JsonLinesFormat final : public RowFormat {
     }
   }
 
-  void append(std::string& out, const Batch& batch, std::size_t row,
-              const Prediction& prediction) const override {
+  void append(std::string& out, const Batch& batch, std::size_t row, const Prediction& prediction,
+              std::span<const std::string> reasons) const override {
     out += '{';
     for (std::size_t index = 0; index < keys_.size(); ++index) {
       const std::size_t cell = row * batch.width + plan_.kept[index];
@@ -191,10 +188,8 @@ class JsonLinesFormat final : public RowFormat {
     append_json_members(out, plan_.model, prediction, plan_.top > 0);
     if (plan_.output.reasons > 0) {
       out += R"(,"reasons":[)";
-      append_joined(out,
-                    plan_.model.reasons(batch.rows, row, plan_.output.reasons,
-                                        prediction.answer().class_index),
-                    ",", [&](const std::string& reason) { append_json_string(out, reason); });
+      append_joined(out, reasons, ",",
+                    [&](const std::string& reason) { append_json_string(out, reason); });
       out += ']';
     }
     out += "}\n";

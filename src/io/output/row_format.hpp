@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,7 @@ class RowFormat {
   virtual ~RowFormat() = default;
   virtual std::string header() const { return {}; }
   virtual void append(std::string& out, const Batch& batch, std::size_t row,
-                      const Prediction& prediction) const = 0;
+                      const Prediction& prediction, std::span<const std::string> reasons) const = 0;
 };
 
 /// The `names` of the input's columns. One that an `added` column has too makes way for it.

@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "bayesift/output.hpp"
 #include "io/output/row_format.hpp"
+#include "model/reasons.hpp"
 
 namespace bayesift {
 namespace {
@@ -21,6 +22,7 @@ std::vector<std::size_t> kept_columns(const Reader& reader, const std::vector<st
 /// What a worker has made of its batch, until the batch's turn comes.
 struct alignas(64) Labelled {
   Predictions predictions;
+  std::vector<Reasons> reasons;
   std::string text;
 };
 
@@ -62,10 +64,12 @@ std::uint64_t write_predictions(Reader& reader, const Model& model, const Sink& 
   const auto label = [&](const Batch& batch) {
     Labelled& labelled = workers[batch.worker];
     model.require_unchanged();  // Other bytes might not even be a model.
-    labelled.predictions = model.predict(batch.rows, predict);
+    labelled.predictions = predict_with_reasons(model, batch.rows, predict, {},
+                                                sink.write ? output.reasons : 0, labelled.reasons);
     labelled.text.clear();
     for (std::size_t row = 0; sink.write && row < batch.rows.size(); ++row) {
-      format->append(labelled.text, batch, row, labelled.predictions[row]);
+      format->append(labelled.text, batch, row, labelled.predictions[row],
+                     output.reasons > 0 ? labelled.reasons[row] : std::span<std::string>());
     }
     model.require_unchanged();
   };
