@@ -11,11 +11,13 @@ import traceback
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Bench, duration
-from benchmarks.publish import publish
+from benchmarks.publish import ON_PERFORMANCE_PAGE, publish
 
 # The modules of this package that are sections, in the order in which they run.
 SECTIONS = [
+    "ratios",
     "speed",
+    "limits",
     "breadth",
     "scale",
     "upkeep",
@@ -41,7 +43,11 @@ def parse_arguments() -> argparse.Namespace:
         metavar="SECTION",
         help=f"{', '.join(names)} (default: all but {', '.join(SLOW_SECTIONS)})",
     )
-    parser.add_argument("--write", action="store_true", help="put the figures into the docs")
+    parser.add_argument(
+        "--write",
+        action="store_true",
+        help="put the figures into the docs; alone, run the sections of docs/performance.md",
+    )
     parser.add_argument(
         "--no-slow-peers", action="store_true", help="leave out peers that take many seconds"
     )
@@ -91,7 +97,7 @@ def main() -> None:
         bench = Bench(
             command.resolve(), data.resolve(), Path(work), not arguments.no_slow_peers, sets
         )
-        names = arguments.sections or SECTIONS
+        names = arguments.sections or (ON_PERFORMANCE_PAGE if arguments.write else SECTIONS)
         failed = [name for name in names if not run_section(bench, name, arguments.write)]
     if failed:
         sys.exit(f"scripts/bench: these sections failed: {', '.join(failed)}")

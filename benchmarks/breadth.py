@@ -55,7 +55,7 @@ class Sheet:
             "In brackets, here and below: how many times as fast as the faster of Vowpal Wabbit "
             "and fastText. They get words beside the textbook kinds, pairs beside `auto` and "
             "`nbsvm`, and triples beside training `nbsvm`; and Chinese and Thai with a space after "
-            "each character. 10 × IMDB is [generated](#scale). The tweets are German, 20 classes "
+            "each character. 10 × IMDB is generated. The tweets are German, 20 classes "
             "is 20newsgroups and 77 is banking77. The sets of short texts predict 50,000 rows."
         )
         return Table("The command: training and predicting", self.header, rows, note)

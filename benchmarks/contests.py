@@ -45,14 +45,18 @@ def peer_ngrams(job: Job) -> int:
     return 2 if job.kind in ("auto", "nbsvm") else 1
 
 
+def vowpal_wabbit(ngrams: int, workload: Workload) -> VowpalWabbit:
+    """Its table of hashes is sized for the data, as setting up a large one takes it long."""
+    return VowpalWabbit(ngrams, 24 if workload.large and ngrams > 1 else 18)
+
+
 @cache
 def fastest_peer(bench: Bench, verb: str, ngrams: int, workload: Workload) -> Rival | None:
-    """A peer's table of hashes is sized for the data, as setting up a large one takes it long."""
-    bits = 24 if workload.large and ngrams > 1 else 18
-    rivals: list[Rival] = [VowpalWabbit(ngrams, bits)]
+    first = vowpal_wabbit(ngrams, workload)
+    rivals: list[Rival] = [first]
     # On large data of two classes fastText takes several times as long as Vowpal Wabbit.
     if bench.slow_peers and not (workload.large and workload.classes == 2):
-        rivals.append(FastText(f"-wordNgrams {ngrams} -dim 10 -bucket {2 ** min(bits, 21)}"))
+        rivals.append(FastText(f"-wordNgrams {ngrams} -dim 10 -bucket {2 ** min(first.bits, 21)}"))
     rivals = [rival for rival in rivals if verb in rival.verbs]
     if len(rivals) < 2:
         return next(iter(rivals), None)
@@ -64,7 +68,7 @@ def ways_of(job: Job) -> list[str]:
     """All the ways in which some table shows the job."""
     ways, is_main = ["command"], job.verb in MAIN_VERBS and job.kind in MAIN_KINDS
     if is_main:
-        ways += ["one thread", *(["AVX2", "reading"] if job.workload == IMDB else [])]
+        ways.append("one thread")
     if (is_main and job.kind != "nbsvm") or (job.kind == "auto" and job.workload == IMDB):
         ways += [way for way, verbs in INTERFACES.items() if job.verb in verbs]
     return ways
@@ -79,4 +83,4 @@ def contest(bench: Bench, job: Job) -> Contest:
         if peer:
             timers["peer"] = peer.timer(bench, job.workload.name_for_peers(bench), job.verb)
         os.sync()  # Or saving a model would wait for the files that were just prepared.
-        return Contest(race(timers, budget=10 if "AVX2" in ways else 0.6), peer)
+        return Contest(race(timers, budget=0.6), peer)

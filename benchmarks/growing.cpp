@@ -1,10 +1,11 @@
 // Writes labelled text whose vocabulary keeps growing, as real text's does, to standard output.
 //
-//   bench_growing TIMES [SEED] > rows.csv
+//   bench_growing TIMES [SEED [PARTS]] > rows.csv
 //
 // TIMES is the size in units of IMDB's training part. Every seed draws from the same language, so
 // another seed gives a test part. The constants were fitted to IMDB's lengths of rows and its
 // numbers of distinct words, pairs and triples; `scripts/bench scale` shows how those grow.
+// With PARTS, there are that many times as many rows, each that many times as short.
 
 #include <array>
 #include <cmath>
@@ -51,7 +52,7 @@ class Zipf {
 /// successors, which is computed from a hash and so needs no memory.
 class Author {
  public:
-  explicit Author(std::uint64_t seed) : state_(mix(seed)) {}
+  Author(std::uint64_t seed, double parts) : state_(mix(seed)), parts_(parts) {}
 
   void append_row(std::string& out) {
     const bool positive = chance(0.5);
@@ -81,7 +82,7 @@ class Author {
   int row_length() {
     const double radius = std::sqrt(-2 * std::log(fraction(draw())));
     const double normal = radius * std::cos(2 * std::numbers::pi * fraction(draw()));
-    return 1 + static_cast<int>(std::exp(5.39 + 0.64 * normal));
+    return 1 + static_cast<int>(std::exp(5.39 + 0.64 * normal) / parts_);
   }
 
   std::uint64_t successor(std::uint64_t before, std::uint64_t last) {
@@ -112,6 +113,7 @@ class Author {
   }
 
   std::uint64_t state_;
+  double parts_;
   Zipf words_{7500};
   Zipf after_word_{100};
   Zipf after_pair_{30};
@@ -121,14 +123,15 @@ class Author {
 
 int main(int argc, char** argv) {
   const double times = argc > 1 ? std::strtod(argv[1], nullptr) : 0;
-  if (times <= 0 || argc > 3) {
-    std::fputs("usage: bench_growing TIMES [SEED] > rows.csv\n", stderr);
+  const double parts = argc > 3 ? std::strtod(argv[3], nullptr) : 1;
+  if (times <= 0 || parts <= 0 || argc > 4) {
+    std::fputs("usage: bench_growing TIMES [SEED [PARTS]] > rows.csv\n", stderr);
     return 2;
   }
-  Author author(argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 0);
+  Author author(argc > 2 ? std::strtoull(argv[2], nullptr, 10) : 0, parts);
   std::fputs("text,label\n", stdout);
   std::string row;
-  for (std::int64_t left = std::llround(times * kRowsOfImdb); left > 0; --left) {
+  for (std::int64_t left = std::llround(times * parts * kRowsOfImdb); left > 0; --left) {
     row.clear();
     author.append_row(row);
     std::fwrite(row.data(), 1, row.size(), stdout);

@@ -7,10 +7,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchmarks import chart, speed
+from benchmarks import chart, ratios, speed
 from benchmarks.harness import ROOT, Bench, Table
 
 README, CHART = ROOT / "README.md", ROOT / "docs/images/speed.svg"
+ON_PERFORMANCE_PAGE = {"ratios": 1, "speed": 2, "limits": 2, "python": 1, "server": 1}
+"""The sections that docs/performance.md shows, and how many of their tables."""
 
 
 def fill(page: Path, name: str, content: str) -> None:
@@ -33,19 +35,25 @@ def accuracy_sentence(table: Table) -> str:
     )
 
 
+def speed_sentence(table: Table) -> str:
+    train, predict = (row[table.header.index(ratios.RATIO)] for row in table.rows[:2])
+    return f"The default trains {train} and predicts {predict} as fast as Vowpal Wabbit on pairs.\n"
+
+
 def publish(bench: Bench, name: str, tables: Sequence[Table]) -> None:
-    content = "\n".join(map(str, tables))
-    if name == "accuracy":
-        fill(ROOT / "docs/accuracy.md", name, content.replace("### ", "## "))
-        fill(README, name, accuracy_sentence(tables[0]))
-    elif name in ("encoder", "unlabelled"):
+    """The other sections are only printed."""
+    content = "\n".join(map(str, tables[: ON_PERFORMANCE_PAGE.get(name)]))
+    if name in ("accuracy", "encoder", "unlabelled"):
         fill(ROOT / "docs/accuracy.md", name, content.replace("### ", "## "))
     elif name == "shares":
         fill(ROOT / "docs/shares.md", name, content.replace("### ", "## "))
     elif name in ("labelling", "clicks"):
         fill(ROOT / "docs/labelling.md", name, content)
-    else:
-        fill(ROOT / "docs/performance.md", name, content)
-    if name == "speed":
-        fill(README, name, tables[0].grid() + "\n")
+    elif name in ON_PERFORMANCE_PAGE:
+        fill(ROOT / "docs/performance.md", name, content.replace("### ", "## "))
+    if name == "accuracy":
+        fill(README, name, accuracy_sentence(tables[0]))
+    elif name == "ratios":
+        fill(README, name, speed_sentence(tables[0]))
+    elif name == "speed":
         CHART.write_text(chart.svg(speed.entries(bench)))

@@ -11,16 +11,16 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import bayesift
 from benchmarks import peers
-from benchmarks.harness import Bench, Table, beside, duration, median_seconds, percent, race, timer
+from benchmarks.harness import Bench, Table, beside, duration, median_seconds, race, timer
 
 FOR_COUNTS = ["MultinomialNB", "ComplementNB", "BernoulliNB"]
 FOR_DENSE = [*FOR_COUNTS, "GaussianNB", "CategoricalNB"]
 
 
 def run(bench: Bench) -> Iterator[Table]:
-    header = ["model", "fit", "predict", "accuracy, %", "one short text"]
+    header = ["model", "fit", "predict", "one short text"]
     yield Table(
-        "TextClassifier on IMDB, from a list of strings",
+        "Python: TextClassifier on IMDB, from a list of strings",
         header,
         [
             *text_rows(bench, "multinomial", peers.SKLEARN_NB),
@@ -42,7 +42,7 @@ def run(bench: Bench) -> Iterator[Table]:
 
 def text_rows(bench: Bench, kind: str, peer: peers.Peer) -> Iterator[list[str]]:
     texts, labels = map(list, zip(*bench.rows("imdb", "train"), strict=True))
-    asked, truth = map(list, zip(*bench.rows("imdb", "test"), strict=True))
+    asked = [text for text, _ in bench.rows("imdb", "test")]
     model = bayesift.TextClassifier(kind)
     fit = median_seconds(lambda: model.fit(texts, labels))
     predict = median_seconds(lambda: model.predict(asked))
@@ -53,12 +53,11 @@ def text_rows(bench: Bench, kind: str, peer: peers.Peer) -> Iterator[list[str]]:
         f'`kind="{kind}"`',
         beside(fit, theirs.train_seconds if theirs else None),
         beside(predict, theirs.predict_seconds if theirs else None),
-        percent(model.score(asked, truth)),
         duration(float(np.median(one)) / calls),
     ]
     if theirs:
         times = duration(theirs.train_seconds), duration(theirs.predict_seconds)
-        yield [str(peer), *times, percent(theirs.accuracy), ""]
+        yield [str(peer), *times, ""]
 
 
 def matrices(bench: Bench) -> Iterator[tuple[str, list[str], Any, Any]]:

@@ -72,7 +72,7 @@ def short_texts(bench: Bench, url: str, reviews: list[str]) -> Table:
     ]
     header = ["", "requests a second", "median", "99th percentile", "errors", "of the peer's rate"]
     note = f"IMDB, {CONNECTIONS} connections, {SECONDS} seconds after one of warming up."
-    return Table("One short text a request", header, rows, note)
+    return Table("The server, with one short text a request", header, rows, note)
 
 
 def batches(bench: Bench, url: str, model: Path, reviews: list[str]) -> Table:

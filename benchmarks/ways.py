@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import bayesift
-from benchmarks.harness import Bench, Timer, execute, timer
+from benchmarks.harness import Bench, Timer, timer
 from benchmarks.load import serving
 from benchmarks.workloads import Workload
 
@@ -64,17 +64,8 @@ def arguments(bench: Bench, job: Job) -> list[object]:
 
 
 @contextmanager
-def command(bench: Bench, job: Job, *options: object, simd: str = "") -> Iterator[Timer]:
-    yield bench.timer(
-        *arguments(bench, job), *options, env={"BAYESIFT_SIMD": simd} if simd else None
-    )
-
-
-@contextmanager
-def reading(bench: Bench, job: Job) -> Iterator[Timer]:
-    """Only reads the job's file, as a yardstick."""
-    path = job.workload.path(bench, "train" if job.verb == "train" else "test")
-    yield timer(lambda: execute("wc", "-l", path))
+def command(bench: Bench, job: Job, *options: object) -> Iterator[Timer]:
+    yield bench.timer(*arguments(bench, job), *options)
 
 
 @contextmanager
@@ -156,8 +147,6 @@ def over_http(bench: Bench, job: Job) -> Iterator[Timer]:
 WAYS: dict[str, Callable[[Bench, Job], AbstractContextManager[Timer]]] = {
     "command": command,
     "one thread": lambda bench, job: command(bench, job, "--threads", 1),
-    "AVX2": partial(command, simd="avx2"),
-    "reading": reading,
     "C++": cpp,
     "Python": python,
     "HTTP": over_http,

@@ -16,12 +16,12 @@ TEXTS_TO_PREDICT = 50_000
 UNSPACED_CHARACTER = re.compile("([\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef])")
 
 
-def generate(bench: Bench, times: int, seed: int) -> Path:
+def generate(bench: Bench, times: int, seed: int, parts: int = 1) -> Path:
     """A file of `times` times IMDB's size, whose vocabulary grows with it. See growing.cpp."""
-    path = bench.work / f"growing.{times}.{seed}.csv"
+    path = bench.work / f"growing.{times}.{seed}.{parts}.csv"
     if not path.exists():
         with path.open("wb") as file:
-            argv = [str(word) for word in [bench.program("bench_growing"), times, seed]]
+            argv = [str(word) for word in [bench.program("bench_growing"), times, seed, parts]]
             subprocess.run(argv, stdout=file, check=True)
     return path
 
@@ -81,6 +81,10 @@ def growing(bench: Bench, part: str) -> list[Row]:
     return bench.read_rows(generate(bench, 1, seed=0)) * 10
 
 
+def million_short(bench: Bench, part: str) -> list[Row]:
+    return bench.read_rows(generate(bench, 2, seed=int(part == "train"), parts=20))
+
+
 def whole(title: str, name: str, classes: int = 2) -> Workload:
     return Workload(title, name, lambda bench, part: bench.rows(name, part), classes, large=True)
 
@@ -94,10 +98,12 @@ def short_texts(title: str, name: str, classes: int = 2, *, unspaced: bool = Fal
 
 
 IMDB = whole("IMDB", "imdb")
+TEN_TIMES_IMDB = Workload("10 × IMDB", "growing-10", growing, large=True)
+SHORT_TEXTS = Workload("a million short texts", "short", million_short, large=True)
 WORKLOADS = [
     Workload("100 rows", "imdb-100", few_reviews),
     IMDB,
-    Workload("10 × IMDB", "growing-10", growing, large=True),
+    TEN_TIMES_IMDB,
     short_texts("tweets", "de_germeval2018"),
     short_texts("Chinese", "zh_waimai_10k", unspaced=True),
     short_texts("Thai", "th_wisesight", 4, unspaced=True),
