@@ -37,6 +37,25 @@ std::vector<std::string> text_columns_of(const Source& source, const InputOption
   return names;
 }
 
+/// Those that `input` names, with any that repeat their heading. Throws where `train` would refuse
+/// them.
+std::vector<std::size_t> label_columns_of(const Source& source, InputOptions input,
+                                          const Options& options, const Reader& reader) {
+  if (input.label_column.empty() && input.label_columns.empty()) return {};
+  const Schema named = choose_columns(source, input, options, nullptr);
+  if (named.label.empty()) return reader.find_columns(named.label_columns, "label-columns");
+  try {
+    input.label_column.clear();
+    const Schema guessed = choose_columns(source, input, options, nullptr);
+    if (guessed.label == named.label && !guessed.label_columns.empty()) {
+      return reader.find_columns(guessed.label_columns, "label-columns");
+    }
+  } catch (const DataError&) {
+    // Then the column stands alone.
+  }
+  return {reader.find_column(named.label, "label-column")};
+}
+
 /// Every cell of a file, as the texts of a dataset, row after row.
 Dataset read_cells(Reader& reader, Layout& layout) {
   Dataset cells;
@@ -62,11 +81,17 @@ Dataset read_cells(Reader& reader, Layout& layout) {
 
 /// For each row, its cell in the column of given labels. It adds their names to the record.
 std::vector<std::string> read_given(const Dataset& cells, std::span<const std::size_t> columns,
-                                    const InputOptions& input, Import& import) {
+                                    const InputOptions& input, Options options, Import& import) {
   Record& record = import.record;
   const Layout& layout = record.layout;
   CellColumns filled{{}, std::vector<std::vector<std::string>>(columns.size())};
-  for (const std::size_t column : columns) filled.names.push_back(layout.columns[column]);
+  for (const std::size_t column : columns) {
+    filled.names.push_back(layout.columns[column]);
+    if (layout.types[column] != CellType::uncomputed) continue;
+    throw DataError(fmt::format(
+        "{}: the formulas in \"{}\" were never computed. Open it in a spreadsheet and save it.",
+        layout.name, layout.columns[column]));
+  }
   std::vector<Row> rows;
   for (Row row = 0; row < layout.rows; ++row) {
     const auto own = cells.rows().texts.subspan(row * layout.columns.size());
@@ -79,20 +104,26 @@ std::vector<std::string> read_given(const Dataset& cells, std::span<const std::s
   std::vector<std::string> given(layout.rows);
   if (rows.empty()) return given;
 
-  const LabelCells labels = read_labels(filled, !input.label_columns.empty(), input,
-                                        {.multi_label = record.several}, nullptr);
+  const LabelCells labels =
+      read_labels(filled, !input.label_columns.empty(), input, options, nullptr);
   if (!labels.problem.empty()) {
     throw DataError(fmt::format("{}, row {}: {}", layout.name,
                                 grouped(rows[labels.cells.size()] + 1), labels.problem));
   }
   import.notes.insert(import.notes.end(), labels.notes.begin(), labels.notes.end());
-  record.several = labels.multi_label;
-  const Options options{.multi_label = record.several};
-  std::map<std::string_view, std::uint32_t> ids;
+  record.several = options.multi_label = labels.multi_label;
+  std::map<std::string_view, std::size_t> counts;
   for (const std::string& cell : labels.cells) {
-    for (const std::string_view name : split_labels(cell, options)) ids[name];
+    for (const std::string_view name : split_labels(cell, options)) ++counts[name];
   }
-  for (auto& [name, id] : ids) id = record.add_label(name);
+  std::map<std::string_view, std::uint32_t> ids;
+  for (const auto& [name, count] : counts) {
+    // Of the spellings that differ by letter case, the commonest names the label.
+    std::string& kept = record.names[ids[name] = record.add_label(name)];
+    if (const auto other = counts.find(kept); other != counts.end() && other->second < count) {
+      kept = name;
+    }
+  }
   for (std::size_t at = 0; at < rows.size(); ++at) {
     LabelIds own;
     for (const auto name : split_labels(labels.cells[at], options)) own.push_back(ids[name]);
@@ -169,19 +200,15 @@ void shuffle(std::vector<Row>& rows) {
 
 }  // namespace
 
-Import import_rows(const Source& source, const InputOptions& input, bool several) {
+Import import_rows(const Source& source, const InputOptions& input, const Options& options) {
   Reader reader = Reader::for_predicting({source}, input, Schema{});
-  Import import{{.several = several}, {}, {}};
+  Import import{{.several = options.multi_label}, {}, {}};
   Layout& layout = import.record.layout;
   layout.id = random_id();
   layout.name = source.path.substr(0, source.path.find_last_not_of("/\\") + 1);
   layout.name.erase(0, layout.name.find_last_of("/\\") + 1);
   layout.text_columns = reader.find_columns(text_columns_of(source, input), "text-column");
-  std::vector<std::size_t> label_columns =
-      reader.find_columns(input.label_columns, "label-columns");
-  if (!input.label_column.empty()) {
-    label_columns = {reader.find_column(input.label_column, "label-column")};
-  }
+  const std::vector<std::size_t> label_columns = label_columns_of(source, input, options, reader);
   if (std::ranges::find_first_of(label_columns, layout.text_columns) != label_columns.end()) {
     throw UsageError("One column cannot hold both the text and the labels. Choose another.");
   }
@@ -192,7 +219,8 @@ Import import_rows(const Source& source, const InputOptions& input, bool several
   const Dataset cells = read_cells(reader, layout);
   if (layout.rows == 0) throw DataError(layout.name + ": there are no rows in it.");
   import.notes = reader.notes();
-  import.rows_csv = rows_csv(layout, cells, read_given(cells, label_columns, input, import));
+  import.rows_csv =
+      rows_csv(layout, cells, read_given(cells, label_columns, input, options, import));
   return import;
 }
 

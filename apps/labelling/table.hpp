@@ -38,8 +38,8 @@ struct Import {
 };
 
 /// Reads `source`, which is no pipe, with the labels in the columns that `input` names, if it names
-/// any. Throws as a Reader does.
-Import import_rows(const Source& source, const InputOptions& input, bool several);
+/// any. Throws as a Reader does. Of the options, those on several labels a row apply.
+Import import_rows(const Source& source, const InputOptions& input, const Options& options);
 
 /// Throws DataError if the folder's rows are not those that `record` tells of.
 Table load_table(const Folder& folder, const Record& record);

@@ -144,7 +144,7 @@ Response state(const Call& call) { return json_response(state_json(call)); }
 
 Response begin(const Call& call) {
   const Upload upload(call.request);
-  const Import import = import_rows(upload.source, upload.input, upload.several);
+  const Import import = import_rows(upload.source, upload.input, upload.labels);
   if (call.work.record().layout.rows > 0) {
     throw Refusal(409, "A file is being labelled here already. Reload the page.");
   }

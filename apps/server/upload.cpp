@@ -17,7 +17,10 @@ Upload::Upload(const Request& request) {
       {"labels", &input.label_columns},
       {"by", &split.by}};
   const std::map<std::string_view, std::string*> texts = {
-      {"name", &name}, {"as", &format}, {"version", &version}};
+      {"name", &name},
+      {"as", &format},
+      {"version", &version},
+      {"label-separator", &labels.label_separator}};
   const auto specs = input_option_specs();
   const auto split_specs = summary_option_specs();
   for (const auto& [key, value] : request.query()) {
@@ -28,7 +31,7 @@ Upload::Upload(const Request& request) {
     } else if (texts.contains(key)) {
       *texts.at(key) = value;
     } else if (key == "multi-label" || key == "own") {
-      (key == "own" ? is_own : several) = true;
+      (key == "own" ? is_own : labels.multi_label) = true;
     } else if (spec != specs.end()) {
       spec->set(input, value);
     } else if (split_spec != split_specs.end()) {
@@ -37,6 +40,7 @@ Upload::Upload(const Request& request) {
       throw Refusal(400, fmt::format("the query's \"{}\" is not an input option.", key));
     }
   }
+  validate(labels);
   source = {name, request.body};
 }
 

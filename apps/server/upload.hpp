@@ -32,8 +32,8 @@ struct Upload {
   /// "as"
   std::string format;
   std::string version;
-  /// "multi-label"
-  bool several = false;
+  /// "multi-label" and "label-separator"
+  Options labels;
   /// "own": the rows are not in the body, but are those being labelled.
   bool is_own = false;
 };

@@ -250,3 +250,13 @@ def test_the_routes_need_the_token_and_refuse_bad_requests(begun):
     begun.error(400, "/page/answer", b"[" * 10_000)
     begun.error(400, "/page/rows?row=300")
     assert begun.get("state")["latest"] is None
+
+
+def test_labels_that_train_would_not_take_are_not_taken(cli, label, data, tmp_path):
+    for name, cause in [
+        ("prodigy-reject/answers.jsonl", "--where answer=accept"),
+        ("workbooks/formula-stored-as-zero.xlsx", "never computed"),
+    ]:
+        assert cause in cli.error("label", tmp_path / "work", data / "inputs" / name)
+    repeated = label(data / "inputs/repeated-columns/issues.csv")
+    assert repeated.counts() == {"billing": 12, "delivery": 12, "login": 12}

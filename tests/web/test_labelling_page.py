@@ -245,3 +245,15 @@ def test_a_labelled_file_gives_a_model_at_once_and_its_slip_is_reviewed(visit, l
     tab_to(page, "Set this work aside")
     expect(page.locator("#work-notes")).to_contain_text("earlier-1")
     expect(page.locator("#drop")).to_be_visible()
+
+
+def test_joined_labels_are_a_choice_to_click(visit, label, tmp_path):
+    rows = [(f"some text {number}", ["a;b", "a", "b", ""][number % 4]) for number in range(12)]
+    server = label()
+    page = visit(server.url)
+    expect(page.locator("#drop")).to_be_visible()
+    page.locator("#file").set_input_files(write_csv(tmp_path / "a.csv", ("text", "tags"), rows))
+    tab_to(page, "Take this file")
+    tab_to(page, "Several labels")
+    expect(page.locator("#about")).to_contain_text("9 of 12")
+    assert server.counts() == {"a": 6, "b": 6}

@@ -60,7 +60,9 @@ class Label : public Verb {
     return {
         "Options",
         {flag_option("open", opens_browser_, "Open the page in the browser."),
-         flag_option("multi-label", several_, "A row of DATA may have several labels."),
+         flag_option("multi-label", labels_.multi_label, "A row of DATA may have several labels."),
+         text_option("label-separator", "TEXT", labels_.label_separator,
+                     "What stands between them. Default: |."),
          text_option("host", "ADDRESS", host_, "Where to listen. Default: 127.0.0.1."),
          count_option("port", options_.port, 0, "Default: any that is free.", 65535),
          repeatable({"allow-host", "NAME",
@@ -77,12 +79,18 @@ class Label : public Verb {
     if (std::error_code ignored; data_ == "-" || std::filesystem::is_other(data_, ignored)) {
       throw UsageError("label cannot read a pipe. Save the rows to a file first.");
     }
+    validate(labels_);
     if (input_.label_column.empty() && input_.label_columns.empty()) find_label_column();
-    const labelling::Import import = labelling::import_rows({data_}, input_, several_);
+    const labelling::Import import = labelling::import_rows({data_}, input_, labels_);
     if (project.holds(import)) return;
     project.begin(import);
     if (!input_.label_column.empty()) {
       console.note(fmt::format("{}: labels from \"{}\".", data_, input_.label_column));
+    } else if (input_.label_columns.empty()) {
+      console.note(
+          fmt::format("{}: no heading says that it has labels. If it has, name them with "
+                      "--label-column, and a new folder.",
+                      data_));
     }
     for (const std::string& note : import.notes) console.warn(note);
   }
@@ -107,10 +115,10 @@ class Label : public Verb {
 
   server::ServeOptions options_;
   InputOptions input_;
+  Options labels_;
   std::string folder_;
   std::string data_;
   std::string host_;
-  bool several_ = false;
   bool opens_browser_ = false;
 };
 

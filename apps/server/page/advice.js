@@ -101,5 +101,12 @@ export function questionsIn(message) {
       changesColumns: true,
     });
   }
+  const where = message.match(/--where (\w+=\w+)/)?.[1];
+  if (where) {
+    questions.push({ control: "where", question: "", answers: [["Leave out such rows", where]] });
+  }
   return questions;
 }
+
+/** What `message` says may stand between the labels of a cell. @param {string} message */
+export const separatorIn = (message) => message.match(/--label-separator ["'](.)["']/)?.[1];

@@ -1,5 +1,6 @@
 // Taking in the file that is to be labelled.
 
+import { separatorIn } from "./advice.js";
 import { byId, element, field, named } from "./parts.js";
 import { clearResults, columnOptions, columns, file, fileQuery } from "./reading.js";
 import { loadWork, work } from "./work.js";
@@ -8,6 +9,7 @@ const isOnePerLabel = () => field("label-form").value === "columns";
 
 function showLabelChoices() {
   byId("label-columns").hidden = !isOnePerLabel();
+  byId("separator-choice").hidden = field("label-form").value !== "multi-label";
   field("label-column").disabled = isOnePerLabel();
 }
 
@@ -37,7 +39,11 @@ async function takeIn() {
     query.set("label-column", column);
   }
   if (form && !isOnePerLabel()) query.set(form, "true");
-  await loadWork(`begin?${query}`, { body: file });
+  if (form === "multi-label") query.set("label-separator", field("separator").value || "|");
+  await loadWork(`begin?${query}`, { body: file }).catch((error) => {
+    field("separator").value = separatorIn(error.message) ?? field("separator").value;
+    throw error;
+  });
 }
 
 /** @type {import("./reading.js").Purpose} */

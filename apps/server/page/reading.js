@@ -45,6 +45,7 @@ export const withFile = latestOnly("file-problem", (error, work) => {
 function choices({ control, question, answers, changesColumns }, work) {
   const choose = (/** @type {string} */ value) => {
     field(control).value = value;
+    field(control).dispatchEvent(new Event("change"));
     withFile(changesColumns ? showColumns : work);
   };
   const buttons = answers.map(([words, value]) => button(words, () => choose(value)));
@@ -144,6 +145,7 @@ export function chooseFor(next) {
   purpose = next;
   isOwn = false;
   form("reading-form").reset();
+  field("where").value = "";
   showSheets([]);
   showNotes("file-notes", []);
   byId("file-name").textContent = "Drop a file here";
