@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <unordered_set>
 #include <utility>
 
 #include "bayesift/audit.hpp"
 #include "bayesift/text.hpp"
+#include "labelling/coverage.hpp"
 #include "labelling/fit.hpp"
 
 namespace bayesift::labelling {
@@ -17,9 +18,13 @@ constexpr std::size_t kRowsPerCheck = 5;
 constexpr std::size_t kFirstRows = 10;
 /// These bound the time of a click, however large the file is.
 constexpr std::size_t kMostBytesFromFile = 300'000;
-constexpr std::size_t kMostCandidates = 10'000;
-constexpr std::size_t kMostCandidateBytes = 4'000'000;
-constexpr std::size_t kRowsWanted = 50;
+constexpr std::size_t kMostScored = 4000;
+constexpr std::size_t kMostScoredBytes = 4'000'000;
+constexpr std::size_t kMostCandidates = 150;
+constexpr std::size_t kMostAnswersCompared = 1000;
+/// Of the rows scored, this share counts as unsure.
+constexpr double kUnsureShare = 0.3;
+constexpr std::size_t kRowsWanted = 8;
 
 constexpr std::size_t kFewestRowsToDoubt = 20;
 constexpr std::size_t kRowsPerDoubt = 10;
@@ -33,30 +38,59 @@ double margin_of(const Prediction& prediction, bool several) {
   return several ? std::max(lead, ranked[0].probability) : lead;
 }
 
-/// The open rows that `model` is least sure of, but for copies of each other and of labelled rows.
-std::vector<Row> least_sure(const Work& work, const Model& model, const Execution& execution) {
-  // Each click looks at another part of a large file.
+struct UnsureRow {
+  Row row;
+  double margin;
+};
+
+/// The open rows that `model` is least sure of, in random order. None repeats the text of another,
+/// or of a row that was answered.
+std::vector<UnsureRow> least_sure(const Work& work, const Model& model,
+                                  const Execution& execution) {
   std::vector<Row> open = work.open_rows(work.table().order.size());
   if (open.empty()) return {};
+  // Each click looks at another part of the file.
   std::rotate(open.begin(), open.begin() + work.labelled().size() * 997 % open.size(), open.end());
-  open.resize(std::min(within(work, open, kMostCandidateBytes).size(), kMostCandidates));
+  open.resize(std::min(within(work, open, kMostScoredBytes).size(), kMostScored));
+  std::unordered_set<std::string_view> seen;
+  for (const Answer& answer : work.record().answers) seen.insert(work.table().text(answer.row));
+  std::erase_if(open, [&](Row row) { return !seen.insert(work.table().text(row)).second; });
+  if (open.empty()) return {};
 
   const Predictions predictions =
       model.predict(rows_of(work, open).rows(), {.top = 2, .always_answer = true}, execution);
-  std::vector<std::pair<double, Row>> margins;
+  std::vector<UnsureRow> rows;
   for (std::size_t at = 0; at < open.size(); ++at) {
-    margins.emplace_back(margin_of(predictions[at], work.record().several), open[at]);
+    rows.push_back({open[at], margin_of(predictions[at], work.record().several)});
   }
-  std::ranges::stable_sort(margins, {}, &std::pair<double, Row>::first);
+  std::vector<UnsureRow> sorted = rows;
+  std::ranges::sort(sorted, {}, &UnsureRow::margin);
+  const auto last = static_cast<std::size_t>(kUnsureShare * static_cast<double>(rows.size()));
+  std::erase_if(rows, [&](const UnsureRow& one) { return one.margin > sorted[last].margin; });
+  return rows;
+}
 
-  std::set<std::string_view> seen;
-  for (const Answer& answer : work.record().answers) seen.insert(work.table().text(answer.row));
-  std::vector<Row> rows;
-  for (const auto& [margin, row] : margins) {
-    if (rows.size() < kRowsWanted && seen.insert(work.table().text(row)).second) {
-      rows.push_back(row);
-    }
+/// The least sure rows are often oddities, so it takes those that are like many other unsure ones.
+std::vector<Row> wanted_rows(const Work& work, const Model& model, const Execution& execution) {
+  std::vector<UnsureRow> unsure = least_sure(work, model, execution);
+  std::vector<std::string_view> texts;
+  std::vector<double> weights;
+  for (const auto [row, margin] : unsure) {
+    texts.push_back(work.table().text(row));
+    weights.push_back((1 - margin) * (1 - margin));
   }
+  const std::span<const Answer> answers = work.record().answers;
+  std::vector<std::string_view> known;
+  for (const Answer& answer : answers.last(std::min(answers.size(), kMostAnswersCompared))) {
+    known.push_back(work.table().text(answer.row));
+  }
+  std::vector<Row> rows;
+  for (const std::size_t at : pick_covering(texts, weights, kMostCandidates, known, kRowsWanted)) {
+    rows.push_back(unsure[at].row);
+  }
+  // Few are picked if the rows have little in common.
+  std::ranges::stable_sort(unsure, {}, &UnsureRow::margin);
+  for (const UnsureRow& one : unsure) rows.push_back(one.row);
   return rows;
 }
 
@@ -100,7 +134,7 @@ Learner make_learner(const Work& work, const Execution& execution) {
   rows.insert(rows.end(), labelled.begin() + work.from_file(), labelled.end());
   if (rows.size() < kFirstRows) return {};
   Learner learner{fit(work, rows, Effort::quick, execution)};
-  if (learner.model) learner.wanted = least_sure(work, *learner.model, execution);
+  if (learner.model) learner.wanted = wanted_rows(work, *learner.model, execution);
   return learner;
 }
 

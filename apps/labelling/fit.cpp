@@ -8,6 +8,13 @@
 #include "bayesift/trainer.hpp"
 
 namespace bayesift::labelling {
+namespace {
+
+/// More would gain little, and the check of the model learns from them five times over.
+constexpr std::size_t kMostUnlabelled = 20'000;
+constexpr std::size_t kMostUnlabelledBytes = 8'000'000;
+
+}  // namespace
 
 Options options_of(const Work& work) { return {.multi_label = work.record().several}; }
 
@@ -41,7 +48,10 @@ std::optional<Model> fit(const Work& work, std::span<const Row> rows, Effort eff
                   {.text = rows_input(work.record().layout).text_columns, .label = "label"},
                   execution);
   trainer.add(rows_of(work, rows).rows());
-  (void)effort;
+  if (effort == Effort::full) {
+    const std::vector<Row> open = work.open_rows(kMostUnlabelled);
+    trainer.add_unlabelled(rows_of(work, within(work, open, kMostUnlabelledBytes)).rows());
+  }
   return trainer.finish();
 }
 

@@ -80,6 +80,17 @@ def test_a_fifth_of_the_rows_check_the_model_and_the_others_teach_it(
     assert unlabelled.read_bytes() == before
 
 
+def test_a_typical_unsure_row_is_wanted_before_odd_and_sure_ones(label, tmp_path):
+    rows = [
+        (f"{word} thing {n}", word if n < 10 else "") for n in range(25) for word in ("good", "bad")
+    ]
+    rows += [(f"odd{n} rare{n}", "") for n in range(20)]
+    rows += [(f"parcel late again w{n}", "") for n in range(20)]
+    server = label(write_csv(tmp_path / "a.csv", ("text", "label"), rows))
+    first = server.get("rows", more=1)["rows"][0]
+    assert rows[first["row"]][0].startswith("parcel")
+
+
 def test_random_labels_are_not_called_learnable(label, truth, tmp_path):
     draws = random.Random(0)
     rows = [(text, draws.choice("ab")) for text, _ in truth]
