@@ -23,7 +23,8 @@ class Cosines {
     std::unordered_map<std::size_t, std::uint32_t> numbers;
     std::vector<std::uint32_t> words;
     tokenize(texts, {}, [&](std::span<const std::string_view> tokens, bool are_last) {
-      for (const auto token : tokens.first(std::min(tokens.size(), kWordsCompared - words.size()))) {
+      for (const auto token :
+           tokens.first(std::min(tokens.size(), kWordsCompared - words.size()))) {
         const std::size_t hash = std::hash<std::string_view>()(token);
         words.push_back(numbers.try_emplace(hash, numbers.size()).first->second);
       }

@@ -83,8 +83,10 @@ std::string Folder::read(std::string_view name) const {
   return std::move(bytes).str();
 }
 
-void Folder::write(std::string_view name, std::string_view bytes) const {
-  OutputFile output(file(name));
+void Folder::write(std::string_view name, std::string_view bytes,
+                   std::vector<fs::path> sources) const {
+  if (is_there(file(kRowsFile))) sources.push_back(file(kRowsFile));
+  OutputFile output(file(name), sources);
   output.write(bytes);
   output.commit();
 }

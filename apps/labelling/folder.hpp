@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bayesift/system.hpp"
 
@@ -28,8 +29,10 @@ class Folder {
   std::filesystem::path file(std::string_view name) const;
 
   std::string read(std::string_view name) const;
-  /// The file is whole and on the disk when this returns, and as it was if this throws.
-  void write(std::string_view name, std::string_view bytes) const;
+  /// The file is whole and on the disk when this returns, and as it was if this throws. It is no
+  /// more readable than the rows, or than any of `sources`.
+  void write(std::string_view name, std::string_view bytes,
+             std::vector<std::filesystem::path> sources = {}) const;
 
   /// Throws if there are rows, labels or a model, which new work would replace.
   void require_unused() const;

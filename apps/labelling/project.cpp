@@ -38,7 +38,7 @@ bool Project::holds(const Import& import) const {
   return work()->record().layout.rows > 0 && folder_.read(kRowsFile) == import.rows_csv;
 }
 
-void Project::begin(const Import& import) {
+void Project::begin(const Import& import, const std::vector<std::filesystem::path>& sources) {
   const std::lock_guard lock(changing_);
   if (const Layout layout = work()->record().layout; layout.rows > 0) {
     throw UsageError(folder_.path().string() + ": it holds work on other rows, from " +
@@ -46,7 +46,7 @@ void Project::begin(const Import& import) {
   }
   folder_.require_unused();
   try {
-    folder_.write(kRowsFile, import.rows_csv);
+    folder_.write(kRowsFile, import.rows_csv, sources);
     std::shared_ptr<const Work> begun = load_work(folder_, import.record);
     if (begun->table().order.empty()) {
       throw DataError(import.record.layout.name + ": no row has a text. Choose another column.");
@@ -102,7 +102,10 @@ std::optional<Model> Project::final_model(const Work& work) {
 }
 
 std::optional<Assessment> Project::assessment(const Work& work) {
-  return assessment_.get(work, [&] { return assess(work, execution_); });
+  return assessment_.get(work, [&] {
+    final_model(work);
+    return assess(work, execution_);
+  });
 }
 
 }  // namespace bayesift::labelling

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "bayesift/execution.hpp"
 #include "bayesift/model.hpp"
@@ -35,15 +36,16 @@ class Project {
 
   /// Whether these are the rows that the work was begun on.
   bool holds(const Import& import) const;
-  /// Starts on these rows. Throws UsageError if the folder has some already.
-  void begin(const Import& import);
+  /// Starts on these rows, whose copy is as private as `sources`. Throws UsageError if the folder
+  /// has some already.
+  void begin(const Import& import, const std::vector<std::filesystem::path>& sources = {});
   /// Moves the work into a folder of its own, whose name it returns, and leaves this one empty.
   std::string set_aside();
   /// Saves what `edit` makes of the record. Changes take turns.
   void change(const std::function<void(Record&, const Work&)>& edit);
 
-  // Each is worked out once for a version of the work. The first two also bring the folder's labels
-  // up to date, and the second its model.
+  // Each is worked out once for a version of the work. Each also brings the folder's labels up to
+  // date, and all but the first its model.
   Learner learner(const Work& work);
   std::optional<Model> final_model(const Work& work);
   std::optional<Assessment> assessment(const Work& work);

@@ -271,3 +271,12 @@ def test_labels_that_train_would_not_take_are_not_taken(cli, label, data, tmp_pa
         assert cause in cli.error("label", tmp_path / "work", data / "inputs" / name)
     repeated = label(data / "inputs/repeated-columns/issues.csv")
     assert repeated.counts() == {"billing": 12, "delivery": 12, "login": 12}
+
+
+def test_the_work_is_as_private_as_its_data(label, unlabelled, tmp_path):
+    (tmp_path / "work").mkdir()
+    unlabelled.chmod(0o600)
+    server = label(unlabelled)
+    server.get("rows", more=1)
+    for name in "rows.csv", "labels.csv", "labelling.json":
+        assert (tmp_path / "work" / name).stat().st_mode & 0o077 == 0

@@ -83,7 +83,7 @@ class Label : public Verb {
     if (input_.label_column.empty() && input_.label_columns.empty()) find_label_column();
     const labelling::Import import = labelling::import_rows({data_}, input_, labels_);
     if (project.holds(import)) return;
-    project.begin(import);
+    project.begin(import, {data_});
     if (!input_.label_column.empty()) {
       console.note(fmt::format("{}: labels from \"{}\".", data_, input_.label_column));
     } else if (input_.label_columns.empty()) {

@@ -65,22 +65,34 @@ function addTyped() {
   }, fail);
 }
 
-export function showLabels() {
-  const [shown, digits] = [matches(), keys()];
-  const buttons = shown.map((label, place) => {
-    const made = button(named(label.name), () => pick(label.id));
-    const key = typed() ? place === 0 && "↵" : digits[work.labels.indexOf(label)];
-    if (key) made.prepend(element("kbd", { ariaHidden: "true" }, key));
-    made.classList.toggle("marked", marked.includes(label.id));
-    if (work.several) made.ariaPressed = String(marked.includes(label.id));
-    return made;
-  });
-  if (typed() && shown[0]?.name.toLowerCase() !== typed().toLowerCase()) {
-    buttons.push(button(`Add the label “${typed()}”`, addTyped));
-  }
-  byId("picks").replaceChildren(...buttons);
-  byId("picks").classList.toggle("many", digits.length === 0);
+/** What the buttons on show were made for, and each label's button. */
+let drawn = { for: "", buttons: /** @type {Map<number, HTMLButtonElement>} */ (new Map()) };
 
+/** Buttons that would come out the same are kept, or one could vanish in the middle of a click. */
+function drawButtons() {
+  const wanted = JSON.stringify([typed(), work.labels.map(({ id, name }) => [id, name])]);
+  if (wanted === drawn.for) return;
+  drawn = { for: wanted, buttons: new Map() };
+  const [shown, digits] = [matches(), keys()];
+  for (const label of shown) {
+    const made = button(named(label.name), () => pick(label.id));
+    const key = typed() ? label === shown[0] && "↵" : digits[work.labels.indexOf(label)];
+    if (key) made.prepend(element("kbd", { ariaHidden: "true" }, key));
+    drawn.buttons.set(label.id, made);
+  }
+  byId("picks").replaceChildren(...drawn.buttons.values());
+  if (typed() && shown[0]?.name.toLowerCase() !== typed().toLowerCase()) {
+    byId("picks").append(button(`Add the label “${typed()}”`, addTyped));
+  }
+  byId("picks").classList.toggle("many", digits.length === 0);
+}
+
+export function showLabels() {
+  drawButtons();
+  for (const [id, made] of drawn.buttons) {
+    made.classList.toggle("marked", marked.includes(id));
+    made.ariaPressed = work.several ? String(marked.includes(id)) : null;
+  }
   const names = work.labels.filter(({ id }) => marked.includes(id)).map(({ name }) => name);
   byId("accept").hidden = !work.several && names.length === 0;
   byId("accept-words").textContent = names.join(", ") || "None applies";
@@ -108,6 +120,7 @@ export function pressKey(event) {
   }
 }
 
+document.addEventListener("work", showLabels);
 byId("filter").addEventListener("input", showLabels);
 onSubmit("filter-form", () => {
   const [first] = matches();
