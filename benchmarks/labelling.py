@@ -21,7 +21,7 @@ from benchmarks.harness import Bench, Row, Table, percent
 
 LABELS = 200
 MOST_ROWS = 4000
-DRAWS = 5
+DRAWS = 3
 
 
 class Session:

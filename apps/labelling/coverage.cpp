@@ -13,8 +13,6 @@ namespace {
 
 /// A text is compared by its first words, which bounds the time.
 constexpr std::size_t kWordsCompared = 150;
-/// A text's copies tell nothing of how typical it is.
-constexpr float kCosineOfCopy = 0.999F;
 
 /// The cosines between some texts and the first few of them.
 class Cosines {
@@ -98,7 +96,7 @@ std::vector<std::size_t> pick_covering(std::span<const std::string_view> texts,
     for (std::size_t offer = 0; offer < offers.size(); ++offer) {
       for (std::size_t at = 0; at < covered.size(); ++at) {
         const float cosine = offers[offer][at];
-        if (cosine <= covered[at] || cosine >= kCosineOfCopy) continue;
+        if (cosine <= covered[at] || at == offer) continue;
         gains[offer] += weights[offer] * weights[at] * (cosine - covered[at]);
       }
     }

@@ -27,7 +27,8 @@ class Shell(ExitStack):
         return done.stdout
 
     def _serve(self, command):
-        argv = ["bash", "-c", f"exec {command} --port {self.port}"]
+        port = f"--port {self.port}" if command.startswith("bayesift serve") else ""
+        argv = ["bash", "-c", f"exec {command} {port}"]
         server = self.enter_context(subprocess.Popen(argv, encoding="utf-8", **OUTPUT))
         self.callback(server.terminate)
         printed = ""
