@@ -61,8 +61,11 @@ std::uint64_t share_of_memory(const Execution& execution) {
   return execution.memory_limit() / 8 * 3;
 }
 
-SortedRuns::SortedRuns(unsigned longest_phrase, std::uint64_t memory)
-    : longest_phrase_(longest_phrase), allowance_(memory / 2), most_word_bytes_(memory / 2) {}
+SortedRuns::SortedRuns(unsigned longest_phrase, std::uint64_t memory,
+                       std::uint64_t most_record_bytes)
+    : longest_phrase_(longest_phrase),
+      allowance_(std::min(memory / 2, most_record_bytes)),
+      most_word_bytes_(memory / 2) {}
 
 bool SortedRuns::should_merge() const {
   return (merging_shrinks_ && last_repeats_first(runs_)) || runs_.size() >= kMostRuns ||

@@ -20,8 +20,10 @@ std::uint64_t share_of_memory(const Execution& execution);
 /// other or their words take too much room.
 class SortedRuns {
  public:
-  /// Holds at most about `memory` bytes, and spills the rest.
-  SortedRuns(unsigned longest_phrase, std::uint64_t memory);
+  /// Holds at most about `memory` bytes, of which `most_record_bytes` are records, and spills the
+  /// rest.
+  SortedRuns(unsigned longest_phrase, std::uint64_t memory,
+             std::uint64_t most_record_bytes = UINT64_MAX);
 
   /// The tables that are to be added should be made within this allowance.
   const MemoryAllowance& allowance() const { return allowance_; }

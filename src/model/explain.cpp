@@ -124,34 +124,37 @@ class Explainer {
   void add_side() {
     const SideFinder& found = scorer_.side_finder_;
     const std::span<const Negated> negated = found.negations();
-    const auto scope_at = [&](std::uint32_t position) -> std::optional<Part> {
-      auto last = std::ranges::lower_bound(negated, position, {}, &Negated::position);
-      if (last == negated.end() || position < last->negator) return std::nullopt;
-      while (last + 1 != negated.end() && last[1].negator == last->negator) ++last;
-      return Part{0, last->negator, last->position - last->negator};
+    // For each token, the scope that it is in, or else just itself. Its first token holds the sum.
+    struct Scope {
+      std::uint32_t first;
+      std::uint32_t last;
+      double lead;
     };
-    boost::unordered_flat_map<std::uint32_t, std::size_t> joined;
-    const std::vector<Part> parts = std::exchange(parts_, {});
-    const auto join = [&](Part part) {
-      const std::optional<Part> scope = scope_at(part.position);
-      const bool is_inside =
-          scope && part.position + part.family <= scope->position + scope->family;
-      if (is_inside) part = {part.lead, scope->position, scope->family};
-      if (!is_inside && part.family != 0) return parts_.push_back(part);
-      const auto [entry, is_new] = joined.try_emplace(part.position, parts_.size());
-      is_new ? parts_.push_back(part) : void(parts_[entry->second].lead += part.lead);
-    };
-    std::ranges::for_each(parts, join);
+    std::vector<Scope> scopes(scorer_.words_.size());
+    for (std::uint32_t token = 0; token < scopes.size(); ++token) scopes[token] = {token, token, 0};
+    for (const auto [position, negator] : negated) {
+      scopes[position].first = negator;
+      for (std::uint32_t token = negator; token < position; ++token) scopes[token].last = position;
+    }
+    std::erase_if(parts_, [&](const Part& part) {
+      const Scope& scope = scopes[part.position];
+      if (part.position + part.family > scope.last) return false;
+      scopes[scope.first].lead += part.lead;
+      return true;
+    });
     const auto join_found = [&](const Matches& matches, double scale, auto position_of) {
       for (std::size_t i = 0; i < matches.values.size(); ++i) {
         const double lead = scorer_.side_->lead(matches.values[i], winner_.class_index, rival_);
-        if (lead != 0) join({scale * lead, position_of(matches.positions[i]), 0});
+        scopes[scopes[position_of(matches.positions[i])].first].lead += scale * lead;
       }
     };
     join_found(found.negated_words(), negation_scale(scorer_.scale_),
                [&](std::size_t i) { return negated[i].position; });
     join_found(found.unlabelled_words(), scorer_.scale_,
                [&](std::size_t i) { return scorer_.matches_[0].missing[i]; });
+    for (const auto [first, last, lead] : scopes) {
+      if (lead != 0) parts_.push_back({lead, first, last - first});
+    }
   }
 
   void add_columns() {

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "bayesift/system.hpp"
 #include "count/class_sums.hpp"
 #include "count/row_buffer.hpp"
 #include "count/sorted_runs.hpp"
@@ -122,6 +123,8 @@ Families list_families(const CountTable& table, Extent extent, const Options& op
     lists.parts[family].clear();
     if (has_grams && family == 0) derive_grams(table, options.multi_label, families);
   });
+  // The lists of a large table leave much of the heap unused.
+  if (table.records().size() > share_of_memory(execution) / 2) system::trim_heap();
   return families;
 }
 

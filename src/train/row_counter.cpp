@@ -30,6 +30,14 @@ std::uint64_t memory_of_runs(const Execution& execution, std::size_t row_budget)
   return share_of_memory({.max_memory = limit - kept});
 }
 
+/// The records are still there when the weights are made. With as many rows as are kept and as many
+/// phrases as are scored, that takes this much besides.
+std::uint64_t memory_of_records(const Execution& execution, std::size_t row_budget) {
+  constexpr std::uint64_t kBytesOfWeighing = 256 << 20;
+  const std::uint64_t limit = execution.memory_limit();
+  return row_budget == 0 ? limit : std::max(limit - std::min(limit, kBytesOfWeighing), limit / 64);
+}
+
 /// A worker's part of `bytes`. A quarter is held back for copying out the rows that may be kept.
 std::size_t buffer_limit(std::uint64_t bytes, std::size_t row_budget, const Execution& execution) {
   const std::uint64_t all = std::min({bytes, kBytesOfManyBuffers, share_of_memory(execution)});
@@ -53,7 +61,8 @@ RowCounter::RowCounter(const Options& options, const Schema& schema, const Execu
       quickest_buffer_(
           buffer_limit(std::max(worker_count(execution) * kBytesOfOneAmongMany, kBytesOfAllBuffers),
                        row_budget, execution)),
-      runs_(longest_phrase(options), memory_of_runs(execution, row_budget)),
+      runs_(longest_phrase(options), memory_of_runs(execution, row_budget),
+            memory_of_records(execution, row_budget)),
       spilled_(row_budget, runs_.allowance()) {}
 
 void RowCounter::add(const Rows& rows) {
