@@ -64,9 +64,10 @@ void print_counts(const Model& model, Console& console) {
   }
   std::vector<double> cells;
   bag.for_each([&](const std::string& feature, std::span<const ClassCount> counts) {
-    if (text.size() < kBytesPerWrite) return;
-    console.print(text);
-    text.clear();
+    if (text.size() >= kBytesPerWrite) {
+      console.print(text);
+      text.clear();
+    }
     if (console.json()) {
       text += counts_json(model, feature, counts);
       return;
