@@ -22,13 +22,20 @@ constexpr std::size_t kMostTokens = UINT32_MAX / kLongestPhrase;
 /// and one class is that class plus 1, if there is room, so that the row need not be looked up. Any
 /// other row's is 0.
 struct Origins {
+  struct Row {
+    double weight;
+    std::uint32_t first_class;
+  };
+
   std::size_t of(std::size_t index, const WeightedRow& row) const {
     const std::size_t mark = row.classes[0] + 1;
     const bool is_plain = row.weight == 1 && row.classes.size() == 1 && mark >> mark_bits == 0;
     return index << mark_bits | (is_plain ? mark : 0);
   }
 
-  Buffer<const WeightedRow*> rows;
+  Buffer<Row> rows;
+  /// With several labels a row, each row's classes after the first; else empty.
+  std::vector<std::span<const std::uint32_t>> other_classes;
   unsigned mark_bits = 0;
 };
 
@@ -71,7 +78,7 @@ void bin_tokens(std::span<const WeightedRow> rows, std::size_t index, const Orig
 }
 
 template <class Packed>
-Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t words,
+Occurrences<Packed> bin_occurrences(std::span<RowRun> runs, std::size_t words,
                                     const Origins& origins, PhraseLayout layout, Buffer<char>& room,
                                     const Execution& execution) {
   std::vector<std::vector<Bin>> bins_of_run(runs.size());
@@ -110,6 +117,7 @@ Occurrences<Packed> bin_occurrences(std::span<const RowRun> runs, std::size_t wo
                occurrences.packed);
     if (runs[task].spent_tokens != nullptr) *runs[task].spent_tokens = Buffer<std::uint32_t>();
   });
+  for (RowRun& run : runs) run.rows = Buffer<WeightedRow>();
   return occurrences;
 }
 
@@ -163,8 +171,10 @@ class alignas(64) RecordCounter {
   /// Most phrases occur once, and then so do the longer ones that start with them.
   [[gnu::always_inline]] void write_lone_phrases(unsigned length, Packed occurrence,
                                                  RecordWriter& writer) {
-    const std::size_t mark = occurrence & mark_mask_;
-    if ((mark != 0 ? 1 : origins_.rows[row_of(occurrence)]->weight) < lone_floor_) {
+    const auto mark = static_cast<std::uint32_t>(occurrence & mark_mask_);
+    const Origins::Row row =
+        mark != 0 ? Origins::Row{1, mark - 1} : origins_.rows[row_of(occurrence)];
+    if (row.weight < lone_floor_) {
       for (; length <= layout_.longest; ++length) {
         writer.skip((occurrence >> layout_.shift(length) & word_mask_) != 0);
       }
@@ -172,8 +182,8 @@ class alignas(64) RecordCounter {
     for (; length <= layout_.longest; ++length) {
       const WordNumber word = occurrence >> layout_.shift(length) & word_mask_;
       if (word == 0) return;
-      if (mark != 0) [[likely]] {
-        writer.cell(CellFormat::tag_of(length, word), mark - 1, 1);
+      if (origins_.other_classes.empty()) [[likely]] {
+        writer.cell(CellFormat::tag_of(length, word), row.first_class, row.weight);
       } else {
         write_feature<true>(CellFormat::tag_of(length, word), {&occurrence, 1}, 0, writer);
       }
@@ -204,9 +214,10 @@ class alignas(64) RecordCounter {
                                              : std::exchange(last_feature[row], feature) != feature;
       const std::int64_t times = static_cast<int>(is_new) | static_cast<int>(counts_repeats_);
       if (mark == 0) [[unlikely]] {
-        const WeightedRow& own = *origins_.rows[row];
-        for (const std::uint32_t c : own.classes)
-          sums_.add(c, own.weight * static_cast<double>(times));
+        const double weight = origins_.rows[row].weight * static_cast<double>(times);
+        sums_.add(origins_.rows[row].first_class, weight);
+        if (origins_.other_classes.empty()) continue;
+        for (const std::uint32_t other : origins_.other_classes[row]) sums_.add(other, weight);
       } else if (is_binary_) {
         both += times << (mark - 1) * 32;
       } else {
@@ -240,7 +251,7 @@ class alignas(64) RecordCounter {
 };
 
 template <class Packed>
-CountTable count_as(std::span<const RowRun> runs, WordList words, const Origins& origins,
+CountTable count_as(std::span<RowRun> runs, WordList words, const Origins& origins,
                     const PhraseRules& rules, PhraseLayout layout, Buffer<char>& room,
                     const Execution& execution) {
   auto occurrences = bin_occurrences<Packed>(runs, words.size(), origins, layout, room, execution);
@@ -260,7 +271,7 @@ CountTable count_as(std::span<const RowRun> runs, WordList words, const Origins&
 
 }  // namespace
 
-CountTable count_phrases(std::span<const RowRun> runs, WordList words, const PhraseRules& rules,
+CountTable count_phrases(std::span<RowRun> runs, WordList words, const PhraseRules& rules,
                          Buffer<char>& room, const Execution& execution) {
   Origins origins;
   std::size_t rows = 0;
@@ -270,7 +281,8 @@ CountTable count_phrases(std::span<const RowRun> runs, WordList words, const Phr
   for (const RowRun& run : runs) {
     for (const WeightedRow& row : run.rows) {
       tokens += row.tokens.size();
-      origins.rows.push_back(&row);
+      origins.rows.push_back({row.weight, row.classes[0]});
+      if (rules.options.multi_label) origins.other_classes.push_back(row.classes.subspan(1));
     }
   }
   if (tokens > kMostTokens) throw DataError("a text has too many words. Cut it into several rows.");

@@ -37,8 +37,9 @@ struct PhraseRules {
 
 /// Counts words and phrases. Each token goes into the bin of its word, as one integer that holds
 /// the words after it and its row; sorting a bin then lays its phrases out in record order. Every
-/// one of `words` must occur. The bins lie in `room`, which grows if it is too small.
-CountTable count_phrases(std::span<const RowRun> runs, WordList words, const PhraseRules& rules,
+/// one of `words` must occur. The bins lie in `room`, which grows if it is too small. The rows of
+/// the `runs` are used up.
+CountTable count_phrases(std::span<RowRun> runs, WordList words, const PhraseRules& rules,
                          Buffer<char>& room, const Execution& execution);
 
 }  // namespace bayesift

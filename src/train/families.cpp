@@ -1,5 +1,8 @@
 #include "train/families.hpp"
 
+#include <algorithm>
+#include <deque>
+#include <iterator>
 #include <numeric>
 
 #include "base/parallel.hpp"
@@ -15,36 +18,41 @@ namespace {
 
 constexpr std::size_t kWordsPerGramBatch = 64;
 
-/// For each family, the list of each worker and the part of each task.
+/// For each family, the list of each worker and the parts of each task.
 struct FeatureLists {
   std::vector<std::vector<FeatureList>> by_worker;
-  std::vector<std::vector<ListPart>> parts;
+  std::vector<std::vector<std::vector<ListPart>>> parts;
 };
 
 FeatureLists list_words_and_phrases(const CountTable& table, const FeatureFilter& filter,
                                     const Options& options, const Execution& execution) {
   const unsigned longest = longest_phrase(options);
   const std::vector<Shard> shards = table.shards();
-  FeatureLists lists{{}, {longest, std::vector<ListPart>(shards.size())}};
+  FeatureLists lists{{}, {longest, std::vector<std::vector<ListPart>>(shards.size())}};
   for (unsigned length = 1; length <= longest; ++length) {
     const bool shares_vectors = length > 1 || !tunes_itself(options.kind);
     lists.by_worker.emplace_back(
         worker_count(execution),
         FeatureList{shares_vectors, static_cast<float>(filter.svm_floor(length))});
   }
-  Spool spool(MemoryAllowance(share_of_memory(execution) / 16));
+  // Each family has its own, so that its memory is freed as soon as it has been joined.
+  const MemoryAllowance allowance(share_of_memory(execution) / 16);
+  std::deque<Spool> spools;
+  while (spools.size() < longest) spools.emplace_back(allowance);
   parallel_for(execution, "weighing", shards.size(), [&](std::size_t task, unsigned worker) {
+    const auto end_part = [&](unsigned f) {
+      lists.parts[f][task].push_back(lists.by_worker[f][worker].take_part(worker, spools[f]));
+    };
     const auto add = [&, multi_label = options.multi_label](const CountedFeature& feature) {
       const double total = total_of(feature.counts(), multi_label);
       if (!filter.admits(feature, total)) return;
       require_well_formed(feature.length() <= longest && total > 0);
-      lists.by_worker[feature.length() - 1][worker].add(table.key_of(feature.words()),
-                                                        feature.counts(), total);
+      FeatureList& list = lists.by_worker[feature.length() - 1][worker];
+      list.add(table.key_of(feature.words()), feature.counts(), total);
+      if (list.entries.size() == kEntriesPerPart) end_part(feature.length() - 1);
     };
     table.for_each_feature(shards[task], add);
-    for (unsigned f = 0; f < longest; ++f) {
-      lists.parts[f][task] = lists.by_worker[f][worker].take_part(worker, spool);
-    }
+    for (unsigned f = 0; f < longest; ++f) end_part(f);
   });
   return lists;
 }
@@ -118,9 +126,11 @@ Families list_families(const CountTable& table, Extent extent, const Options& op
 
   FeatureLists lists = list_words_and_phrases(table, filter, options, execution);
   parallel_for(execution, "weighing", longest, [&](std::size_t family, unsigned) {
-    join_lists(lists.by_worker[family], lists.parts[family], table.classes(), families.all[family]);
+    std::vector<ListPart> parts;
+    for (auto& own : lists.parts[family]) std::ranges::move(own, std::back_inserter(parts));
+    join_lists(lists.by_worker[family], parts, table.classes(), families.all[family]);
     lists.by_worker[family].clear();
-    lists.parts[family].clear();
+    parts.clear();
     if (has_grams && family == 0) derive_grams(table, options.multi_label, families);
   });
   // The lists of a large table leave much of the heap unused.

@@ -10,7 +10,10 @@
 
 namespace bayesift {
 
-/// The features that one task added to a list.
+/// Entries are stored and read this many at a time, as one common word may start a million phrases.
+inline constexpr std::size_t kEntriesPerPart = 8192;
+
+/// Some features that were added to a list in a row.
 struct ListPart {
   std::size_t list;
   /// The bytes of their entries.
