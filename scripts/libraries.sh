@@ -4,7 +4,8 @@
 # shellcheck shell=bash disable=SC2086
 source scripts/install.sh
 
-SOURCES=$PWD/build/sources
+ROOT=$PWD
+SOURCES=$ROOT/build/sources
 # By the names of their source packages. Each comes after those that it needs.
 LIBRARIES=(zlib bzip2 xz-utils libzstd libarchive expat icu snowball fmtlib highway simdjson)
 OPTIMISED="-O2 -DNDEBUG -fPIC -ffunction-sections -fdata-sections"
@@ -53,7 +54,10 @@ build_bzip2() {
   compile bz2 "" {blocksort,bzlib,compress,crctable,decompress,huffman,randtable}.c
 }
 
-build_xz-utils() { headers src/liblzma/api/lzma{,.h} && with_cmake lzma liblzma .; }
+build_xz-utils() {
+  headers src/liblzma/api/lzma{,.h}
+  with_cmake lzma liblzma . -DCREATE_{XZ,LZMA}_SYMLINKS=OFF
+}
 
 build_libzstd() {
   headers lib/zstd.h lib/zstd_errors.h
@@ -74,7 +78,9 @@ build_libarchive() {
 
 build_expat() {
   headers expat/lib/expat{,_external}.h
-  with_cmake expat expat expat -DEXPAT_{SHARED_LIBS,BUILD_{DOCS,EXAMPLES,TESTS,TOOLS}}=OFF
+  printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' XML_{DTD,NS}' 1' >"$OBJECTS/expat_config.h"
+  [[ $CC == *mingw* ]] || echo '#define HAVE_GETRANDOM 1' >>"$OBJECTS/expat_config.h"
+  compile expat -I. expat/lib/xml{parse,role,tok}.c
 }
 
 # Of its 30 MB of data, only the encodings and the properties of characters are kept.
@@ -136,4 +142,27 @@ build_libraries() {
     ) &>"$PREFIX/$name.log"
     install -Dm644 "$SOURCES/$name/debian/copyright" -t "$PREFIX/licenses/$name"
   done
+}
+
+# add_licences PREFIX FOLDER [PACKAGE...]: puts in FOLDER the licences of the libraries in PREFIX,
+# of those that are only headers, and of further Debian packages, with the texts that they refer to.
+add_licences() {
+  local package
+  mkdir -p "$2"
+  cp -r "$1"/licenses/* "$2"
+  for package in libboost1.81-dev libxxhash-dev nlohmann-json3-dev "${@:3}"; do
+    install -Dm644 "/usr/share/doc/$package/copyright" -t "$2/$package"
+  done
+  grep -rhoE '/usr/share/common-licenses/[A-Za-z0-9.-]*[A-Za-z0-9]' "$2" | sort -u |
+    xargs install -Dm644 -t "$2/common-licenses"
+}
+
+# gather_command COMMAND SYSTEM: makes a folder of the command and its docs, and prints its name.
+gather_command() {
+  local folder
+  folder=bayesift-$(sed -nE 's/^project\(bayesift VERSION ([0-9.]+).*/\1/p' "$ROOT/CMakeLists.txt")-$2
+  rm -rf "$folder"
+  install -Dm644 "$ROOT/examples/reviews.csv" -t "$folder/examples"
+  cp -r "$1" "$ROOT"/{README.md,CHANGELOG.md,LICENSE,NOTICE,docs} "$folder"
+  echo "$folder"
 }

@@ -10,6 +10,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 
+collect_ignore = [] if "BAYESIFT_EXE" in os.environ else ["windows"]
+
 
 class Command:
     """Runs the built command. `cli("train", path, "-o", model)` insists on exit status 0."""

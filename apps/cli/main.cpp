@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <new>
 
 #include "bayesift/errors.hpp"
@@ -72,6 +75,19 @@ Status run_and_report(std::span<char*> arguments) {
   return kBadData;
 }
 
+/// Whoever starts the program by a double click gets the labelling page.
+Status run_for_desktop(const std::filesystem::path& documents) {
+  std::array<std::string, 3> words{"label", (documents / "bayesift").string(), "--open"};
+  std::array arguments{words[0].data(), words[1].data(), words[2].data()};
+  const Status status = run_and_report(arguments);
+  if (status != kDone) {
+    // The window would close before the error is read.
+    system::write(system::Standard::error, "Press Enter to close this window.\n");
+    std::getchar();
+  }
+  return status;
+}
+
 }  // namespace
 }  // namespace bayesift::cli
 
@@ -79,5 +95,9 @@ int main(int count, char** arguments) {  // NOLINT(bugprone-exception-escape)
   // Files that are being written vanish by themselves, so only the terminal needs cleaning up.
   bayesift::system::start_program(bayesift::cli::ProgressBar::erase,
                                   bayesift::cli::end_on_lost_page);
+  if (const auto documents =
+          count == 1 ? bayesift::system::documents_if_double_clicked() : std::nullopt) {
+    return bayesift::cli::run_for_desktop(*documents);
+  }
   return bayesift::cli::run_and_report(std::span(arguments, count).subspan(1));
 }

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import pytest
 
+# They bring faults about through strace, signals and limits.
+pytestmark = pytest.mark.posix
+
 WRITERS = [
     "train {data} --ngrams 2 -o out",
     "update -m out {data}",

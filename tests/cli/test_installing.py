@@ -4,6 +4,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.posix
+
 
 def run(*argv):
     return subprocess.check_output(argv, text=True)
@@ -20,6 +24,12 @@ def test_another_project_links_the_installed_library(cli, root, reviews):
     run("cmake", "--build", "built")
     answers = run("built/classify", reviews, "Great value", "It broke after a week")
     assert answers.split()[::2] == ["positive", "negative"]
+
+    cli("train", reviews, "-o", "model.bsm")
+    assert run("built/predict", "model.bsm", "Great value") == "positive\n"
+    linked = run("ninja", "-C", "built", "-t", "commands", "predict")
+    assert "libbayesift_model" in linked
+    assert not any(name in linked for name in ("_io.a", "_report.a", "-larchive", "-lexpat"))
 
 
 def test_the_debian_package(cli):

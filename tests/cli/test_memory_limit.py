@@ -57,6 +57,7 @@ def test_the_result_is_the_same(cli, inputs, spills, verb):
     assert "TMPDIR" in cli.error(*arguments, "--max-memory", "200KB")
 
 
+@pytest.mark.posix
 def test_spills_are_private_and_gone_after_a_kill(cli, inputs, spills):
     argv = cli.argv("train", "-", "-o", "out", "--max-memory", "200KB", "--quiet")
     with subprocess.Popen(argv, stdin=subprocess.PIPE) as process:
@@ -86,6 +87,7 @@ def modes_of_open_files(process, folder):
     return modes
 
 
+@pytest.mark.posix
 def test_no_room_to_spill_leaves_the_old_model(cli, inputs, spills):
     Path("out").write_bytes(inputs["model"].read_bytes())
     message = cli.error(

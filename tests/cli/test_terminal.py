@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.posix
+
 ERASE_LINE = "\r\x1b[K"
 CONTROLS = "\x1b]0;title\x07\x9b2J\x7f"
 

@@ -52,6 +52,7 @@ def set_attribute(path, name, value):
 
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", "link"])
 @pytest.mark.parametrize("opening", ["ab", "wb"])
+@pytest.mark.posix
 def test_a_descriptor_is_written_where_it_has_got_to(cli, trained, name, opening):
     arguments = ["predict", "-m", trained(ROWS), "-t", "red"]
     Path("link").symlink_to("/dev/stdout")
@@ -62,6 +63,7 @@ def test_a_descriptor_is_written_where_it_has_got_to(cli, trained, name, opening
     assert Path("log").read_text() == f"before\n{cli(*arguments).stdout}after\n"
 
 
+@pytest.mark.posix
 def test_a_model_on_standard_output_has_nothing_after_it(cli, table):
     data = table(ROWS)
     cli("train", data, "-o", "model.bsm")
@@ -93,6 +95,7 @@ def test_a_name_that_says_compressed(cli, trained, table, name, unpack, rows):
     assert unpack(Path(name).read_bytes()) == Path(Path(name).stem).read_bytes()
 
 
+@pytest.mark.posix
 def test_compressed_output_that_fails_is_not_whole(cli, trained):
     Path("x.gz").symlink_to("/dev/stdout")
     lines = b"".join(b"%d\n" % number for number in range(200_000)) + b"\xff\n"
@@ -143,6 +146,7 @@ def test_an_added_apostrophe_is_announced(cli, trained, table):
 
 
 @as_root
+@pytest.mark.posix
 def test_a_replaced_file_keeps_its_owner_and_access_list(cli, trained, table):
     model = trained(ROWS)
     os.chown(model, NOBODY, NOBODY)
@@ -154,6 +158,7 @@ def test_a_replaced_file_keeps_its_owner_and_access_list(cli, trained, table):
     assert os.getxattr(model, "user.origin") == b"north"
 
 
+@pytest.mark.posix
 def test_a_replaced_file_gains_no_access_list_from_its_folder(cli, trained, table):
     model = trained(ROWS)
     model.chmod(0o640)
@@ -163,6 +168,7 @@ def test_a_replaced_file_gains_no_access_list_from_its_folder(cli, trained, tabl
 
 
 @as_root
+@pytest.mark.posix
 def test_a_user_who_may_only_write_to_a_file_leaves_it_to_its_owner(cli, trained, table):
     model, more = trained(ROWS), table([("a", "green")])
     os.chown(model, NOBODY, NOBODY)
@@ -187,6 +193,7 @@ def test_a_user_who_may_only_write_to_a_file_leaves_it_to_its_owner(cli, trained
         "evaluate private.csv --report",
     ],
 )
+@pytest.mark.posix
 def test_what_reveals_a_file_is_no_more_readable(cli, reviews, review_model, command, private):
     for name in ("open", "private"):
         shutil.copyfile(reviews, f"{name}.csv")
@@ -200,6 +207,7 @@ def test_what_reveals_a_file_is_no_more_readable(cli, reviews, review_model, com
     assert mode("shared") == private
 
 
+@pytest.mark.posix
 def test_other_private_sources(cli, table):
     data = table(ROWS)
     cli("train", data, "-o", "model")
@@ -216,6 +224,7 @@ def test_other_private_sources(cli, table):
 
 
 @as_root
+@pytest.mark.posix
 def test_another_group_is_not_let_in(cli, table):
     data = table(ROWS)
     os.chown(data, 0, NOBODY)
@@ -250,6 +259,7 @@ def test_a_model_that_is_replaced_while_in_use(cli, trained, verb, replace):
 
 
 @pytest.mark.parametrize("options", [[], ["--json"]])
+@pytest.mark.posix
 def test_the_status_tells_whether_the_model_changed(cli, trained, table, options):
     model = trained(ROWS)
     with open("/dev/full", "wb") as full:
@@ -314,6 +324,7 @@ def test_an_edited_audit_corrects_the_very_rows(cli, mislabelled):
     assert [answer["prediction"] for answer in answers] == ["positive"] * len(texts)
 
 
+@pytest.mark.posix
 def test_python_writes_files_by_the_same_rules(table, review_rows):
     data = table(review_rows)
     data.chmod(0o600)

@@ -50,3 +50,12 @@ def test_includes_point_the_way_that_the_architecture_page_says():
         for source in (ROOT / folder).rglob("*.[ch]pp"):
             used = re.findall(r'^#include "([^/"]+)/', source.read_text("utf-8"), re.MULTILINE)
             assert set(used) <= usable, source
+
+
+def test_only_the_system_files_know_the_system():
+    pattern = r"#include <(sys/|linux/|(unistd|fcntl|dirent|poll|malloc|windows)\.h)"
+    pattern += r"|#\s*if.*(_WIN32|__linux__|__APPLE__|__GLIBC__)"
+    for top in ("apps", "include", "python/native", "src"):
+        for source in (ROOT / top).rglob("*.[ch]pp"):
+            if source.parent != ROOT / "src/base/system":
+                assert not re.search(pattern, source.read_text("utf-8")), source

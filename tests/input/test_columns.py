@@ -155,6 +155,7 @@ PAST_LIMITS = {
 
 
 @pytest.mark.parametrize("name", PAST_LIMITS)
+@pytest.mark.posix
 def test_input_past_a_limit_is_refused_within_a_gigabyte(refusal, save, name):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))

@@ -56,6 +56,7 @@ def test_formulas_in_names_and_labels_stay_text(cli, train, save):
 
 
 @pytest.mark.parametrize("format_name", ["csv", "jsonl"])
+@pytest.mark.posix
 def test_control_characters_never_reach_a_terminal(cli, model, save, format_name):
     record = {"review": "red\x1b[2J\x9b\x7f", "\x1b]0;x\x07": ["\x9b\x7f"]}
     path = save("a.jsonl", json.dumps(record, ensure_ascii=False))

@@ -4,6 +4,7 @@ import csv
 import http.client
 import json
 import os
+import signal
 import socket
 import subprocess
 import time
@@ -63,7 +64,7 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
+        self.process.send_signal(signal.SIGINT)
         self.process.communicate(timeout=60)
         assert self.process.returncode == 0, self.log
 
