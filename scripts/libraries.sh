@@ -78,7 +78,7 @@ build_libarchive() {
 
 build_expat() {
   headers expat/lib/expat{,_external}.h
-  printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' XML_{DTD,NS}' 1' >"$OBJECTS/expat_config.h"
+  printf '#define %s\n' 'BYTEORDER 1234' 'XML_CONTEXT_BYTES 1024' XML_{DTD,GE,NS}' 1' >"$OBJECTS/expat_config.h"
   [[ $CC == *mingw* ]] || echo '#define HAVE_GETRANDOM 1' >>"$OBJECTS/expat_config.h"
   compile expat -I. expat/lib/xml{parse,role,tok}.c
 }

@@ -96,14 +96,14 @@ std::vector<Row> wanted_rows(const Work& work, const Model& model, const Executi
 
 /// An audit takes one label a row, so here each fifth of the rows is judged by a model of the rest.
 std::vector<Suspect> suspects_among_several(const Work& work, const Execution& execution) {
-  constexpr std::size_t kFolds = 5;
+  constexpr std::size_t kReviewFolds = 5;
   const std::span<const Row> rows = work.labelled();
   std::vector<Suspect> suspects;
-  for (std::size_t fold = 0; fold < kFolds; ++fold) {
+  for (std::size_t fold = 0; fold < kReviewFolds; ++fold) {
     std::vector<Row> learned;
     std::vector<Row> judged;
     for (std::size_t at = 0; at < rows.size(); ++at) {
-      (at % kFolds == fold ? judged : learned).push_back(rows[at]);
+      (at % kReviewFolds == fold ? judged : learned).push_back(rows[at]);
     }
     const std::optional<Model> model = fit(work, learned, Effort::quick, execution);
     if (!model) continue;
@@ -112,7 +112,7 @@ std::vector<Suspect> suspects_among_several(const Work& work, const Execution& e
       const Guess guess = predictions[at].answer();
       const std::string& label = model->classes()[guess.class_index].label;
       if (std::ranges::count(work.label_names(judged[at]), label) == 0) {
-        suspects.push_back({at * kFolds + fold, label, guess.probability});
+        suspects.push_back({at * kReviewFolds + fold, label, guess.probability});
       }
     }
   }

@@ -15,7 +15,7 @@ namespace {
 /// A class's mean is what it would be with this many more rows at the centre.
 constexpr double kRowsAtCentre = 2;
 /// Vectors that vary less than this in all differ only by rounding.
-constexpr double kLeastVariance = 1e-6;
+constexpr double kVarianceFloor = 1e-6;
 /// So many points of a panel stay in the first cache.
 constexpr std::size_t kPointsPerBlock = 96;
 constexpr double kAllButRounding = 1 - 1e-9;
@@ -86,7 +86,7 @@ ClassGaussians::ClassGaussians(std::span<const Point> points, std::size_t size, 
   // The variance about the centre counts as one more row, since each class may have just one.
   double squares = 1 - dot(centre_, centre_);
   for (std::size_t i = 0; i < size; ++i) squares += scatter[i / kLanes][i][i % kLanes];
-  const double variance = std::max(squares / (freedom_ + 1), kLeastVariance) / size;
+  const double variance = std::max(squares / (freedom_ + 1), kVarianceFloor) / size;
   std::vector<std::optional<Fit>> fits(shrinkages.size());
   parallel_for(execution, "fitting the vectors", fits.size(), [&](std::size_t fit, unsigned) {
     const double ridge = (shrinkages[fit] + size / std::max(all_weight_, 1.0)) * variance;
@@ -177,7 +177,7 @@ void ClassGaussians::score_without(std::size_t index, const Panel& prepared, std
   }
   // The scatter loses `loss` times v v', so by Sherman and Morrison its inverse gains this much.
   const double loss = push(class_weights_[last]) * class_weights_[last];
-  const double gain = loss / std::max(1 - loss * vv, kLeastVariance);
+  const double gain = loss / std::max(1 - loss * vv, kVarianceFloor);
 
   for (const Shard classes : cut_shards(out.size(), kLanes)) {
     const Lanes* const offsets = fit.offsets[classes.begin / kLanes].data();

@@ -119,7 +119,7 @@ bool holds_mail(const std::filesystem::path& path) {
   std::size_t mail = 0;
   for (fs::recursive_directory_iterator entry(path, error), end;
        !error && entry != end && files < 31; entry.increment(error)) {
-    const std::string name = entry->path().filename();
+    const std::string name = entry->path().filename().string();
     if (name == ".git") entry.disable_recursion_pending();
     if (std::error_code unused; name.starts_with('.') || !entry->is_regular_file(unused)) continue;
     ++files;

@@ -1,7 +1,6 @@
 #include "io/formats/scanner.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "io/formats/marks.hpp"
 #include "io/limits.hpp"
@@ -182,9 +181,13 @@ class Scanner {
   Scan scan_;
 };
 
+/// As rfind, but with the vector search of `find` over the blocks that lack the byte.
 std::size_t find_last(std::string_view bytes, char byte) {
-  const void* found = bytes.empty() ? nullptr : memrchr(bytes.data(), byte, bytes.size());
-  return found != nullptr ? static_cast<const char*>(found) - bytes.data() : std::string_view::npos;
+  constexpr std::size_t kBlock = 512;
+  while (bytes.size() > kBlock && bytes.find(byte, bytes.size() - kBlock) == bytes.npos) {
+    bytes.remove_suffix(kBlock);
+  }
+  return bytes.rfind(byte);
 }
 
 /// Just past the last line end of `bytes` that is certainly whole, or 0.

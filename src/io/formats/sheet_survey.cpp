@@ -1,7 +1,6 @@
 #include "io/formats/sheet_survey.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <utility>
 
@@ -49,10 +48,8 @@ MergedCells::MergedCells(Stream sheet) {
   while (const std::size_t size = sheet.take_records(buffer, after_last_tag)) {
     const std::string_view xml(buffer.data(), size);
     for (std::size_t at = 0; at < size;) {
-      const auto* found = static_cast<const char*>(
-          memmem(&xml[at], size - at, kMergeElement.data(), kMergeElement.size()));
-      if (found == nullptr) break;
-      const std::size_t start = found - xml.data();
+      const std::size_t start = xml.find(kMergeElement, at);
+      if (start == xml.npos) break;
       at = std::min(xml.find_first_of("<>", start), size);
       if (opens_element(xml.substr(0, start))) add(xml.substr(start, at - start));
     }
