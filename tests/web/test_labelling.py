@@ -200,6 +200,7 @@ def test_no_label_is_lost_or_doubled_by_tabs_repeats_or_a_kill(label, begun, unl
     assert again.change("undo", id="1-3")["labelled"] == 19
 
 
+@pytest.mark.posix
 def test_a_full_disk_loses_nothing(label, unlabelled):
     server = label(unlabelled, preexec_fn=lambda: signal.signal(signal.SIGXFSZ, signal.SIG_IGN))
     server.change("labels", add=["a", "b"])

@@ -74,7 +74,9 @@ def test_a_link_may_be_pointed_at_another_model(serve, models, tmp_path):
     wait_until(lambda: label(server) == "new")
 
 
-@pytest.mark.parametrize("number", [pytest.param(signal.SIGTERM, marks=pytest.mark.posix), signal.SIGINT])
+@pytest.mark.parametrize(
+    "number", [pytest.param(signal.SIGTERM, marks=pytest.mark.posix), signal.SIGINT]
+)
 def test_a_signal_finishes_the_requests_in_flight(serve, models, number):
     server = serve(models[0])
     body = json.dumps({"texts": ["red"] * 20_000}).encode()

@@ -6,12 +6,15 @@
 #include <psapi.h>
 #include <shellapi.h>
 #include <shlobj.h>
+#include <unicode/utf16.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cwchar>
 #include <random>
 #include <system_error>
 #include <thread>
@@ -20,6 +23,32 @@
 
 // The shell leaves it to the program to expand *.csv.
 int _dowildcard = -1;
+
+// std::filesystem widens names through mbrtowc, and MinGW's C library has no UTF-8 locale, so the
+// linker sends those calls here. A byte that is not UTF-8 becomes a private character of its own.
+// Of a surrogate pair, the second half waits in `state` and takes the last byte.
+extern "C" std::size_t __wrap_mbrtowc(wchar_t* unit, const char* text, std::size_t size,
+                                      std::mbstate_t* state) {
+  constexpr UChar32 kPrivate = 0xF700;
+  if (text == nullptr || size == 0) return 0;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
+  std::int32_t used = 1;
+  UChar32 character = state != nullptr ? std::exchange(*state, 0) : 0;
+  if (character == 0) {
+    used = 0;
+    U8_NEXT(bytes, used, static_cast<std::int32_t>(std::min<std::size_t>(size, 4)), character);
+  }
+  if (character < 0) {
+    character = kPrivate + bytes[0];
+    used = 1;
+  } else if (character > 0xFFFF && state != nullptr) {
+    *state = U16_TRAIL(character);
+    character = U16_LEAD(character);
+    --used;
+  }
+  if (unit != nullptr) *unit = static_cast<wchar_t>(character);
+  return character == 0 ? 0 : used;
+}
 
 namespace bayesift::system {
 namespace {
