@@ -106,7 +106,8 @@ std::ptrdiff_t read_from(HANDLE handle, std::span<char> bytes, OVERLAPPED* place
                           place))) {
       return GetLastError() == ERROR_BROKEN_PIPE || GetLastError() == ERROR_HANDLE_EOF ? 0 : -1;
     }
-    if (size > 0 || bytes.empty() || GetFileType(handle) != FILE_TYPE_PIPE) return size;
+    if (size > 0 || bytes.empty()) return size;
+    if (PeekNamedPipe(handle, nullptr, 0, nullptr, nullptr, nullptr) == 0) return 0;
   }
 }
 
@@ -247,7 +248,9 @@ bool File::is_ready(int milliseconds) const {
   for (const ULONGLONG end = GetTickCount64() + milliseconds;; Sleep(1)) {
     DWORD waiting = 0;
     if (PeekNamedPipe(handle, nullptr, 0, nullptr, &waiting, nullptr) == 0) {
-      return GetLastError() == ERROR_BROKEN_PIPE;
+      if (GetLastError() == ERROR_BROKEN_PIPE) return true;
+      if (milliseconds > 0) Sleep(1);
+      return false;
     }
     if (waiting > 0 || GetTickCount64() >= end) return waiting > 0;
   }
