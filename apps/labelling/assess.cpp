@@ -1,11 +1,16 @@
 #include "labelling/assess.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <map>
 #include <span>
+#include <utility>
 
 #include "bayesift/evaluate.hpp"
+#include "bayesift/wording.hpp"
 #include "labelling/fit.hpp"
 
 namespace bayesift::labelling {
@@ -103,10 +108,43 @@ std::optional<Assessment> assess(const Work& work, const Execution& execution) {
       is_on_file_labels, {evaluation->precision_at_1, evaluation->rows}, evaluation->baseline};
   for (const ClassScores& scores : evaluation->classes) {
     if (scores.support == 0) continue;
-    assessment.labels.push_back({scores.label, {scores.recall, scores.support}});
+    const double share =
+        static_cast<double>(scores.support) / static_cast<double>(evaluation->rows);
+    assessment.labels.push_back(
+        {scores.label, {scores.recall, scores.support}, {share, evaluation->rows}});
   }
   assessment.trend = trend_of(work, tested, execution);
   return assessment;
+}
+
+std::string caution_on_shares(const Work& work, bool with_sample) {
+  constexpr std::size_t kMostNamed = 5;
+  const std::span<const Row> sample = work.sample();
+  const auto is_chosen = [&](Row row) { return !work.table().given[row]; };
+  const auto chosen =
+      std::ranges::count_if(work.labelled(), is_chosen) - std::ranges::count_if(sample, is_chosen);
+  if (chosen * 10 <= std::ssize(work.labelled())) return "";
+  std::string caution =
+      "These are counts of the labels that the model gave, which favour the common ones. It "
+      "learned "
+      "mostly from hard rows, so it cannot estimate true shares.";
+  if (!with_sample || sample.size() < kFewestRowsToAssess) return caution;
+
+  std::map<std::string, double> counts;
+  for (const Row row : sample) {
+    for (const std::string& name : work.label_names(row)) ++counts[name];
+  }
+  std::vector<std::pair<std::string, double>> commonest(counts.begin(), counts.end());
+  std::ranges::stable_sort(commonest, std::greater(), &std::pair<std::string, double>::second);
+  commonest.resize(std::min(commonest.size(), kMostNamed));
+  std::vector<std::string> shares;
+  for (const auto& [name, count] : commonest) {
+    const Proportion own(count / static_cast<double>(sample.size()), sample.size());
+    shares.push_back(fmt::format("“{}” {:.0f}% ({:.0f} to {:.0f}%)", name, 100 * own.share,
+                                 100 * own.low, 100 * own.high));
+  }
+  return fmt::format("{} The {} random rows that were labelled can, with 95% intervals: {}.",
+                     caution, grouped(sample.size()), fmt::join(shares, ", "));
 }
 
 }  // namespace bayesift::labelling

@@ -32,6 +32,8 @@ struct Trend {
 struct LabelRecall {
   std::string label;
   Proportion recall;
+  /// That of the tested rows which have the label. It owes nothing to the model.
+  Proportion share;
 };
 
 /// How well the final model does, by rows that the models which judged them had not learned from.
@@ -52,5 +54,10 @@ inline constexpr std::size_t kFewestRowsToAssess = 15;
 
 /// None until there are that many rows to test, and models to test them.
 std::optional<Assessment> assess(const Work& work, const Execution& execution);
+
+/// Why the final model cannot estimate true shares, or nothing if it can: an estimate takes the
+/// model's rows for a fair sample, which chosen rows are not. `with_sample` adds the shares that
+/// Work::sample shows.
+std::string caution_on_shares(const Work& work, bool with_sample);
 
 }  // namespace bayesift::labelling

@@ -42,7 +42,9 @@ Response columns(const Call& call) {
 }
 
 Response report(const Call& call) {
-  return page::report(with(final_model(call), call), upload_of(call));
+  Upload upload = upload_of(call);
+  upload.split.no_estimate = labelling::caution_on_shares(call.work, upload.is_own);
+  return page::report(with(final_model(call), call), upload);
 }
 
 Response labelled_file(const Call& call) {

@@ -237,8 +237,9 @@ Response progress(const Call& call) {
   answer["is_on_file_labels"] = assessment->is_on_file_labels;
   answer["accuracy"] = proportion_json(assessment->accuracy);
   answer["baseline"] = assessment->baseline;
-  for (const auto& [label, recall] : assessment->labels) {
-    answer["recalls"].push_back({{"name", label}, {"recall", proportion_json(recall)}});
+  for (const auto& [label, recall, share] : assessment->labels) {
+    answer["recalls"].push_back(
+        {{"name", label}, {"recall", proportion_json(recall)}, {"share", proportion_json(share)}});
   }
   if (const auto& trend = assessment->trend) {
     answer["trend"] = {{"gain", trend->gain},

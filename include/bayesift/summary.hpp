@@ -135,6 +135,8 @@ struct SummaryOptions {
   Period every = Period::automatic;
   /// `automatic` goes by the dates that can be read in only one way.
   DateOrder date_order = DateOrder::automatic;
+  /// If it is not empty, no share is estimated, and this is Summary::no_estimate.
+  std::string no_estimate = {};
 };
 
 /// "by", "every" and "date-order".

@@ -59,7 +59,9 @@ class Summarizer::State {
       : model_(std::move(model)), options_(std::move(options)), distributions_(classes, model_) {
     validate(options_);
     for (const std::string& name : options_.by) columns_.emplace_back(name, options_);
-    if (!model_ || !report::why_no_estimate(*model_).empty()) return;
+    if (model_ && options_.no_estimate.empty())
+      options_.no_estimate = report::why_no_estimate(*model_);
+    if (!model_ || !options_.no_estimate.empty()) return;
     shares_.emplace(*model_);
     drift_.emplace(*model_);
   }
@@ -191,7 +193,7 @@ class Summarizer::State {
 
   void describe_total(const Level& level, Summary& summary) const {
     summary.total = distribution_at(level, 0, true);
-    if (model_) summary.no_estimate = report::why_no_estimate(*model_);
+    summary.no_estimate = options_.no_estimate;
     if (!shares_ || !level.tallies[0].has_text()) return;
     summary.unlike_training = drift_->how_unlike(level.tallies[0], level.shares[0], true);
     if (!summary.total.unlike_training)
@@ -215,7 +217,7 @@ class Summarizer::State {
   }
 
   const std::optional<Model> model_;
-  const SummaryOptions options_;
+  SummaryOptions options_;
   const report::Distributions distributions_;
   /// Both are there if the model's shares can be estimated.
   std::optional<ShareTally> shares_;

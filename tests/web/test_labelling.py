@@ -62,6 +62,10 @@ def test_a_fifth_of_the_rows_check_the_model_and_the_others_teach_it(
     assert (accuracy["low"], accuracy["high"]) == pytest.approx(tuple(wilson), abs=1e-4)
     recalls = [entry["recall"] for entry in progress["recalls"]]
     assert sum(one["share"] * one["rows"] for one in recalls) == pytest.approx(right)
+    assert sum(entry["share"]["share"] for entry in progress["recalls"]) == pytest.approx(1)
+    report = server.json("/page/report?own=true", b"")["html"]
+    for entry in progress["recalls"]:
+        assert f"“{entry['name']}” {entry['share']['share']:.0%}" in report
 
     rows, folder = labelled_rows(server), tmp_path / "work"
     guesses = cli.predict(folder / "model.bsm", folder / "rows.csv")

@@ -1,12 +1,13 @@
 // How good the model is, and whether more labelling will make it better.
 
-import { byId, counted, element, named } from "./parts.js";
+import { byId, counted, element, grouped, named } from "./parts.js";
 import { askJson } from "./server.js";
 import { work } from "./work.js";
 
 /**
  * @typedef {{ share: number, rows: number, low: number, high: number }} Proportion
  * @typedef {{ gain: number, changed: number, more_will_help: boolean }} Trend
+ * @typedef {{ name: string, recall: Proportion, share: Proportion }} Tested
  */
 
 /** @param {number} share */
@@ -35,20 +36,18 @@ function trendTile({ gain, changed, more_will_help: helps }) {
   );
 }
 
-/** @param {import("./work.js").Label} label @param {Proportion} [recall] */
-function recallLine({ name, rows }, recall) {
-  const cell = (/** @type {(Node | string)[]} */ ...content) => element("td", {}, ...content);
-  const line = element("tr", {}, element("th", { scope: "row" }, named(name)), cell(String(rows)));
-  if (recall) {
-    const found = `${Math.round(recall.share * recall.rows)} of ${recall.rows}`;
-    line.append(
-      cell(found),
-      cell(`${percent(recall.share)} `, element("small", {}, range(recall))),
-    );
-  } else {
-    line.append(element("td", { colSpan: 2 }, element("small", {}, "no tested row has it")));
-  }
-  return line;
+/** @param {Proportion} proportion */
+const proportionCell = (proportion) =>
+  element("td", {}, `${percent(proportion.share)} `, element("small", {}, range(proportion)));
+
+/** @param {import("./work.js").Label} label @param {Tested[]} tested */
+function recallLine({ name, rows }, tested) {
+  const own = tested.find((one) => one.name === name);
+  const cells = own
+    ? [proportionCell(own.share), proportionCell(own.recall)]
+    : [element("td", { colSpan: 2 }, element("small", {}, "no tested row has it"))];
+  const heading = element("th", { scope: "row" }, named(name));
+  return element("tr", {}, heading, element("td", {}, grouped(rows)), ...cells);
 }
 
 /** @param {AbortSignal} signal */
@@ -77,10 +76,7 @@ export async function showProgress(signal) {
     ),
     trend ? trendTile(trend) : "",
   );
-  /** @type {{ name: string, recall: Proportion }[]} */
-  const recalls = answer.recalls ?? [];
-  const recallOf = (/** @type {string} */ wanted) =>
-    recalls.find(({ name }) => name === wanted)?.recall;
-  byId("recalls").replaceChildren(...work.labels.map((one) => recallLine(one, recallOf(one.name))));
+  const lines = work.labels.map((label) => recallLine(label, answer.recalls ?? []));
+  byId("recalls").replaceChildren(...lines);
   byId("recall-section").hidden = false;
 }
