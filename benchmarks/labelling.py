@@ -105,7 +105,9 @@ def simulate(bench: Bench, name: str, seed: int) -> Outcome:
     return Outcome(
         accuracy(plain, test),
         accuracy(model, test),
-        *(shown[key] for key in ("share", "low", "high")),
+        shown["share"],
+        shown["low"],
+        shown["high"],
         accuracy(model, others),
     )
 
