@@ -118,14 +118,22 @@ class Listener {
       acceptor_.cancel();
     });
     auto next = loops.begin();
+    const auto hand_over = [&](Socket socket) {
+      next->adopt(std::move(socket));
+      if (++next == loops.end()) next = loops.begin();
+    };
     while (!signalled) {
-      acceptor_.async_wait(tcp::acceptor::wait_read, [](error_code) {});
-      context_.run_one();
+      bool is_waiting = true;
+      acceptor_.async_accept(next->executor(), [&](error_code failure, Socket socket) {
+        is_waiting = false;
+        if (!failure) hand_over(std::move(socket));
+      });
+      while (is_waiting) context_.run_one();
+      // Those that are queued are taken too, also after the signal.
       error_code error;
       for (Socket socket = acceptor_.accept(next->executor(), error); !error;
            socket = acceptor_.accept(next->executor(), error)) {
-        next->adopt(std::move(socket));
-        if (++next == loops.end()) next = loops.begin();
+        hand_over(std::move(socket));
       }
       // Out of descriptors, most likely: give the loops time to free some.
       if (error != asio::error::would_block) std::this_thread::sleep_for(10ms);

@@ -184,7 +184,7 @@ def test_a_double_click_opens_the_labelling_page(cli, tmp_path):
     environment = {**os.environ, "PATH": f"{tmp_path}:{os.environ['PATH']}"}
     with console(*cli.argv(), env=environment) as (process, press, shown):
         wait_until(lambda: shown() and Path("url").exists(), 60)
-        with urllib.request.urlopen(Path("url").read_text().strip()) as page:
+        with urllib.request.urlopen(Path("url").read_text().strip(), timeout=30) as page:
             assert b"<html" in page.read()
         press("\x03")
         assert process.wait(timeout=30) == 0

@@ -13,8 +13,10 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cwchar>
+#include <future>
 #include <random>
 #include <system_error>
 #include <thread>
@@ -359,11 +361,18 @@ std::uint64_t raise_open_file_limit() { return 1 << 24; }
 
 bool needs_address_reuse() { return false; }
 
+// The shell may wait for the browser or for its user, so only a quick failure is reported.
 bool open_in_browser(const std::string& url) {
-  constexpr std::intptr_t kHighestError = 32;
-  const auto result = reinterpret_cast<std::intptr_t>(
-      ShellExecuteA(nullptr, "open", url.c_str(), nullptr, nullptr, SW_SHOWNORMAL));
-  return checked(result > kHighestError);
+  std::packaged_task<bool()> open([url] {
+    constexpr std::intptr_t kHighestError = 32;
+    return reinterpret_cast<std::intptr_t>(ShellExecuteA(nullptr, "open", url.c_str(), nullptr,
+                                                         nullptr, SW_SHOWNORMAL)) > kHighestError;
+  });
+  std::future<bool> opened = open.get_future();
+  std::thread(std::move(open)).detach();
+  errno = ENOENT;
+  return opened.wait_for(std::chrono::milliseconds(300)) != std::future_status::ready ||
+         opened.get();
 }
 
 // A double click gives the program a console that no shell shares.
