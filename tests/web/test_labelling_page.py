@@ -18,7 +18,7 @@ CHINESE = {"好评": "味道很好送餐很快", "差评": "太难吃了送餐�
 
 def row_on_show(page):
     """Its number from 0, once the model has learned from every answer."""
-    card = page.locator("#card[aria-busy=false]:not([data-row=''])")
+    card = page.locator("#card[aria-busy=false]:not([data-row='']):visible")
     return int(card.get_attribute("data-row"))
 
 
