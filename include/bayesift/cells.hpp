@@ -31,7 +31,7 @@ struct CellColumns {
 };
 
 struct LabelCells {
-  /// One a row, as Rows::labels has them. They end before the first bad row.
+  /// There is a cell for each row, as Rows::labels has it. They end before the first bad row.
   std::vector<std::string> cells;
   /// What is wrong with that row, if there is one.
   std::string problem;

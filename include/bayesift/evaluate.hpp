@@ -30,7 +30,7 @@ struct ClassScores : Scores {
   /// The tested rows that have this label, and those that were given it.
   std::uint64_t support = 0;
   std::uint64_t predicted = 0;
-  /// Of `support`, the rows tested by a model that lacks the label. They count as wrong.
+  /// How many of `support` were tested by a model that lacks the label. They count as wrong.
   std::uint64_t unknown = 0;
 };
 
@@ -88,7 +88,7 @@ struct Mistake {
   std::string label;
   std::string prediction;
   double confidence;
-  /// From the model that made the mistake, with offsets into `text`.
+  /// The evidence is that of the model that made the mistake. Its offsets are into `text`.
   std::vector<Evidence> evidence;
 };
 
@@ -125,9 +125,9 @@ struct Evaluation {
   /// The share of the rows that have the commonest label: the accuracy, or with several labels a
   /// row the precision at 1, of always giving it.
   double baseline = 0;
-  /// With EvaluateOptions::for_label. There is then no `target`.
+  /// This is set if EvaluateOptions::for_label was, and `target` then is not.
   std::optional<LabelCurve> for_label = {};
-  /// As they were asked for.
+  /// These repeat what the EvaluateOptions asked for.
   std::optional<double> target_precision = {};
   std::optional<double> target_recall = {};
 };

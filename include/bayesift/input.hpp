@@ -98,7 +98,7 @@ struct Batch {
   /// Row after row, the cell of each of Reader::columns() as the file has it.
   std::span<const std::string_view> cells;
   std::size_t width = 0;
-  /// For JSON and workbooks, one a cell.
+  /// For JSON and workbooks, the type of each cell. It is empty for other formats.
   std::span<const CellType> types = {};
   /// For JSON input, one a row: the members that no column holds, as `"key":value,` each.
   std::span<const std::string_view> other_members = {};
@@ -115,7 +115,7 @@ struct Batch {
 /// The rows that InputOptions::skip_bad_rows left out.
 struct SkippedRows {
   std::uint64_t count = 0;
-  /// Where and why, for the first few.
+  /// These say where the first few were, and what was wrong with them.
   std::vector<std::string> examples;
 };
 
@@ -142,9 +142,6 @@ class Reader {
   /// which columns to take, and a source in which none looks like its labels is refused.
   static Reader for_model(std::vector<Source> sources, const InputOptions& input,
                           const Model& model);
-  /// The same where only a model's `options` and `schema` are at hand.
-  static Reader for_model(std::vector<Source> sources, const InputOptions& input,
-                          const Options& options, const Schema& schema);
   /// Rows to label. Those of a pipe are handed on as they arrive. They have weights only if
   /// `input` names a column of them.
   static Reader for_predicting(std::vector<Source> sources, const InputOptions& input,

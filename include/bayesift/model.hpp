@@ -89,7 +89,8 @@ class Model {
 
   const Options& options() const;
   const Schema& schema() const;
-  /// In the byte order of their labels, case folded unless Options::keep_label_case.
+  /// The classes are in the byte order of their labels, which are case-folded for that unless
+  /// Options::keep_label_case is set.
   std::span<const ClassInfo> classes() const;
   /// The index of the class that training would have given to `label`.
   std::optional<std::uint32_t> find_class(std::string_view label) const;
@@ -133,7 +134,7 @@ class Model {
   void for_each_count(
       const std::function<void(std::string_view, std::span<const ClassCount>)>& visit) const;
 
-  /// For the library's own use.
+  /// This is only for the library's own use.
   const ModelParts& parts() const { return *parts_; }
 
  private:

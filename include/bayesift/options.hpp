@@ -44,7 +44,7 @@ std::span<const OptionSpec<Options>> model_option_specs();
 /// Throws UsageError if a value is out of range or does not go with the kind.
 void validate(const Options& options);
 
-/// As --kind takes it, such as "auto".
+/// Returns the name that --kind takes, such as "auto".
 std::string_view name_of(Kind kind);
 
 /// Whether the kind reads text; the others read only numeric and category columns.

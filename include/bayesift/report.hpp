@@ -45,7 +45,7 @@ class PredictionReport {
   PredictionReport& operator=(PredictionReport&&) noexcept;
   ~PredictionReport();
 
-  /// As Summarizer::add.
+  /// Takes the arguments of Summarizer::add.
   void add(const Rows& rows, const Predictions& predictions,
            std::span<const std::string_view> groups = {});
 
@@ -72,7 +72,7 @@ class EvaluationReport {
   EvaluationReport& operator=(EvaluationReport&&) noexcept;
   ~EvaluationReport();
 
-  /// For EvaluateOptions::on_tested. Each fold may bring its own model, which is kept.
+  /// Call this from EvaluateOptions::on_tested. Each fold may bring its own model, which is kept.
   void add(const Model& model, const Rows& rows, const Predictions& predictions);
 
   /// `evaluation` is that of all the rows added.

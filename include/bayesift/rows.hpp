@@ -33,7 +33,7 @@ struct Schema {
   std::string label_type = {};
   /// The column that said how much each row counts. Labelled rows that have it are weighed by it.
   std::string weight_column = {};
-  /// In place of `label`, if the labels came from InputOptions::label_columns.
+  /// These take the place of `label` if the labels came from InputOptions::label_columns.
   std::vector<std::string> label_columns = {};
   VectorColumn vector = {};
 
@@ -49,18 +49,19 @@ inline constexpr std::string_view kLabelMark = "\x1F";
 
 /// A view of some rows; it owns nothing. Strings are UTF-8. Every span but `texts` may be empty.
 struct Rows {
-  /// One a row, empty where there is none. Several text columns are joined by line feeds.
+  /// Each row has a text, which may be empty. Several text columns are joined by line feeds.
   std::span<const std::string_view> texts = {};
-  /// One a row. Several labels are joined by Options::label_separator, or see kLabelMark.
+  /// A labelled row has one cell here. Several labels are joined by Options::label_separator, or
+  /// each follows a kLabelMark.
   std::span<const std::string_view> labels = {};
-  /// One a row, finite and not negative. Without them every row weighs 1.
+  /// A row's weight is finite and not negative. If there are no weights, every row weighs 1.
   std::span<const double> weights = {};
-  /// Row after row, one for each of Schema::numeric. NaN is a missing cell.
+  /// Each row in turn has a number for each of Schema::numeric. NaN is a missing cell.
   std::span<const double> numbers = {};
-  /// Row after row, one for each of Schema::category. An empty string is a missing cell.
+  /// Each row in turn has a value for each of Schema::category. An empty one is a missing cell.
   std::span<const std::string_view> categories = {};
-  /// Row after row, the finite numbers of Schema::vector. Only a vector's direction counts, so one
-  /// of zeros is a missing cell.
+  /// Each row in turn has the finite numbers of Schema::vector. Only a vector's direction counts,
+  /// so one of zeros is a missing cell.
   std::span<const float> vectors = {};
 
   std::size_t size() const { return texts.size(); }
@@ -77,7 +78,7 @@ class Dataset {
   /// The rows at `indices`, in that order. They share this dataset's strings, and may outlive it.
   Dataset select(std::span<const std::size_t> indices) const;
 
-  /// Valid until the next append.
+  /// The view is valid until the next `append`.
   Rows rows() const { return {texts_, labels_, weights_, numbers_, categories_, vectors_}; }
   std::size_t size() const { return texts_.size(); }
 

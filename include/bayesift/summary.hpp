@@ -29,8 +29,8 @@ struct ShareEstimate {
 struct LabelShare {
   std::uint32_t class_index;  ///< Into Model::classes().
   std::uint64_t rows;
-  /// Of the rows with text, the unsure ones too, by weight. A multi-label model's shares may add up
-  /// to more than 1.
+  /// The share is of the weight of all the rows with text, the unsure ones too. A multi-label
+  /// model's shares may add up to more than 1.
   double share;
   /// None if no row has text, or if Summary::no_estimate says why not.
   std::optional<ShareEstimate> estimate = {};
@@ -48,7 +48,7 @@ struct Distribution {
   /// The one given most often first, then by index. Labels that are ratings come in their order.
   std::vector<LabelShare> classes;
   std::uint64_t blank = 0;
-  /// As LabelShare::share.
+  /// The share of the unsure rows, measured as LabelShare::share is.
   double unsure_share = 0;
   /// The mean rating, by LabelShare::best, if the labels are 3 to 11 numbers such as stars.
   std::optional<double> mean = {};
@@ -69,7 +69,7 @@ struct Distribution {
 
 enum class Period { automatic, hour, day, week, month, quarter, year };
 
-/// As --every takes it, such as "week".
+/// Returns the name that --every takes, such as "week".
 std::string_view name_of(Period period);
 
 /// The rows that agree in the columns that a summary is split by.
@@ -97,7 +97,8 @@ std::uint64_t rows_in(std::span<const Group> groups);
 struct Summary {
   /// Lists every class of the model.
   Distribution total;
-  /// In the order of their values: see docs/reports.md. Empty if the rows came without groups.
+  /// The groups are in the order that docs/reports.md gives. There are none if the rows came
+  /// without groups.
   std::vector<Group> groups;
   /// The names of the columns that it is split by.
   std::vector<std::string> by = {};
@@ -113,7 +114,7 @@ struct Summary {
   /// That the texts, or those of some groups, are unlike training's.
   std::string unlike_training = {};
 
-  /// Those of the three that apply.
+  /// Returns those of the three sentences above that are not empty.
   std::vector<std::string> notes() const;
 
   /// The classes in the order to show them: ratings by value, others by LabelShare::best.
@@ -148,9 +149,9 @@ class GroupColumns {
   /// `options.by` has names or numbers from 1, as the input options do. Throws UsageError.
   GroupColumns(const Reader& reader, SummaryOptions options);
 
-  /// Those given, with each column by its name.
+  /// These are the options that were given, but with every column by its name.
   const SummaryOptions& options() const { return options_; }
-  /// For Summarizer::add.
+  /// Returns the `groups` of a batch for Summarizer::add.
   std::vector<std::string_view> cells(const Batch& batch) const;
 
  private:
@@ -180,7 +181,7 @@ class Summarizer {
   /// DataError past `kMaxGroups` groups, or for a weight above `kMaxWeight`.
   void add(const Rows& rows, const Predictions& predictions,
            std::span<const std::string_view> groups = {});
-  /// For a summarizer that only counts.
+  /// This one is for a summarizer that only counts.
   void add(const Predictions& predictions, std::span<const std::string_view> groups = {});
 
   /// Throws DataError if it is not clear which number of a date is the day.

@@ -15,7 +15,7 @@ struct UnknownValue {
   std::string_view value;
 };
 
-/// Those of one of `rows`. They point into the model and the rows.
+/// Returns the unknown values of one of `rows`. They point into the model and the rows.
 std::vector<UnknownValue> unknown_values(const Model& model, const Rows& rows, std::size_t row);
 
 }  // namespace bayesift

@@ -245,11 +245,6 @@ Reader Reader::for_model(std::vector<Source> sources, const InputOptions& input,
   return Reader(std::make_unique<State>(std::move(sources), std::move(request)));
 }
 
-Reader Reader::for_model(std::vector<Source> sources, const InputOptions& input,
-                         const Options& options, const Schema& schema) {
-  return Reader(std::make_unique<State>(std::move(sources), Request{input, options, schema, true}));
-}
-
 Reader Reader::for_predicting(std::vector<Source> sources, const InputOptions& input,
                               const Model& model) {
   Request request{input, model.options(), model.schema(), false, model};
