@@ -65,7 +65,7 @@ OutputFile::OutputFile(const fs::path& path, const std::vector<fs::path>& source
   state.given = path;
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
-  if (!exists && errno != ENOENT) throw_file_error(path, "write it");
+  if (!exists && (errno != ENOENT || path.empty())) throw_file_error(path, "write it");
   const fs::path target = follow_links(path);
   if (exists && system::is_descriptor(target) && !S_ISDIR(old.st_mode)) {
     state.file = open_descriptor(target);
