@@ -120,7 +120,10 @@ bool parse(const Syntax& syntax, std::span<char*> arguments) {
   std::map<const Option*, std::string> given;
   for (int code = table.next(arguments); code != -1; code = table.next(arguments)) {
     if (code == 'h') return false;
-    if (code == '?') refuse_option(table, arguments);
+    // The getopt_long of MinGW takes a value after a flag for one that is missing.
+    if (code == '?' || (code == ':' && table.find(optopt)->value_name.empty())) {
+      refuse_option(table, arguments);
+    }
     if (code == ':') throw UsageError(spelling(*table.find(optopt)) + " needs a value.");
     if (code == kOperand) {
       add_operand(optarg);

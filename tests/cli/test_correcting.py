@@ -37,12 +37,14 @@ def test_a_forgotten_row_leaves_the_file(cli, trained, table, review_rows, kind)
     assert len(cli.json("inspect", "-m", model)["classes"]) == 2
 
 
-def test_updates_at_once_lose_nothing(cli, trained, table, review_rows):
+@pytest.mark.parametrize("by_link", [False, pytest.param(True, marks=pytest.mark.posix)])
+def test_updates_at_once_lose_nothing(cli, trained, table, review_rows, by_link):
     model = trained(review_rows[:60])
     Path("link").symlink_to(model)
     parts = [review_rows[start : start + 30] for start in range(60, 300, 30)]
     commands = [("update", "-m", model, table(part)) for part in parts[:4]]
-    commands += [("update", "-m", "link", table(part), "-o", model) for part in parts[4:6]]
+    other_name = "link" if by_link else model.name
+    commands += [("update", "-m", other_name, table(part), "-o", model) for part in parts[4:6]]
     commands += [("merge", trained(part), model, "-o", model) for part in parts[6:]]
     processes = [subprocess.Popen(cli.argv(*command, "--quiet")) for command in commands]
     assert [process.wait() for process in processes] == [0] * 8

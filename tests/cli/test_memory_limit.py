@@ -40,6 +40,7 @@ def spills(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("verb", VERBS)
+@pytest.mark.posix
 def test_the_result_is_the_same(cli, inputs, spills, verb):
     arguments = [word.format(**inputs) for word in verb.split()]
 

@@ -22,6 +22,7 @@ def labels(cli, model):
     return [one["label"] for one in cli.json("inspect", "-m", model)["classes"]]
 
 
+@pytest.mark.posix
 def test_a_long_text_does_not_drift(cli, trained):
     [row] = chances(cli, trained(COLOURS), "-t", "red blue " * 5000 + "red")
     assert row["a"] == approx(0.6, abs=1e-4)

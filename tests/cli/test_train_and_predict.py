@@ -120,7 +120,7 @@ def test_a_closed_pipe_ends_it_quietly(cli, review_model, table, review_rows):
         process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
-    assert process.returncode == -signal.SIGPIPE
+    assert process.returncode in (-signal.SIGPIPE, 109)  # The second is ERROR_BROKEN_PIPE.
 
 
 def test_a_summary_counts_the_rows_written(cli, review_model, reviews):

@@ -230,6 +230,7 @@ def test_a_folder_is_one_server_s_and_replaces_nobody_s_files(cli, begun, review
     assert read_csv(own) == [["text"], ["mine"]]
 
 
+@pytest.mark.posix
 def test_a_link_in_the_folder_is_not_followed(begun, tmp_path):
     outside = write_csv(tmp_path / "outside.csv", ["text"], [["mine"]])
     (tmp_path / "work/labels.csv").symlink_to(outside)

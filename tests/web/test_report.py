@@ -130,6 +130,7 @@ def test_dark_mode_turns_the_colours_over(visit, report, review_model, reviews):
 
 
 @pytest.mark.parametrize("verb", ["predict", "evaluate"])
+@pytest.mark.posix
 def test_markup_stays_text(visit, report, train, tmp_path, verb):
     model = train([(f"red {MARKUP}", MARKUP), ("blue", "plain")], "--keep-html")
     name = MARKUP.replace("/", "")

@@ -138,6 +138,12 @@ def test_a_killed_run_leaves_no_file(cli, model):
     wait_until(lambda: set(Path().iterdir()) == before)
 
 
+def test_spilled_counts_give_the_same_model(cli, reviews):
+    for name, options in [("whole", []), ("spilled", ["--max-memory", "50KB", "--threads", 3])]:
+        cli("train", reviews, "-o", name, "--kind", "multinomial", "--ngrams", 3, *options)
+    assert Path("spilled").read_bytes() == Path("whole").read_bytes()
+
+
 def test_a_model_is_replaced_while_others_use_it(cli, model):
     more = write_csv(Path("more.csv"), ("text", "label"), [("green", "added")])
     pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
