@@ -120,10 +120,7 @@ std::optional<Assessment> assess(const Work& work, const Execution& execution) {
 std::string caution_on_shares(const Work& work, bool with_sample) {
   constexpr std::size_t kMostNamed = 5;
   const std::span<const Row> sample = work.sample();
-  const auto is_chosen = [&](Row row) { return !work.table().given[row]; };
-  const auto chosen =
-      std::ranges::count_if(work.labelled(), is_chosen) - std::ranges::count_if(sample, is_chosen);
-  if (chosen * 10 <= std::ssize(work.labelled())) return "";
+  if (!rows_were_chosen(work)) return "";
   std::string caution =
       "These are counts of the labels that the model gave, which favour the common ones. It "
       "learned "

@@ -39,13 +39,22 @@ std::span<const Row> within(const Work& work, std::span<const Row> rows, std::si
   return rows.first(count);
 }
 
+bool rows_were_chosen(const Work& work) {
+  const auto is_answer = [&](Row row) { return !work.table().given[row]; };
+  const auto chosen = std::ranges::count_if(work.labelled(), is_answer) -
+                      std::ranges::count_if(work.sample(), is_answer);
+  return chosen * 10 > std::ssize(work.labelled());
+}
+
 std::optional<Model> fit(const Work& work, std::span<const Row> rows, Effort effort,
                          const Execution& execution) {
   const auto is_like_first = [&](Row row) { return work.labels(row) == work.labels(rows[0]); };
   if (std::ranges::all_of(rows, is_like_first)) return {};
 
   Trainer trainer(options_of(work),
-                  {.text = rows_input(work.record().layout).text_columns, .label = "label"},
+                  {.text = rows_input(work.record().layout).text_columns,
+                   .label = "label",
+                   .rows_were_chosen = rows_were_chosen(work)},
                   execution);
   trainer.add(rows_of(work, rows).rows());
   if (effort == Effort::full) {

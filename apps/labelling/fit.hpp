@@ -21,6 +21,9 @@ Dataset rows_of(const Work& work, std::span<const Row> rows);
 /// The leading part of `rows` whose texts come to about `bytes`.
 std::span<const Row> within(const Work& work, std::span<const Row> rows, std::size_t bytes);
 
+/// Whether over a tenth of the labels are of rows that were chosen, and not drawn at random.
+bool rows_were_chosen(const Work& work);
+
 enum class Effort {
   quick,  ///< Learns from the labelled rows alone.
   full,   ///< Also learns from the rows that have no label.

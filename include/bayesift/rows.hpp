@@ -36,6 +36,9 @@ struct Schema {
   /// These take the place of `label` if the labels came from InputOptions::label_columns.
   std::vector<std::string> label_columns = {};
   VectorColumn vector = {};
+  /// Whether many rows were picked for being hard, and so are no fair sample. Such a model gives no
+  /// estimates of true shares, and nor does any that is made from it.
+  bool rows_were_chosen = false;
 
   /// Whether a row has cells to be scored by, besides any text.
   bool has_cells() const { return !numeric.empty() || !category.empty() || vector.size != 0; }

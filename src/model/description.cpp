@@ -146,6 +146,7 @@ SharedBytes write_description(const Description& description) {
   }
   write_corrections(description.scoring.corrections, out);
   out.integer(description.scoring.has_side);
+  out.integer(schema.rows_were_chosen);
   out.string(schema.weight_column);
   out.strings(schema.label_columns);
   out.bits(description.stemmer);
@@ -180,6 +181,7 @@ Description read_description(const SharedBytes& bytes, std::uint32_t format) {
   }
   description.scoring.corrections = read_corrections(in, description.classes.size());
   description.scoring.has_side = in.integer() != 0;
+  description.schema.rows_were_chosen = in.integer() != 0;
   description.schema.weight_column = in.string();
   description.schema.label_columns = in.strings();
   description.stemmer = in.bits();

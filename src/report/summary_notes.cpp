@@ -43,6 +43,12 @@ std::string why_no_estimate(const Model& model) {
         "auto.",
         start, name_of(model.options().kind));
   }
+  if (model.schema().rows_were_chosen) {
+    return fmt::format(
+        "{}: the model learned from rows that were chosen for being hard. For estimates, train on "
+        "a random sample of rows.",
+        start);
+  }
   if (model.options().multi_label && model.classes().size() > ShareTally::kMostSeparateLabels) {
     return fmt::format("{}: with several labels a row, those are made for at most {} labels.",
                        start, ShareTally::kMostSeparateLabels);

@@ -111,6 +111,7 @@ class Trainer::State {
                           list_settings(other.options, other.schema));
     require_same_encoder(schema.vector, other.schema.vector);
     id_watch.see(other.classes);
+    schema.rows_were_chosen |= other.schema.rows_were_chosen;
     if (schema.weight_column.empty()) schema.weight_column = other.schema.weight_column;
     // Of several mixes of format 1, that of the most rows holds.
     const auto rank = [](const Fit& fit) { return std::tie(fit.mix.fitted_rows, fit.mix.views); };

@@ -69,6 +69,8 @@ def test_a_fifth_of_the_rows_check_the_model_and_the_others_teach_it(
 
     rows, folder = labelled_rows(server), tmp_path / "work"
     guesses = cli.predict(folder / "model.bsm", folder / "rows.csv")
+    summary = cli.json("predict", "-m", folder / "model.bsm", folder / "rows.csv", "--summary")
+    assert [entry["estimate"] for entry in summary["classes"]] == [None, None]
     answered = {offer["row"] for offer in offers}
     for number, (row, guess, (text, sentiment)) in enumerate(
         zip(rows, guesses, truth, strict=True)

@@ -44,9 +44,10 @@ std::string describe(const Estimate& estimate, const Model& model) {
                                    ? ""
                                    : fmt::format(" (baseline {}: always the commonest label)",
                                                  percent(estimate.baseline, 1));
-  return fmt::format("{}{}, by leave-one-out on {}{}", percent(estimate.accuracy, 1),
-                     model.options().multi_label ? " for the likeliest label" : "",
-                     counted(estimate.rows, "row"), baseline);
+  return fmt::format(
+      "{}{}, by leave-one-out on {}{}{}", percent(estimate.accuracy, 1),
+      model.options().multi_label ? " for the likeliest label" : "", counted(estimate.rows, "row"),
+      model.schema().rows_were_chosen ? " chosen for being hard, so it is too low" : "", baseline);
 }
 
 /// What the unlabelled rows added, if the model has any.
