@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(bayesift VERSION 0.1.0 LANGUAGES CXX
+project(bayesift VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "A fast Naive Bayes text classifier that needs no tuning")
 
 option(BAYESIFT_TESTS "Build the tests" OFF)

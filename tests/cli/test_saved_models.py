@@ -24,6 +24,16 @@ def test_a_saved_model_answers_as_it_did(cli, name):
         assert row["confidence"] == pytest.approx(old["confidence"], abs=1e-4)
 
 
+@pytest.mark.parametrize("name", ["nbsvm", "columns", "vectors", "unlabelled", "corrected"])
+def test_a_model_of_format_2_still_has_all_its_rows(cli, name):
+    old = FIXTURES / f"0.2.0/{name}.bsm"
+    described = cli.json("inspect", "-m", old)
+    updated = cli.json("update", "-m", old, old.with_name("asked.csv"), "-o", "new")
+    assert updated["kept_rows"] == described["kept_rows"] + 20
+    for key in ["unlabelled_rows", "corrections"]:
+        assert updated[key] == described[key]
+
+
 @pytest.mark.parametrize("name", ["auto", "multinomial"])
 def test_a_model_of_format_1_can_still_be_changed(cli, table, name):
     old = FIXTURES / f"0.1.0/{name}.bsm"
