@@ -281,6 +281,7 @@ def test_labels_that_train_would_not_take_are_not_taken(cli, label, data, tmp_pa
     assert repeated.counts() == {"billing": 12, "delivery": 12, "login": 12}
 
 
+@pytest.mark.posix
 def test_the_work_is_as_private_as_its_data(label, unlabelled, tmp_path):
     (tmp_path / "work").mkdir()
     unlabelled.chmod(0o600)

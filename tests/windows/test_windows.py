@@ -7,6 +7,7 @@ import os
 import select
 import signal
 import subprocess
+import termios
 import urllib.request
 import zipfile
 from pathlib import Path
@@ -54,10 +55,15 @@ def console(*argv, **options):
             shown.extend(os.read(screen, 65536))
         return shown.decode(errors="replace")
 
+    def press(keys):
+        if "\r" in keys:  # Until Wine takes the terminal over, that would become a line feed.
+            wait_until(lambda: not termios.tcgetattr(device)[0] & termios.ICRNL)
+        os.write(screen, keys.encode())
+
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), device)
     with subprocess.Popen(["setsid", "--ctty", *argv], **streams, **options) as process:
         try:
-            yield process, lambda text: os.write(screen, text.encode()), read
+            yield process, press, read
         finally:
             process.kill()
             os.close(screen)
