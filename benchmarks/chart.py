@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from benchmarks.harness import duration, percent
+from benchmarks.harness import duration
 from benchmarks.speed import Entry
 
 WIDTH, HEIGHT = 760, 400
@@ -67,7 +67,7 @@ def series(axes: Axes, tool: str, entries: Sequence[Entry]) -> Iterator[str]:
     style = f' fill="{colour}"' + (' font-weight="bold"' if ours else "")
     for entry in entries:
         x, y = axes.x(seconds_of(entry)), axes.y(100 * entry.result.accuracy)
-        figures = f"{duration(seconds_of(entry))}, {percent(entry.result.accuracy)}%"
+        figures = duration(seconds_of(entry))
         yield (
             f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{7 if ours else 5}" fill="{colour}">'
             f"<title>{tool}: {figures}</title></circle>"

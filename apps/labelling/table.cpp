@@ -62,7 +62,7 @@ Dataset read_cells(Reader& reader, Layout& layout) {
   std::size_t bytes = 0;
   std::vector<std::optional<CellType>> types(layout.columns.size());
   layout.rows = reader.read({}, [&](const Batch& batch) {
-    for (const std::string_view cell : batch.cells) bytes += cell.size() + sizeof cell;
+    for (const std::string_view cell : batch.cells) bytes += cell.size() + sizeof(std::string_view);
     if (batch.first_row + batch.rows.size() > kMaxRows || bytes > kMaxBytes) {
       throw DataError(fmt::format(
           "{}: it has over {} or 1 GB. Label a sample of it, and give the rest to that model.",

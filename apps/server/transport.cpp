@@ -173,7 +173,7 @@ std::string resolve(const std::string& host) {
   const asio::ip::address literal = asio::ip::make_address(host, error);
   if (!error) return literal.to_string();
   asio::io_context context;
-  const auto found = tcp::resolver(context).resolve(tcp::v4(), host, "0", {}, error);
+  const auto found = tcp::resolver(context).resolve(tcp::v4(), host, "0", error);
   if (error || host.empty()) {
     throw UsageError(fmt::format("--host {} is no address or known name. Try 127.0.0.1.", host));
   }

@@ -35,7 +35,8 @@ void remove_spelling(Histogram& spellings, std::string_view spelling, double row
     if (entry == spellings.end()) entry = spellings.begin();
     const double taken = std::min(rows, entry->second);
     rows -= taken;
-    if ((entry->second -= taken) == 0) spellings.erase(entry);
+    entry->second -= taken;
+    if (entry->second == 0) spellings.erase(entry);
   }
 }
 

@@ -57,7 +57,8 @@ void for_each_cut(const Confidences& confidences, Visit visit) {
   const auto highest = [&] {
     return std::max(at(confidences.right, right), at(confidences.wrong, wrong));
   };
-  for (double level = highest(); level >= 0; level = highest()) {
+  while (highest() >= 0) {
+    const double level = highest();
     while (at(confidences.right, right) == level) ++right;
     while (at(confidences.wrong, wrong) == level) ++wrong;
     visit(Cut{level, highest(), right + wrong, right});

@@ -7,12 +7,12 @@
 namespace bayesift::io {
 namespace {
 
-const Shape kOneText = {.naming = Shape::Naming::fixed, .names = {"text"}};
+Shape one_text() { return {.naming = Shape::Naming::fixed, .names = {"text"}}; }
 
 class TextsTable final : public Table {
  public:
   explicit TextsTable(std::vector<std::string> texts)
-      : Table("the texts", kOneText), texts_(std::move(texts)) {}
+      : Table("the texts", one_text()), texts_(std::move(texts)) {}
 
   bool take(Chunk& chunk) override {
     chunk.is_last = true;
@@ -78,7 +78,7 @@ void blame_bad_bytes(Records& records, const std::string& encoding) {
 
 std::unique_ptr<Table> open_lines(TextSource source, const Request& request) {
   const Dialect lines = plain_lines(source.stream);
-  const Shape shape = request.input.header == true ? Shape{} : kOneText;
+  const Shape shape = request.input.header == true ? Shape{} : one_text();
   return std::make_unique<StreamTable>(std::move(source), shape, lines, request.input.encoding);
 }
 
