@@ -68,10 +68,10 @@ Fit fit_mix(const TrainingSet& set, const Families& families, const Views& views
   }
   if (set.options.multi_label) mix.threshold = choose_threshold(blocks, fitted, set);
   Estimate estimate = estimate_of(blocks, fitted, set);
-  if (views.unlabelled_score) {
+  if (views.unlabelled.size() != 0) {
     for (CaseBlock& block : blocks) {
-      for (auto at = *views.unlabelled_score; at < block.leads.size(); at += views.scores.size()) {
-        block.leads[at] = 0;
+      for (auto at = views.unlabelled.begin; at < block.leads.size(); at += views.scores.size()) {
+        std::fill_n(&block.leads[at], views.unlabelled.size(), 0);
       }
     }
     estimate.without_unlabelled =

@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/parallel.hpp"
 #include "count/key_numbers.hpp"
 #include "model/scorer.hpp"
 #include "train/folds.hpp"
+#include "train/latent_topics.hpp"
 #include "train/self_training.hpp"
 #include "train/view.hpp"
 
@@ -23,7 +25,9 @@ std::size_t texts_within_budget(const KeptRows& texts, std::size_t classes) {
   return count;
 }
 
-/// Labels cannot be taken out of guesses, so the guessing is repeated without each fold's labels.
+enum UnlabelledScore : std::size_t { kByGuesses, kByTopics, kUnlabelledScores };
+
+/// Labels cannot be taken out of either score, so both are trained again without each fold's.
 class UnlabelledView final : public View {
  public:
   UnlabelledView(const TrainingSet& set, const Families& families, const KeptRows& texts,
@@ -33,7 +37,7 @@ class UnlabelledView final : public View {
         bags_(texts, texts_within_budget(texts, classes_)),
         vectors_(families.vectors_of(bags_.vocabulary.keys())),
         place_of_vector_(families.all[0].counts.size(), KeyNumbers::kAbsent),
-        held_out_scores_(set.groups.starts[set.held_out] * classes_) {
+        held_out_scores_(set.groups.starts[set.held_out] * classes_ * kUnlabelledScores) {
     KeyNumbers places(vectors_.size());
     for (const Key key : bags_.vocabulary.keys()) places.number(key);
     for (const Key key : set.kept->words.keys()) place_of_kept_word_.push_back(places.find(key));
@@ -48,41 +52,60 @@ class UnlabelledView final : public View {
       }
     }
     const std::vector<Shard> folds = list_folds(set.groups, set.groups.size(), set.held_out);
+    const LatentTopics topics(bags_);
+    std::vector<TopicRow> rows;
+    for_each_row({0, folds.back().end}, [&](std::size_t index, auto words, double scale) {
+      const CountedRow& row = set.groups.rows[index];
+      rows.push_back(
+          {topics.place_of(words, scale), set.classes_of(row), row.weight / set.row_weight});
+    });
     const auto train = [&](std::size_t task, unsigned) {
-      WordWeights weights = self_train(bags_, without(folds[task], all), set.options.multi_label);
-      score(folds[task], weights);
+      const Shard fold = folds[task];
+      ByScore weights = {self_train(bags_, without(fold, all), set.options.multi_label),
+                         topics.regress(rows, fold, classes_)};
+      score(fold, weights);
       if (task == 0) weights_ = std::move(weights);
     };
     parallel_for(execution, "learning from unlabelled rows", folds.size(), train);
   }
 
-  std::vector<Score> scores() const override { return {{.leeway = kLeewayAlone}}; }
+  std::vector<Score> scores() const override {
+    return std::vector<Score>(kUnlabelledScores, {.leeway = kLeewayAlone});
+  }
 
-  Scorer make_scorer() const override { return stored_scorer(held_out_scores_, classes_); }
+  Scorer make_scorer() const override {
+    return stored_scorer(held_out_scores_, classes_, kUnlabelledScores);
+  }
 
   void add_weights(std::span<const double> coefficients, WeightSums& sums,
                    const Execution&) const override {
-    const double share = coefficients[0];
-    if (share == 0) return;
-    for (std::size_t c = 0; c < classes_; ++c) sums.intercepts[c] += share * weights_.intercepts[c];
+    if (std::ranges::max(coefficients) == 0) return;
+    for (std::size_t score = 0; score < kUnlabelledScores; ++score) {
+      for (std::size_t c = 0; c < classes_; ++c) {
+        sums.intercepts[c] += coefficients[score] * weights_[score].intercepts[c];
+      }
+    }
+    const auto weight_of = [this, of_guesses = coefficients[kByGuesses],
+                            of_topics = coefficients[kByTopics]](std::size_t word, std::size_t c) {
+      return of_guesses * weights_[kByGuesses].words[word * classes_ + c] +
+             of_topics * weights_[kByTopics].words[word * classes_ + c];
+    };
     sums.families[0].extras.emplace_back([=, this](std::size_t vector, double* by_class) {
       const std::size_t word = place_of_vector_[vector];
       if (word == KeyNumbers::kAbsent) return;
-      for (std::size_t c = 0; c < classes_; ++c) {
-        by_class[c] += share * weights_.words[word * classes_ + c];
-      }
+      for (std::size_t c = 0; c < classes_; ++c) by_class[c] += weight_of(word, c);
     });
     std::vector<ClassCount> own(classes_);
     for (std::size_t word = 0; word < vectors_.size(); ++word) {
       if (vectors_[word] != Families::kNoVector) continue;
-      for (std::uint32_t c = 0; c < classes_; ++c) {
-        own[c] = {c, share * weights_.words[word * classes_ + c]};
-      }
+      for (std::uint32_t c = 0; c < classes_; ++c) own[c] = {c, weight_of(word, c)};
       sums.side.add(bags_.vocabulary.keys()[word], own);
     }
   }
 
  private:
+  using ByScore = std::array<WordWeights, kUnlabelledScores>;
+
   /// Calls `visit(index, words, scale)` for each of some grouped rows, with the places of its
   /// distinct words in the bags' vocabulary.
   template <class Visit>
@@ -117,13 +140,15 @@ class UnlabelledView final : public View {
     return counts;
   }
 
-  void score(Shard fold, const WordWeights& weights) {
+  void score(Shard fold, const ByScore& by_score) {
     for_each_row(fold, [&](std::size_t row, std::span<const std::uint32_t> words, double scale) {
+      float* out = &held_out_scores_[row * classes_ * kUnlabelledScores];
       for (std::size_t c = 0; c < classes_; ++c) {
-        double sum = 0;
-        for (const std::size_t word : words) sum += weights.words[word * classes_ + c];
-        held_out_scores_[row * classes_ + c] =
-            static_cast<float>(weights.intercepts[c] + scale * sum);
+        for (const WordWeights& weights : by_score) {
+          double sum = 0;
+          for (const std::size_t word : words) sum += weights.words[word * classes_ + c];
+          *out++ = static_cast<float>(weights.intercepts[c] + scale * sum);
+        }
       }
     });
   }
@@ -136,7 +161,7 @@ class UnlabelledView final : public View {
   /// The places in the bags' vocabulary, or kAbsent.
   std::vector<std::uint32_t> place_of_vector_;
   std::vector<std::uint32_t> place_of_kept_word_;
-  WordWeights weights_;
+  ByScore weights_;
   std::vector<float> held_out_scores_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
@@ -78,10 +79,13 @@ class View {
                            const Execution& execution) const = 0;
 };
 
-/// The scorer of a view that has worked out one score for each class of each held-out row.
-inline View::Scorer stored_scorer(std::span<const float> stored, std::size_t classes) {
+/// The scorer of a view that has worked out `count` scores for each class of each held-out row.
+inline View::Scorer stored_scorer(std::span<const float> stored, std::size_t classes,
+                                  std::size_t count = 1) {
   return [=](const HeldOutRow& row, ScoreTable scores) {
-    for (std::size_t c = 0; c < classes; ++c) *scores.of_class(c) = stored[row.index * classes + c];
+    for (std::size_t c = 0; c < classes; ++c) {
+      std::copy_n(&stored[(row.index * classes + c) * count], count, scores.of_class(c));
+    }
   };
 }
 
@@ -103,7 +107,8 @@ std::unique_ptr<View> make_word_svm_view(const TrainingSet& set, const Families&
 /// The NB-weighted SVM of Wang and Manning (2012), on the words and phrases of several rows.
 std::unique_ptr<View> make_phrase_svm_view(const TrainingSet& set, const Families& families,
                                            const SvmPlan& plan, const Execution& execution);
-/// Naive Bayes on words, trained on its own guesses for unlabelled `texts` too.
+/// Two scores from unlabelled `texts`: by Naive Bayes that is trained on its own guesses for them
+/// too, and by their latent topics.
 std::unique_ptr<View> make_unlabelled_view(const TrainingSet& set, const Families& families,
                                            const KeptRows& texts, const Execution& execution);
 

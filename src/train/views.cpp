@@ -64,7 +64,7 @@ Views make_views(const TrainingSet& set, const Families& families, const SvmPlan
     for (View::Score& score : std::span(views.scores).first(views.places[0].end))
       score.default_coefficient *= kDefaultBesideVectors;
   }
-  if (has_unlabelled) views.unlabelled_score = views.places.back().begin;
+  if (has_unlabelled) views.unlabelled = views.places.back();
   while (views.scores.size() % kScoresPerVector != 0) views.scores.emplace_back();
   return views;
 }

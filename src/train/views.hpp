@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,8 +17,8 @@ struct Views {
   std::vector<Shard> places;
   /// The scores of all the views, and then unused ones up to a whole number of vectors.
   std::vector<View::Score> scores;
-  /// The place of the score that unlabelled rows give, if there is one.
-  std::optional<std::size_t> unlabelled_score;
+  /// The place of the scores that unlabelled rows give, which may be empty.
+  Shard unlabelled = {};
 };
 
 /// Makes the views that suit `set`. The arguments must outlive them.
