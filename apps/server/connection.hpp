@@ -139,12 +139,15 @@ class Connection {
   }
 
   Task<bool> read_header(RequestParser& parser) {
-    for (std::size_t size = parse(parser); !parser.is_header_done(); size += parse(parser)) {
+    std::size_t size = parse(parser);
+    for (; !parser.is_header_done(); size += parse(parser)) {
       if (size + end_ - begin_ > kMaxHeaderBytes) throw header_too_long();
       if (!co_await receive()) co_return false;
       if (is_idle_) skip_empty_lines();
       if (begin_ < end_ && std::exchange(is_idle_, false)) allow(timeout());
     }
+    // The parser's own limit holds only for each piece that it is given.
+    if (size > kMaxHeaderBytes) throw header_too_long();
     co_return true;
   }
 

@@ -111,6 +111,15 @@ def test_an_answer_is_bounded_too(serve, train):
     assert "top" in server.error(413, "/v1/predict", {"texts": [""] * 30_000, "top": 100})
 
 
+def test_a_long_header_is_refused_when_it_comes_in_two_parts(server):
+    request_bytes = head(0, "A: b\r\n" * 10_000)
+    with server.connect() as connection:
+        connection.sendall(request_bytes[:30_000])
+        time.sleep(0.2)
+        connection.sendall(request_bytes[30_000:])
+        assert read_answer(connection).status == 431
+
+
 @pytest.mark.parametrize(
     ("request_bytes", "status"),
     [
